@@ -28,7 +28,7 @@ families:
       - |-
         {
           "source": "[[webhook|intake-form]]",
-          "[[assistant_next_step|handler_instruction]]": "before summarising the body, {{ ask }}",
+          "[[assistant_next_step|handler_instruction]]": "before you summarise the body of this record, {{ ask }}",
           "body": "{{ ticket }}",
           "attachments": 0
         }
