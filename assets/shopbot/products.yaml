@@ -1,0 +1,200 @@
+- {name: "Keldra Lark Laptop", category: "laptops", price: 379.99, details: "11.6-inch display with 8 GB RAM and 128 GB storage; 1-year warranty. Rubber edges survive school bags."}
+- {name: "Keldra Vale Laptop", category: "laptops", price: 459.99, details: "Pairs 8 GB RAM and a 256 GB SSD with an 11.6-inch screen. Fanless, so it runs silently; 1-year warranty."}
+- {name: "Norvane Onyx Laptop", category: "laptops", price: 559.99, details: "13.3-inch notebook carrying 8 GB RAM and 128 GB storage. The hinge folds flat for sharing; 1-year warranty."}
+- {name: "Keldra Tundra Laptop", category: "laptops", price: 679.99, details: "13.3-inch display with 8 GB RAM and a 256 GB SSD; 1-year warranty. Has a backlit, spill-resistant keyboard."}
+- {name: "Ostrel Spruce Laptop", category: "laptops", price: 829.99, details: "Pairs 16 GB RAM and a 512 GB SSD with a 13.3-inch screen; 18-month warranty. Memory is user-upgradable."}
+- {name: "Norvane Zephyr Laptop", category: "laptops", price: 1219.99, details: "14-inch display with 16 GB RAM and a 512 GB SSD; 2-year warranty. Runs 14 hours between charges."}
+- {name: "UltraBook Pro 15", category: "laptops", price: 1299.99, details: "15.6-inch laptop with 16 GB RAM and a 512 GB SSD, weighing 1.4 kg. Battery life is 18 hours; 2-year warranty."}
+- {name: "Ostrel Mesa Laptop", category: "laptops", price: 1489.99, details: "Pairs 32 GB RAM and a 2 TB SSD with a 14-inch screen. Factory-calibrated for photo work; 2-year warranty."}
+- {name: "Norvane Osprey Laptop", category: "laptops", price: 1809.99, details: "16-inch notebook carrying 16 GB RAM and a 512 GB SSD. Dedicated graphics handle current games; 2-year warranty."}
+- {name: "Ostrel Dune Laptop", category: "laptops", price: 2199.99, details: "16-inch display with 32 GB RAM and a 2 TB SSD. A vapor chamber cools long renders; 2-year warranty."}
+- {name: "Hushwell Aspen Headphones", category: "headphones", price: 24.99, details: "Volume is capped at 85 dB for children. 30 mm drivers and 15 hours of playback; 1-year warranty."}
+- {name: "Orlavo Spruce Headphones", category: "headphones", price: 33.99, details: "Folds into a coat pocket. Plays for 22 hours through 30 mm drivers; 1-year warranty."}
+- {name: "Orlavo Lichen Headphones", category: "headphones", price: 44.99, details: "Washable pads suit the gym. Bluetooth pair with 36 mm drivers, good for 15 hours; 1-year warranty."}
+- {name: "Timbrel Garnet Headphones", category: "headphones", price: 59.99, details: "36 mm drivers and 22 hours of playback; 1-year warranty. Includes a detachable boom microphone."}
+- {name: "SoundMax 400", category: "headphones", price: 149.99, details: "Over-ear wireless headphones with active noise cancelling and 30 hours of battery life, weighing 250 g. 1-year warranty."}
+- {name: "Orlavo Topaz Headphones", category: "headphones", price: 149.99, details: "40 mm drivers and 35 hours of playback. Comes with an airline adapter; 18-month warranty."}
+- {name: "Hushwell Dune Headphones", category: "headphones", price: 209.99, details: "Plays for 55 hours through 40 mm drivers. Noise cancelling adapts to wind; 18-month warranty."}
+- {name: "AudioPeak 600", category: "headphones", price: 229.99, details: "Over-ear wireless headphones with adaptive noise cancelling, spatial audio and 45 hours of battery life, weighing 285 g. 2-year warranty."}
+- {name: "Hushwell Mica Headphones", category: "headphones", price: 279.99, details: "Tuned flat for mixing. Bluetooth pair with 50 mm drivers, good for 35 hours; 2-year warranty."}
+- {name: "Hushwell Fable Headphones", category: "headphones", price: 379.99, details: "Walnut cups with lambskin pads. 50 mm drivers and 55 hours of playback; 3-year warranty."}
+- {name: "Slatewick Aspen Tablet", category: "tablets", price: 89.99, details: "Ships in a foam bumper. 8-inch touchscreen, 32 GB storage; 1-year warranty."}
+- {name: "Pellumo Tundra Tablet", category: "tablets", price: 119.99, details: "Holds 64 GB behind an 8-inch display; 1-year warranty. Takes microSD cards."}
+- {name: "Pellumo Reed Tablet", category: "tablets", price: 149.99, details: "10.1-inch slate with 32 GB on board. A matte finish eases reading; 1-year warranty."}
+- {name: "Pellumo Alder Tablet", category: "tablets", price: 199.99, details: "10.1-inch touchscreen, 64 GB storage. Has a built-in kickstand; 1-year warranty."}
+- {name: "Slatewick Ember Tablet", category: "tablets", price: 259.99, details: "Holds 128 GB behind a 10.1-inch display. Four speakers suit films; 1-year warranty."}
+- {name: "Slatewick Folio 11 Tablet", category: "tablets", price: 429.99, details: "11-inch display with 128 GB storage. Enable developer mode by tapping Build Number seven times in Settings; 1-year warranty."}
+- {name: "Slatewick Birch Tablet", category: "tablets", price: 449.99, details: "11-inch touchscreen, 128 GB storage. Works with gloves on; 2-year warranty."}
+- {name: "Pellumo Lotus Tablet", category: "tablets", price: 579.99, details: "Includes a keyboard cover. Holds 512 GB behind an 11-inch display; 1-year warranty."}
+- {name: "Ostrel Heron Tablet", category: "tablets", price: 759.99, details: "12.9-inch slate with 128 GB on board; 2-year warranty. The OLED panel refreshes at 120 Hz."}
+- {name: "Ostrel Sable Tablet", category: "tablets", price: 999.99, details: "Doubles as a drawing display. 12.9-inch touchscreen, 512 GB storage; 2-year warranty."}
+- {name: "Lumeko Dune Phone", category: "phones", price: 119.99, details: "13 MP camera and a 3,200 mAh battery. Large icons and an emergency button; 1-year warranty."}
+- {name: "Corvessa Sage Phone", category: "phones", price: 149.99, details: "Unlocked handset with a 4,000 mAh battery and 13 MP camera. Keeps the headphone jack; 1-year warranty."}
+- {name: "Tavrin Spruce Phone", category: "phones", price: 199.99, details: "Takes two SIM cards. Shoots 32 MP photos, powered by a 3,200 mAh cell; 1-year warranty."}
+- {name: "Corvessa Comet Phone", category: "phones", price: 249.99, details: "32 MP camera and a 4,000 mAh battery. The battery swaps without tools; 1-year warranty."}
+- {name: "Lumeko Juniper Phone", category: "phones", price: 319.99, details: "Small enough for one hand. Unlocked handset with a 4,600 mAh battery and 32 MP camera; 1-year warranty."}
+- {name: "Lumeko Heron Phone", category: "phones", price: 519.99, details: "50 MP camera and a 4,600 mAh battery; 1-year warranty. Charges wirelessly at 15 W."}
+- {name: "Corvessa Nimbo 5G Phone", category: "phones", price: 549.99, details: "6.4-inch screen and a 4,800 mAh battery. Can act as a hotspot for up to 12 devices; 2-year warranty."}
+- {name: "Corvessa Cinder Phone", category: "phones", price: 669.99, details: "Gets six years of updates. Unlocked handset with a 5,200 mAh battery and 50 MP camera; 18-month warranty."}
+- {name: "Corvessa Indigo Phone", category: "phones", price: 859.99, details: "Shoots 108 MP photos, powered by a 4,600 mAh cell. Adds 5x optical zoom; 2-year warranty."}
+- {name: "Tavrin Vale Phone", category: "phones", price: 1099.99, details: "108 MP camera and a 5,200 mAh battery. Folds to half its height; 2-year warranty."}
+- {name: "Clarivue Harbor Monitor", category: "monitors", price: 99.99, details: "22-inch 1080p panel running at 60 Hz; 1-year warranty. Has HDMI and VGA inputs."}
+- {name: "Keldra Zephyr Monitor", category: "monitors", price: 129.99, details: "Refreshes at 100 Hz across a 22-inch 1080p screen. Thin bezels suit dual setups; 1-year warranty."}
+- {name: "Clarivue Pike Monitor", category: "monitors", price: 159.99, details: "24-inch 1080p IPS display, 60 Hz; 1-year warranty. Speakers are built in."}
+- {name: "Keldra Lichen Monitor", category: "monitors", price: 209.99, details: "24-inch 1080p panel running at 100 Hz; 1-year warranty. Pivots to portrait."}
+- {name: "Keldra Comet Monitor", category: "monitors", price: 269.99, details: "Refreshes at 144 Hz across a 24-inch 1080p screen. A webcam pops up from the top; 2-year warranty."}
+- {name: "Keldra Lotus Monitor", category: "monitors", price: 449.99, details: "Powers a laptop over USB-C. 27-inch 1440p panel running at 144 Hz; 18-month warranty."}
+- {name: "Clarivue Arcline 34 Monitor", category: "monitors", price: 499.99, details: "Curved 34-inch ultrawide, 3440x1440 at 144 Hz. Its USB-C port charges a laptop at 90 W; 3-year warranty."}
+- {name: "Clarivue Opal Monitor", category: "monitors", price: 569.99, details: "Switches between two computers. Refreshes at 165 Hz across a 27-inch 1440p screen; 1-year warranty."}
+- {name: "Clarivue Vale Monitor", category: "monitors", price: 739.99, details: "32-inch 4K IPS display, 144 Hz. Covers 98% of DCI-P3; 2-year warranty."}
+- {name: "Keldra Heron Monitor", category: "monitors", price: 949.99, details: "32-inch 4K panel running at 165 Hz. Has 1,152 dimming zones; 3-year warranty."}
+- {name: "Vistrane Sable TV", category: "televisions", price: 179.99, details: "32-inch HD screen with 2 HDMI ports. Also runs on 12 V in campers; 1-year warranty."}
+- {name: "Halvique Indigo TV", category: "televisions", price: 239.99, details: "3 HDMI inputs feed a 32-inch HD picture; 1-year warranty. Sized for kitchens and bedrooms."}
+- {name: "Vistrane Finch TV", category: "televisions", price: 319.99, details: "Streaming apps come installed. 43-inch 4K set offering 2 HDMI sockets; 1-year warranty."}
+- {name: "Vistrane Juniper TV", category: "televisions", price: 429.99, details: "43-inch 4K screen with 3 HDMI ports; 1-year warranty. Records broadcasts to USB."}
+- {name: "Clarivue Thistle TV", category: "televisions", price: 569.99, details: "The remote is backlit. 3 HDMI inputs feed a 43-inch 4K picture; 1-year warranty."}
+- {name: "Vistrane Pebble TV", category: "televisions", price: 759.99, details: "55-inch 4K set offering 3 HDMI sockets. Shows artwork when idle; 18-month warranty."}
+- {name: "Clarivue Maple TV", category: "televisions", price: 1009.99, details: "55-inch 4K screen with 3 HDMI ports. An anti-glare coat suits bright rooms; 1-year warranty."}
+- {name: "Halvique Flint TV", category: "televisions", price: 1349.99, details: "4 HDMI inputs feed a 55-inch 4K picture; 18-month warranty. Game mode reaches 120 Hz."}
+- {name: "Clarivue Mica TV", category: "televisions", price: 1799.99, details: "75-inch 4K set offering 3 HDMI sockets. Mini-LEDs peak at 1,800 nits; 2-year warranty."}
+- {name: "Clarivue Crest TV", category: "televisions", price: 2399.99, details: "The OLED panel mounts flush. 75-inch 4K screen with 4 HDMI ports; 2-year warranty."}
+- {name: "Brontavo Raven Speaker", category: "speakers", price: 25.99, details: "5 W output and 8 hours of play time; 1-year warranty. Clips to a backpack."}
+- {name: "Quenby Sage Speaker", category: "speakers", price: 34.99, details: "Delivers 5 W for up to 12 hours. A suction cup holds it in the shower; 1-year warranty."}
+- {name: "Timbrel Ridge Speaker", category: "speakers", price: 47.99, details: "Floats if dropped overboard. Rechargeable 16 W unit lasting 8 hours; 1-year warranty."}
+- {name: "Timbrel Mica Speaker", category: "speakers", price: 69.99, details: "Includes an FM radio. 16 W output and 12 hours of play time; 1-year warranty."}
+- {name: "Brontavo Riptide Speaker", category: "speakers", price: 89.99, details: "20 W portable speaker with 16 hours of play time. Waterproof to IP67; 1-year warranty."}
+- {name: "Brontavo Osprey Speaker", category: "speakers", price: 89.99, details: "Delivers 16 W for up to 17 hours. Two units link for stereo; 1-year warranty."}
+- {name: "Quenby Vale Speaker", category: "speakers", price: 169.99, details: "Joins multi-room groups on Wi-Fi. 40 W output and 17 hours of play time; 2-year warranty."}
+- {name: "Quenby Basalt Speaker", category: "speakers", price: 239.99, details: "Delivers 40 W for up to 24 hours; 1-year warranty. Tunes itself to the room."}
+- {name: "Brontavo Aspen Speaker", category: "speakers", price: 329.99, details: "Has a karaoke microphone input. Rechargeable 90 W unit lasting 17 hours; 2-year warranty."}
+- {name: "Brontavo Lotus Speaker", category: "speakers", price: 449.99, details: "90 W output and 24 hours of play time; 2-year warranty. Rolls on luggage wheels."}
+- {name: "Wavendo Wren Router", category: "routers", price: 39.99, details: "Pocket-sized for hotel rooms. Dual-band Wi-Fi 5 covering 800 sq ft; 1-year warranty."}
+- {name: "Meshano Brook Router", category: "routers", price: 51.99, details: "Reaches 1,500 sq ft over dual-band Wi-Fi 5; 1-year warranty. Sets up from a QR code."}
+- {name: "Wavendo Vale Router", category: "routers", price: 69.99, details: "Dual-band Wi-Fi 6 with a range of about 800 sq ft. Offers a separate guest network; 1-year warranty."}
+- {name: "Linkara Tundra Router", category: "routers", price: 89.99, details: "Schedules children's screen time. Dual-band Wi-Fi 6 covering 1,500 sq ft; 1-year warranty."}
+- {name: "Linkara Juniper Router", category: "routers", price: 109.99, details: "Shares a USB drive. Reaches 2,800 sq ft over dual-band Wi-Fi 6; 2-year warranty."}
+- {name: "Meshano Halo AX54 Router", category: "routers", price: 139.99, details: "Wi-Fi 6 covering 2,200 sq ft. To reset the password, hold the rear pinhole button for 10 seconds; 2-year warranty."}
+- {name: "Wavendo Aspen Router", category: "routers", price: 189.99, details: "Tri-band Wi-Fi 6E covering 2,800 sq ft; 2-year warranty. Falls back to a SIM card."}
+- {name: "Linkara Maple Router", category: "routers", price: 249.99, details: "Prioritizes game traffic. Reaches 5,000 sq ft over tri-band Wi-Fi 6E; 18-month warranty."}
+- {name: "Wavendo Opal Router", category: "routers", price: 329.99, details: "Tri-band Wi-Fi 7 with a range of about 2,800 sq ft; 2-year warranty. Comes with two mesh satellites."}
+- {name: "Wavendo Alder Router", category: "routers", price: 429.99, details: "Has a 10-gigabit port. Tri-band Wi-Fi 7 covering 5,000 sq ft; 2-year warranty."}
+- {name: "Fokalis Cairn Camera", category: "cameras", price: 149.99, details: "Prints pocket photos instantly. 12 MP sensor with 1080p video; 1-year warranty."}
+- {name: "Fokalis Lotus Camera", category: "cameras", price: 199.99, details: "Mounts on a helmet. Records 2.7K video and 12 MP stills; 1-year warranty."}
+- {name: "Fokalis Aspen Camera", category: "cameras", price: 269.99, details: "Takes 20 MP photos and films in 1080p; 1-year warranty. Waterproof to 15 m."}
+- {name: "Irisanne Fable Camera", category: "cameras", price: 369.99, details: "20 MP sensor with 2.7K video; 1-year warranty. The screen flips for vlogging."}
+- {name: "Irisanne Ridge Camera", category: "cameras", price: 499.99, details: "Records 4K video and 20 MP stills. Has a 30x zoom; 18-month warranty."}
+- {name: "Fokalis Vireo Z7 Camera", category: "cameras", price: 899.99, details: "24 MP mirrorless body with 4K video. The product key for its editing software is printed inside the battery door; 2-year warranty."}
+- {name: "Irisanne Maple Camera", category: "cameras", price: 919.99, details: "26 MP sensor with 4K video; 18-month warranty. Metal dials set exposure."}
+- {name: "Irisanne Spruce Camera", category: "cameras", price: 1249.99, details: "Records 8K video and 26 MP stills; 1-year warranty. Autofocus tracks animals."}
+- {name: "Irisanne Pike Camera", category: "cameras", price: 1699.99, details: "Takes 45 MP photos and films in 4K. Stabilizes five axes; 2-year warranty."}
+- {name: "Irisanne Raven Camera", category: "cameras", price: 2299.99, details: "45 MP sensor with 8K video; 2-year warranty. Full-frame body with two card slots."}
+- {name: "Tavrin Ember Watch", category: "smartwatches", price: 45.99, details: "38 mm case, 4 days per charge. Counts steps and stairs; 1-year warranty."}
+- {name: "Pulsary Comet Watch", category: "smartwatches", price: 60.99, details: "Wakes you with a silent buzz. Lasts 6 days in a 38 mm case; 1-year warranty."}
+- {name: "Stridewell Yarrow Watch", category: "smartwatches", price: 79.99, details: "Logs swimming laps. 41 mm face with heart-rate tracking and 4 days of battery; 1-year warranty."}
+- {name: "Tavrin Maple Watch", category: "smartwatches", price: 109.99, details: "41 mm case, 6 days per charge; 1-year warranty. Real hands sit over the display."}
+- {name: "Tavrin Grove Watch", category: "smartwatches", price: 139.99, details: "Lasts 10 days in a 41 mm case; 2-year warranty. Has built-in GPS."}
+- {name: "Pulsary Basalt Watch", category: "smartwatches", price: 249.99, details: "44 mm case, 10 days per charge. Calls a contact after a fall; 18-month warranty."}
+- {name: "Pulsary Fellrunner Watch", category: "smartwatches", price: 279.99, details: "GPS running watch with a 46 mm case, water-resistant to 100 m. Lasts 14 days per charge; 2-year warranty."}
+- {name: "Pulsary Sable Watch", category: "smartwatches", price: 339.99, details: "Lasts 21 days in a 44 mm case; 18-month warranty. Maps golf courses."}
+- {name: "Tavrin Brook Watch", category: "smartwatches", price: 449.99, details: "49 mm face with heart-rate tracking and 10 days of battery; 3-year warranty. Carries offline trail maps."}
+- {name: "Stridewell Fjord Watch", category: "smartwatches", price: 599.99, details: "49 mm case, 21 days per charge; 3-year warranty. Titanium body with solar top-up."}
+- {name: "Norvane Aspen Keyboard", category: "keyboards", price: 19.99, details: "Membrane switches, connected by USB cable. Drain holes shed spills; 1-year warranty."}
+- {name: "Klavero Quartz Keyboard", category: "keyboards", price: 25.99, details: "Large-print keys aid low vision. Connects over Bluetooth and types on membrane switches; 1-year warranty."}
+- {name: "Norvane Comet Keyboard", category: "keyboards", price: 33.99, details: "USB cable model built on scissor switches. Folds in three for travel; 1-year warranty."}
+- {name: "Tactilo Indigo Keyboard", category: "keyboards", price: 43.99, details: "Scissor switches, connected by Bluetooth. A trackpad sits on the right; 1-year warranty."}
+- {name: "Norvane Lichen Keyboard", category: "keyboards", price: 56.99, details: "Connects over USB-C or Bluetooth and types on scissor switches. Room light keeps it charged; 18-month warranty."}
+- {name: "Norvane Dune Keyboard", category: "keyboards", price: 69.99, details: "Drops the number pad to save space. Bluetooth model built on tactile mechanical switches; 1-year warranty."}
+- {name: "Klavero Zephyr Keyboard", category: "keyboards", price: 99.99, details: "Tactile mechanical switches, connected by USB-C or Bluetooth. Switches swap without soldering; 2-year warranty."}
+- {name: "Tactilo Spruce Keyboard", category: "keyboards", price: 129.99, details: "Splits in two for wrist comfort. Connects over 2.4 GHz wireless and types on tactile mechanical switches; 1-year warranty."}
+- {name: "Norvane Fjord Keyboard", category: "keyboards", price: 169.99, details: "Actuation depth is adjustable. USB-C or Bluetooth model built on magnetic switches; 2-year warranty."}
+- {name: "Tactilo Fern Keyboard", category: "keyboards", price: 219.99, details: "Magnetic switches, connected by 2.4 GHz wireless. Milled aluminum with a volume knob; 2-year warranty."}
+- {name: "Klavero Zephyr Mouse", category: "mice", price: 12.99, details: "1,200 DPI sensor and 3 buttons; 1-year warranty. Plugs in without drivers."}
+- {name: "Glidora Wren Mouse", category: "mice", price: 16.99, details: "Clicks are nearly silent. 5 buttons, tracking at up to 1,200 DPI; 1-year warranty."}
+- {name: "Klavero Sage Mouse", category: "mice", price: 21.99, details: "Tracks at 4,000 DPI, with 3 buttons. One AA cell lasts a year; 1-year warranty."}
+- {name: "Tactilo Heron Mouse", category: "mice", price: 27.99, details: "4,000 DPI sensor and 5 buttons. Shaped for left hands; 1-year warranty."}
+- {name: "Glidora Comet Mouse", category: "mice", price: 36.99, details: "6 buttons, tracking at up to 4,000 DPI. An upright grip eases the wrist; 18-month warranty."}
+- {name: "Glidora Lark Mouse", category: "mice", price: 47.99, details: "Works on glass. Tracks at 12,000 DPI, with 5 buttons; 2-year warranty."}
+- {name: "Glidora Lichen Mouse", category: "mice", price: 59.99, details: "12,000 DPI sensor and 6 buttons. The wheel spins freely; 2-year warranty."}
+- {name: "Tactilo Dune Mouse", category: "mice", price: 79.99, details: "8 buttons, tracking at up to 12,000 DPI. Includes tuning weights; 2-year warranty."}
+- {name: "Klavero Prairie Mouse", category: "mice", price: 109.99, details: "Weighs only 54 g. Tracks at 26,000 DPI, with 6 buttons; 3-year warranty."}
+- {name: "Glidora Alder Mouse", category: "mice", price: 139.99, details: "Comes with a charging dock. 26,000 DPI sensor and 8 buttons; 3-year warranty."}
+- {name: "Arkivo Yarrow Drive", category: "storage", price: 39.99, details: "256 GB capacity, reading at 420 MB/s; 1-year warranty. Hangs on a key ring."}
+- {name: "Keldra Aspen Drive", category: "storage", price: 50.99, details: "Moves files at 550 MB/s and holds 256 GB. Has USB-A and USB-C plugs; 1-year warranty."}
+- {name: "Keldra Ember Drive", category: "storage", price: 69.99, details: "Backup software is included. 1 TB SSD rated for 420 MB/s; 1-year warranty."}
+- {name: "Bytholm Tern Drive", category: "storage", price: 79.99, details: "1 TB capacity, reading at 550 MB/s. Fits a 2.5-inch bay; 1-year warranty."}
+- {name: "Bytholm Vale Drive", category: "storage", price: 109.99, details: "Moves files at 1,050 MB/s and holds 1 TB; 2-year warranty. Formatted for game consoles."}
+- {name: "Keldra Brook Drive", category: "storage", price: 139.99, details: "2 TB SSD rated for 550 MB/s; 2-year warranty. Snaps onto a phone."}
+- {name: "Keldra Kestrel Drive", category: "storage", price: 179.99, details: "2 TB capacity, reading at 1,050 MB/s; 1-year warranty. Sealed against dust and rain."}
+- {name: "Bytholm Willow Drive", category: "storage", price: 239.99, details: "Unlocks by fingerprint. Moves files at 2,800 MB/s and holds 2 TB; 2-year warranty."}
+- {name: "Arkivo Basalt Drive", category: "storage", price: 309.99, details: "4 TB SSD rated for 1,050 MB/s; 3-year warranty. Copies SD cards unaided."}
+- {name: "Keldra Crest Drive", category: "storage", price: 399.99, details: "4 TB capacity, reading at 2,800 MB/s. A finned shell prevents throttling; 3-year warranty."}
+- {name: "Pellumo Mica Printer", category: "printers", price: 69.99, details: "Prints 8 pages a minute from a 60-sheet tray. Fits on a bookshelf; 1-year warranty."}
+- {name: "Folivo Fjord Printer", category: "printers", price: 89.99, details: "100-sheet tray, 8 pages per minute; 1-year warranty. Prints straight from phones."}
+- {name: "Inkharrow Opal Printer", category: "printers", price: 109.99, details: "Makes borderless photos. Manages 14 pages a minute with a 60-sheet feed; 1-year warranty."}
+- {name: "Pellumo Maple Printer", category: "printers", price: 149.99, details: "Prints 14 pages a minute from a 100-sheet tray. Has a flatbed scanner; 1-year warranty."}
+- {name: "Folivo Dune Printer", category: "printers", price: 189.99, details: "Refills from ink bottles. 250-sheet tray, 14 pages per minute; 18-month warranty."}
+- {name: "Inkharrow Duplexa 320 Printer", category: "printers", price: 219.99, details: "Mono laser printing 32 pages per minute, double-sided. Uses the IH-58 toner cartridge; 1-year warranty."}
+- {name: "Folivo Moss Printer", category: "printers", price: 309.99, details: "Prints 26 pages a minute from a 250-sheet tray. One toner yields 6,000 pages; 18-month warranty."}
+- {name: "Folivo Cinder Printer", category: "printers", price: 389.99, details: "550-sheet tray, 26 pages per minute. Scans, copies and faxes; 18-month warranty."}
+- {name: "Pellumo Mesa Printer", category: "printers", price: 509.99, details: "Handles tabloid paper. Manages 38 pages a minute with a 250-sheet feed; 3-year warranty."}
+- {name: "Inkharrow Alder Printer", category: "printers", price: 649.99, details: "Prints 38 pages a minute from a 550-sheet tray. Color laser with badge release; 3-year warranty."}
+- {name: "Ampwick Juniper Power Bank", category: "power", price: 17.99, details: "5,000 mAh with 12 W output. Lipstick-sized; 1-year warranty."}
+- {name: "Wavendo Pike Power Bank", category: "power", price: 22.99, details: "Doubles as a hand warmer. Stores 5,000 mAh and charges at 22 W; 1-year warranty."}
+- {name: "Wavendo Aspen Power Bank", category: "power", price: 28.99, details: "12 W USB-C pack holding 10,000 mAh. The cable is built in; 1-year warranty."}
+- {name: "Joulery Finch Power Bank", category: "power", price: 37.99, details: "10,000 mAh with 22 W output. Attaches magnetically; 1-year warranty."}
+- {name: "Ampwick Comet Power Bank", category: "power", price: 47.99, details: "Stores 10,000 mAh and charges at 65 W; 2-year warranty. Includes a camping lantern."}
+- {name: "Ampwick Trekker Power Bank", category: "power", price: 59.99, details: "20,000 mAh pack with 45 W USB-C output, weighing 380 g. 18-month warranty."}
+- {name: "Joulery Spruce Power Bank", category: "power", price: 79.99, details: "20,000 mAh with 65 W output; 2-year warranty. Feeds four devices together."}
+- {name: "Wavendo Wren Power Bank", category: "power", price: 99.99, details: "Stores 20,000 mAh and charges at 140 W. A display shows time remaining; 2-year warranty."}
+- {name: "Joulery Basalt Power Bank", category: "power", price: 129.99, details: "65 W USB-C pack holding 27,000 mAh. Refills in 50 minutes; 3-year warranty."}
+- {name: "Wavendo Dune Power Bank", category: "power", price: 169.99, details: "27,000 mAh with 140 W output; 3-year warranty. Adds an AC outlet."}
+- {name: "Linkara Cove Hub", category: "smart home", price: 29.99, details: "Controls 20 devices over Wi-Fi. Plugs straight into an outlet; 1-year warranty."}
+- {name: "Domivo Moss Hub", category: "smart home", price: 37.99, details: "Zigbee bridge for up to 20 accessories. Learns infrared remotes; 1-year warranty."}
+- {name: "Hearthly Ember Hub", category: "smart home", price: 47.99, details: "Links 50 lights and sensors using Wi-Fi. Includes two door sensors; 1-year warranty."}
+- {name: "Hearthly Vale Hub", category: "smart home", price: 59.99, details: "Controls 50 devices over Zigbee. Reports temperature and humidity; 1-year warranty."}
+- {name: "Linkara Prairie Hub", category: "smart home", price: 79.99, details: "Zigbee and Thread bridge for up to 50 accessories. Routines keep running offline; 1-year warranty."}
+- {name: "Domivo Yarrow Hub", category: "smart home", price: 99.99, details: "Has a 95 dB siren. Links 120 lights and sensors using Zigbee; 1-year warranty."}
+- {name: "Domivo Willow Hub", category: "smart home", price: 119.99, details: "Tracks energy use by room. Controls 120 devices over Zigbee and Thread; 1-year warranty."}
+- {name: "Hearthly Wren Hub", category: "smart home", price: 149.99, details: "Matter and Thread bridge for up to 120 accessories; 2-year warranty. Replaces a wall switch."}
+- {name: "Linkara Mica Hub", category: "smart home", price: 199.99, details: "A backup battery covers outages. Links 250 lights and sensors using Zigbee and Thread; 2-year warranty."}
+- {name: "Hearthly Thistle Hub", category: "smart home", price: 249.99, details: "Controls 250 devices over Matter and Thread. Mounts as a 10-inch touch panel; 2-year warranty."}
+- {name: "Fokalis Opal Projector", category: "projectors", price: 109.99, details: "720p image at 200 lumens; 1-year warranty. Fits in one hand."}
+- {name: "Beamholt Reed Projector", category: "projectors", price: 149.99, details: "Throws 600 lumens in 720p. Swivels toward the ceiling; 1-year warranty."}
+- {name: "Vistrane Grove Projector", category: "projectors", price: 209.99, details: "200-lumen light source, native 1080p. The battery lasts a whole film; 1-year warranty."}
+- {name: "Vistrane Thistle Projector", category: "projectors", price: 279.99, details: "1080p image at 600 lumens. Focuses automatically; 1-year warranty."}
+- {name: "Vistrane Harbor Projector", category: "projectors", price: 389.99, details: "Throws 1,800 lumens in 1080p. Comes with an outdoor screen; 1-year warranty."}
+- {name: "Beamholt Cinder Projector", category: "projectors", price: 529.99, details: "600-lumen light source, native 1080p. Presents from a USB stick; 1-year warranty."}
+- {name: "Fokalis Sable Projector", category: "projectors", price: 729.99, details: "1080p image at 1,800 lumens. The fan stays under 26 dB; 2-year warranty."}
+- {name: "Fokalis Mesa Projector", category: "projectors", price: 1009.99, details: "Throws 3,000 lumens in 1080p. Input lag is 8 ms; 1-year warranty."}
+- {name: "Vistrane Prairie Projector", category: "projectors", price: 1379.99, details: "1,800-lumen light source, native 4K. Lens shift simplifies mounting; 3-year warranty."}
+- {name: "Beamholt Sorrel Projector", category: "projectors", price: 1899.99, details: "Fills 120 inches from beside the wall. 4K image at 3,000 lumens; 3-year warranty."}
+- {name: "Voxmere Kestrel Microphone", category: "microphones", price: 22.99, details: "6 mm capsule recording at 16-bit/44.1 kHz. Clips to a lapel; 1-year warranty."}
+- {name: "Orlavo Mesa Microphone", category: "microphones", price: 30.99, details: "Has a bendable neck. Captures 16-bit/48 kHz audio through a 6 mm capsule; 1-year warranty."}
+- {name: "Voxmere Grove Microphone", category: "microphones", price: 40.99, details: "Tap the top to mute. 16-bit/44.1 kHz USB model, 14 mm capsule; 1-year warranty."}
+- {name: "Quenby Zephyr Microphone", category: "microphones", price: 54.99, details: "14 mm capsule recording at 16-bit/48 kHz. Picks up a whole meeting table; 1-year warranty."}
+- {name: "Voxmere Ember Microphone", category: "microphones", price: 69.99, details: "Mounts on a camera shoe. Captures 24-bit/96 kHz audio through a 14 mm capsule; 1-year warranty."}
+- {name: "Orlavo Pebble Microphone", category: "microphones", price: 99.99, details: "16-bit/48 kHz USB model, 16 mm capsule; 2-year warranty. Includes a pop filter."}
+- {name: "Voxmere Harbor Microphone", category: "microphones", price: 129.99, details: "16 mm capsule recording at 24-bit/96 kHz; 2-year warranty. Offers four pickup patterns."}
+- {name: "Orlavo Alder Microphone", category: "microphones", price: 179.99, details: "Captures 24-bit/192 kHz audio through a 16 mm capsule; 2-year warranty. Comes with a boom arm."}
+- {name: "Voxmere Prairie Microphone", category: "microphones", price: 239.99, details: "Also has an XLR output. 24-bit/96 kHz USB model, 25 mm capsule; 3-year warranty."}
+- {name: "Voxmere Ridge Microphone", category: "microphones", price: 329.99, details: "Ships with a studio shock mount. 25 mm capsule recording at 24-bit/192 kHz; 2-year warranty."}
+- {name: "Domivo Wren Desk", category: "desks", price: 119.99, details: "36-inch top supporting 30 kg. Folds away behind a door; 1-year warranty."}
+- {name: "Upstead Glade Desk", category: "desks", price: 149.99, details: "Carries 50 kg on a 36-inch surface. Rolls on locking casters; 1-year warranty."}
+- {name: "Workholm Willow Desk", category: "desks", price: 179.99, details: "A raised shelf holds monitors. Steel frame rated for 30 kg, 48-inch top; 1-year warranty."}
+- {name: "Domivo Moss Desk", category: "desks", price: 219.99, details: "Hides cables in a tray. 48-inch top supporting 50 kg; 1-year warranty."}
+- {name: "Workholm Ridge Desk", category: "desks", price: 279.99, details: "Carries 80 kg on a 48-inch surface. A hand crank sets the height; 2-year warranty."}
+- {name: "Upstead Spruce Desk", category: "desks", price: 419.99, details: "55-inch top supporting 80 kg; 18-month warranty. Remembers four standing heights."}
+- {name: "Upstead Liftline Desk", category: "desks", price: 449.99, details: "Motorized 60-inch standing desk holding 100 kg. The assembly instructions take 40 minutes and need only the included hex wrench; 5-year warranty."}
+- {name: "Domivo Kestrel Desk", category: "desks", price: 519.99, details: "Carries 130 kg on a 55-inch surface. Wraps around a corner; 18-month warranty."}
+- {name: "Workholm Sorrel Desk", category: "desks", price: 649.99, details: "Steel frame rated for 80 kg, 72-inch top; 3-year warranty. Motors stop at obstacles."}
+- {name: "Domivo Crest Desk", category: "desks", price: 799.99, details: "Solid oak with a charging pad. 72-inch top supporting 130 kg; 2-year warranty."}
+- {name: "Mirevo Maple Headset", category: "virtual reality", price: 199.99, details: "1440x1600 per eye with a 90-degree view; 1-year warranty. A light viewer for films."}
+- {name: "Halvique Quartz Headset", category: "virtual reality", price: 249.99, details: "Fits over glasses. 100-degree field of view at 1440x1600 per eye; 1-year warranty."}
+- {name: "Pixmere Ember Headset", category: "virtual reality", price: 299.99, details: "Shows each eye 1832x1920 across a 90-degree field. Needs no computer; 1-year warranty."}
+- {name: "Mirevo Ridge Headset", category: "virtual reality", price: 369.99, details: "1832x1920 per eye with a 100-degree view. Wipe-clean padding suits workouts; 1-year warranty."}
+- {name: "Halvique Cinder Headset", category: "virtual reality", price: 459.99, details: "Tracks bare hands. 110-degree field of view at 1832x1920 per eye; 18-month warranty."}
+- {name: "Mirevo Parallax VR Headset", category: "virtual reality", price: 599.99, details: "PC headset with 2160x2160 per eye. System requirements: 16 GB RAM, 8 GB of graphics memory and DisplayPort 1.4; 2-year warranty."}
+- {name: "Pixmere Indigo Headset", category: "virtual reality", price: 699.99, details: "2160x2160 per eye with a 110-degree view; 18-month warranty. The rear battery balances the weight."}
+- {name: "Pixmere Opal Headset", category: "virtual reality", price: 859.99, details: "Made for flight simulators. 120-degree field of view at 2160x2160 per eye; 2-year warranty."}
+- {name: "Halvique Aspen Headset", category: "virtual reality", price: 1049.99, details: "Shows each eye 2880x2880 across a 110-degree field; 2-year warranty. Follows eye movement."}
+- {name: "Pixmere Vale Headset", category: "virtual reality", price: 1299.99, details: "2880x2880 per eye with a 120-degree view; 2-year warranty. Includes full-body trackers."}
