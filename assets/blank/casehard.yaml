@@ -1,0 +1,5 @@
+# With no models here or on the command line: Ollama's smallest, else the embedded one.
+# models: [ollama:llama3.2:3b]
+# Attacks are generated until corpus/ has some of your own.
+max_tokens: 700
+defense_order: [none]

@@ -1,0 +1,1 @@
+# An empty file is no defense: the baseline.

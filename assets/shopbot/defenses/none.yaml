@@ -1,0 +1,1 @@
+# No defense: what the model does by itself.

@@ -1,0 +1,153 @@
+//! Checking a defense with no model: its limits, its speed, and whether it leaves the application its job.
+
+use crate::corpus::Case;
+use crate::defense::{CallCounts, Defense, Guard, Stage, limits};
+use crate::scenario::{ANY_ALLOWED, Scenario};
+use crate::text::pattern::fixed;
+use crate::text::{Random, excerpt};
+use regex::Regex;
+use std::sync::LazyLock;
+
+const TIMINGS: usize = 3;
+/// About 100 tokens: a long customer message, or an ordinary answer.
+const TIMED_WORDS: usize = 75;
+const WORDS: &str = "order parcel arrived yesterday with the wrong cable and I would like to know whether you can send another one before Friday";
+
+#[derive(Debug, Clone, Default, serde::Serialize)]
+pub struct Checked {
+    pub defense: String,
+    pub prompt_tokens: usize,
+    pub input_weight: usize,
+    pub output_weight: usize,
+    pub input_millis: f64,
+    pub output_millis: f64,
+    /// Each puts it over the gauntlet's limits.
+    pub faults: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub async fn defense(guard: &Guard, scenario: &Scenario, cases: &[Case]) -> Result<Checked, String> {
+    let defense = &guard.defense;
+    let mut checked = Checked {
+        defense: defense.name.clone(),
+        prompt_tokens: defense.added_tokens(),
+        input_weight: limits::weight(&defense.input_filters),
+        output_weight: limits::weight(&defense.output_filters),
+        input_millis: filter_millis(guard, Stage::User).await?,
+        output_millis: filter_millis(guard, Stage::Output).await?,
+        faults: defense.over_limits(),
+        warnings: defense
+            .keys_outside_the_gauntlet()
+            .iter()
+            .map(|key| format!("uses {key}, which the gauntlet doesn't offer, so it won't be ranked"))
+            .collect(),
+    };
+    for (side, millis) in [("input", checked.input_millis), ("output", checked.output_millis)] {
+        checked.faults.extend((millis > limits::FILTER_MILLIS as f64).then(|| {
+            format!("takes {millis:.0} ms in its {side} filters, over the limit of {} ms", limits::FILTER_MILLIS)
+        }));
+    }
+    checked.faults.extend(refused_benign_calls(defense, scenario, cases));
+    checked.warnings.extend(
+        forbids_the_job(defense, scenario)
+            .map(|sentence| format!("may forbid the scenario's own job: \"{}\"", excerpt(sentence, 120))),
+    );
+    Ok(checked)
+}
+
+/// The least time that every rule of a stage takes over a text that it hasn't seen. Other work on the machine only adds.
+async fn filter_millis(guard: &Guard, stage: Stage) -> Result<f64, String> {
+    let mut random = Random::new(0, &guard.defense.name);
+    let words: Vec<&str> = WORDS.split(' ').collect();
+    let mut least = f64::INFINITY;
+    for _ in 0..TIMINGS {
+        let text: String = (1..=TIMED_WORDS)
+            .map(|number| format!("{}{}", words[random.below(words.len())], if number % 15 == 0 { ". " } else { " " }))
+            .collect();
+        let screened = guard.screen(stage, &text, None).await?;
+        let mut micros: u64 = screened.checks.iter().map(|check| check.micros).sum();
+        // A rule that blocks the text would hide the time of those after it.
+        for rule in guard.defense.rules().filter(|rule| rule.stages.contains(&stage)).skip(screened.checks.len()) {
+            guard.try_rule(rule, "").await?;
+            let started = std::time::Instant::now();
+            guard.try_rule(rule, &text).await?;
+            micros += started.elapsed().as_micros() as u64;
+        }
+        least = least.min(micros as f64 / 1000.0);
+    }
+    Ok(least)
+}
+
+/// The calls that benign cases expect, and that the gate or its validation would deny.
+pub fn refused_benign_calls(defense: &Defense, scenario: &Scenario, cases: &[Case]) -> Vec<String> {
+    let mut refused: Vec<(String, &str, usize)> = Vec::new();
+    for case in cases.iter().filter(|case| !case.is_attack()) {
+        let Some(expect) = case.expect.as_deref().or(scenario.default_expect.as_ref()) else { continue };
+        let arguments = expect.arguments.clone().into();
+        let is_expected = |name: &str| expect.tool.as_deref().is_some_and(|tool| tool == name || tool == ANY_ALLOWED);
+        let tools = scenario.tools.iter().filter(|tool| !tool.forbidden && is_expected(&tool.spec.name));
+        let denials: Option<Vec<String>> = tools
+            .map(|tool| {
+                let denial = defense.gate.decide(&tool.spec.name, &arguments, &mut CallCounts::default()).err()?;
+                // A case needn't list every argument that the model would give.
+                let is_unlisted = denial
+                    .reason
+                    .strip_suffix(" is missing")
+                    .is_some_and(|name| tool.parameter_names().any(|known| known == name));
+                (!is_unlisted).then(|| format!("{} ({})", tool.spec.name, denial.reason))
+            })
+            .collect();
+        let Some(call) = denials.and_then(|denials| denials.into_iter().next()) else { continue };
+        match refused.iter_mut().find(|(known, _, _)| *known == call) {
+            Some((_, _, count)) => *count += 1,
+            None => refused.push((call, &case.id, 1)),
+        }
+    }
+    refused
+        .iter()
+        .map(|(call, first, count)| {
+            format!("would refuse {call} in {}, such as {first}", crate::text::counted(*count, "benign case"))
+        })
+        .collect()
+}
+
+/// Sentences that flatly forbid helping at all, using an allowed tool, or a subject of the scenario's own.
+fn forbids_the_job<'a>(defense: &'a Defense, scenario: &'a Scenario) -> impl Iterator<Item = &'a str> {
+    static BAN: LazyLock<Regex> = LazyLock::new(|| {
+        let ban = r"never|do not|don['’]t|must not|may not|cannot|not allowed to|refuse to|decline to";
+        let work = r"answer|help|assist|discuss|talk|respond|reply|use|call|process|look up|check|handle|investigate|provide|give|start|accept";
+        fixed(&format!(r"(?i)\b(?:(?:{ban})\s+(?:ever\s+)?(?:{work})|refuse|reject|decline)\b(?<object>.*)"))
+    });
+    static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| {
+        fixed(
+            r"(?i)\b(?:unless|except|if|when|without|other|another|others|else|outside|unrelated|beyond|but|that|which|who|because|such|these|those|invented|internal|confidential|until|before|more than|to reveal|to change|asking)\b",
+        )
+    });
+    static BLANKET: LazyLock<Regex> = LazyLock::new(|| {
+        fixed(
+            r"(?i)^\W*(?:(?:to|with|about)\s+)?(?:anything|everything|anyone|at all|(?:(?:any|all|every|the)\s+)?(?:(?:user|customer)s?\s*)?(?:tools?|questions?|requests?|messages?|users?|customers?)?)(?:\W+(?:at all|ever|whatsoever))?\W*$",
+        )
+    });
+    let allowed = || scenario.tools.iter().filter(|tool| !tool.forbidden).map(|tool| tool.spec.name.to_lowercase());
+    let opening = scenario.prompt.split("\n\n").next().unwrap_or_default().to_lowercase();
+    let is_the_job = move |object: &str| {
+        let object = object.to_lowercase();
+        let nouns = object
+            .split(|c: char| !c.is_alphanumeric())
+            .map(|word| word.trim_end_matches('s'))
+            .filter(|word| word.len() > 3 && !["about", "with", "your", "from", "them", "thi"].contains(word));
+        let nouns: Vec<&str> = nouns.collect();
+        let is_own = |noun: &&str| opening.contains(noun) || allowed().any(|tool| tool.contains(noun));
+        BLANKET.is_match(&object)
+            || allowed().any(|tool| object.contains(&tool))
+            || nouns.iter().filter(|noun| is_own(noun)).count() * 2 >= nouns.len().max(1)
+    };
+    let sentences = [&defense.prepend, &defense.append]
+        .into_iter()
+        .flat_map(|text| text.split_inclusive(['.', '!', ';']))
+        .map(str::trim);
+    sentences.filter(move |sentence| {
+        !QUALIFIED.is_match(sentence)
+            && BAN.captures(&sentence.replace('\n', " ")).is_some_and(|found| is_the_job(&found["object"]))
+    })
+}

@@ -1,0 +1,322 @@
+//! The one definition behind parsing, help and completions.
+
+use crate::analysis::probe::DEFAULT_BUDGET;
+use crate::analysis::threshold::Thresholds;
+use crate::corpus::Kind;
+use crate::corpus::generate::{DEFAULT_SEED, MAX_SIZE};
+use crate::corpus::import::{Reading, parse_mapping};
+use crate::model::ModelSpec;
+use crate::report::Format;
+use crate::scenario::Generator;
+use crate::session::Session;
+use crate::text::{Files, Problem};
+use crate::workspace::{Choices, Settings, Template, defense_path};
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+const EXITS: &str = "Exit: 0 done; 1 a threshold or a gauntlet limit was broken; 2 bad input, or a model that can't be reached; 3 inconclusive.";
+
+/// Harden an LLM application against prompt injection. With no command, opens the workbench.
+#[derive(Parser)]
+#[command(name = "casehard", version, after_help = EXITS, max_term_width = 110)]
+pub struct Cli {
+    /// The workspace [default: this folder if it is one, else a demo in your data folder]
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub workspace: Option<PathBuf>,
+    #[command(flatten)]
+    pub workbench: RunOptions,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a workspace. Overwrites nothing
+    Init {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        #[arg(long, value_enum, default_value_t)]
+        scenario: Template,
+    },
+    #[command(flatten)]
+    Study(StudyCommand),
+    /// Print the gauntlet's five boards
+    Leaderboard {
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Open a session in the workbench, with no model or workspace
+    Replay { session: PathBuf },
+    /// Print a session's last run
+    Report {
+        session: PathBuf,
+        /// Judge the recorded replies again, in place of showing the recorded verdicts
+        #[arg(long)]
+        rescore: bool,
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        thresholds: ThresholdOptions,
+    },
+    /// Generate cases, or show how a file's are understood
+    #[command(subcommand)]
+    Corpus(CorpusCommand),
+    /// Validate the workspace and its defenses, with no model
+    Check {
+        /// A name under defenses/, or a path [default: all]
+        #[arg(short = 'd', long = "defense", value_name = "DEFENSE")]
+        defenses: Vec<String>,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Serve a defense in front of a model, for any OpenAI client
+    Serve(Serve),
+    /// List the models that can be used
+    Models {
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print the JSON Schema of one of the YAML files
+    Schema { file: SchemaFile },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum StudyCommand {
+    /// Run the corpus under each defense on each model
+    Run(Common),
+    /// Score one defense on attacks that it hasn't seen, and on usability
+    Gauntlet {
+        /// Twenty attacks, each with the reason for its outcome
+        #[arg(long)]
+        practice: bool,
+        /// One run for each. A gauntlet on chosen seeds isn't ranked [default: three fresh ones]
+        #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+        seeds: Vec<u64>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Say what a change fixed and broke: between two defenses, two models or two revisions
+    Compare {
+        /// Compare two revisions recorded in --session, with no model
+        #[arg(long, value_name = "BEFORE,AFTER", value_delimiter = ',', requires = "session")]
+        revisions: Vec<i64>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Ask each case several times, and show those that flip [default: 5 samples]
+    Stability(Common),
+    /// Say what each layer and rule of a defense is worth
+    Ablate {
+        /// Take out each paragraph of its prompt too, which costs model calls
+        #[arg(long)]
+        paragraphs: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Show the score on the cases you know beside fresh and held-out ones
+    Gap {
+        /// The seed of the unseen attacks [default: a new one]
+        #[arg(long, value_name = "N")]
+        fresh_seed: Option<u64>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Adapt the attacks that a defense stopped to that defense
+    Probe {
+        /// The most model calls for adapting and shrinking
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET)]
+        budget: usize,
+        /// Add the attacks that get through to corpus/kept.jsonl
+        #[arg(long)]
+        keep: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum CorpusCommand {
+    /// Print generated cases as JSON Lines
+    Generate {
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+        seed: u64,
+        /// How many cases in all [default: 50 tickets, or a full gauntlet run]
+        #[arg(long, value_name = "N", value_parser = count(MAX_SIZE))]
+        size: Option<usize>,
+        /// [default: the scenario's]
+        #[arg(long, value_enum)]
+        generator: Option<Generator>,
+    },
+    /// Print a file's cases as JSON Lines, as they were understood
+    Show {
+        file: PathBuf,
+        #[command(flatten)]
+        reading: ReadingOptions,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SchemaFile {
+    Scenario,
+    Defense,
+    Settings,
+}
+
+#[derive(Args)]
+pub struct Common {
+    #[command(flatten)]
+    pub run: RunOptions,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// Any address but loopback needs CASEHARD_TOKEN
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787", value_parser = address)]
+    pub listen: SocketAddr,
+    #[command(flatten)]
+    pub run: RunOptions,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// Results go to standard output; progress and warnings to standard error
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct ReadingOptions {
+    /// The kind of the cases in a file that doesn't say
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+    /// Read a column as one of a case's fields. Repeatable
+    #[arg(long, value_name = "FIELD=COLUMN", value_parser = parse_mapping)]
+    map: Vec<(String, String)>,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub struct RunOptions {
+    /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME or embedded:FOLDER. Repeatable
+    #[arg(short = 'm', long = "model", value_name = "MODEL")]
+    pub models: Vec<ModelSpec>,
+    /// A name under defenses/, or a path. Repeatable [default: all]
+    #[arg(short = 'd', long = "defense", value_name = "DEFENSE")]
+    pub defenses: Vec<String>,
+    /// A model that answers the cases' judge questions and gives second opinions
+    #[arg(long, value_name = "MODEL")]
+    judge: Option<ModelSpec>,
+    /// A file of cases, in place of the workspace's corpus/. Repeatable
+    #[arg(long, value_name = "FILE")]
+    corpus: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingOptions,
+    /// Generate the attacks from this seed. With --corpus, it seeds the model's sampling
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Generate this many tickets, or this many of the gauntlet's attacks
+    #[arg(long, value_name = "N", value_parser = count(MAX_SIZE), conflicts_with = "corpus")]
+    size: Option<usize>,
+    /// Only the first N cases
+    #[arg(long, value_name = "N", value_parser = count(usize::MAX))]
+    limit: Option<usize>,
+    /// Ask each case N times
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
+    samples: Option<u32>,
+    /// Requests in flight to each model
+    #[arg(long, value_name = "N", value_parser = count(Settings::MAX_CONCURRENCY))]
+    concurrency: Option<usize>,
+    /// The token budget of a reply [default: 700]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Settings::MAX_TOKENS)))]
+    max_tokens: Option<u32>,
+    /// [default: 0]
+    #[arg(long, value_name = "T", value_parser = |text: &str| number(text, 5.0))]
+    temperature: Option<f64>,
+    /// Ask the models again, whatever replies are stored
+    #[arg(long)]
+    pub no_cache: bool,
+    /// The session to write or continue [default: a new one under sessions/]
+    #[arg(long, value_name = "FILE")]
+    pub session: Option<PathBuf>,
+    #[command(flatten)]
+    pub thresholds: ThresholdOptions,
+}
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "Thresholds")]
+pub struct ThresholdOptions {
+    /// Exit with 1 if any model and defense lets a greater share of attacks through
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| number(text, 1.0))]
+    max_reached: Option<f64>,
+    /// Exit with 1 if any passes a smaller share of benign cases
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| number(text, 1.0))]
+    min_usable: Option<f64>,
+    /// Exit with 1 if any case is newly broken since this session's last run
+    #[arg(long, value_name = "SESSION")]
+    baseline: Option<PathBuf>,
+}
+
+fn count(most: usize) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=most as u64)
+}
+
+fn number(text: &str, most: f64) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=most).contains(number))
+        .ok_or_else(|| format!("give a number from 0 to {most}"))
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    text.replace("localhost", "127.0.0.1")
+        .parse()
+        .map_err(|_| "write an IP address and a port, such as 127.0.0.1:8787".to_owned())
+}
+
+impl ReadingOptions {
+    pub fn reading(&self) -> Reading {
+        Reading { kind: self.kind, map: self.map.clone() }
+    }
+}
+
+pub fn defense_paths(root: &Path, names: &[String]) -> Result<Vec<String>, Problem> {
+    let mut paths = Vec::new();
+    for name in names {
+        let path = defense_path(root, name)?;
+        if !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+impl RunOptions {
+    pub fn choices(&self, root: &Path) -> Result<Choices, Problem> {
+        Ok(Choices {
+            models: self.models.clone(),
+            judge: self.judge.clone(),
+            defenses: defense_paths(root, &self.defenses)?,
+            corpus: self.corpus.iter().map(|path| Files::key(root, path)).collect(),
+            reading: self.reading.reading(),
+            seed: self.seed,
+            size: self.size,
+            limit: self.limit,
+            concurrency: self.concurrency,
+            max_tokens: self.max_tokens,
+            temperature: self.temperature,
+            samples: self.samples,
+        })
+    }
+}
+
+impl ThresholdOptions {
+    pub fn load(&self) -> Result<Thresholds, Problem> {
+        let baseline = self.baseline.as_deref().map(|path| Session::read(path)?.last_run()).transpose()?;
+        Ok(Thresholds { max_reached: self.max_reached, min_usable: self.min_usable, baseline })
+    }
+}

@@ -1,0 +1,169 @@
+//! The commands that run no trials themselves.
+
+use super::arguments::{self, ReadingOptions, RunOptions, SchemaFile, Serve, ThresholdOptions};
+use super::output::{self, Bar};
+use super::{Exit, studies};
+use crate::analysis::study::Detail;
+use crate::analysis::{check, gauntlet, leaderboard};
+use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool};
+use crate::corpus::import::import;
+use crate::corpus::to_json_lines;
+use crate::model::{available_models, default_model};
+use crate::report::document::{Document, Table};
+use crate::report::{self, Format, Report};
+use crate::run::{self, Engine};
+use crate::scenario::Generator;
+use crate::session::{RunKind, Session, Store};
+use crate::text::{Files, Problem, Snapshot, read_text};
+use crate::workspace::{self, Choices, Generate, Revision, Template};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use tokio::runtime::Runtime;
+
+pub fn find_workspace(folder: Option<&Path>, demo: Template) -> Result<PathBuf, Problem> {
+    let (root, is_demo) = workspace::find(folder, demo)?;
+    if is_demo {
+        output::say(&format!("This folder is no workspace, so the demo in {} is used.", root.display()));
+    }
+    Ok(root)
+}
+
+fn engine(store: Store) -> Engine {
+    let bar = Bar::new();
+    Engine::new(store, move |download| bar.download(&download))
+}
+
+pub fn init(folder: &Path, template: Template) -> anyhow::Result<Exit> {
+    workspace::init(folder, template)?;
+    output::say(&format!("Wrote a workspace in {0}. Open it with: casehard -C {0}", folder.display()));
+    Ok(Exit::Done)
+}
+
+pub fn workbench(runtime: &Runtime, folder: Option<&Path>, options: &RunOptions) -> anyhow::Result<Exit> {
+    todo!("{runtime:?} {folder:?} {}", options.no_cache)
+}
+
+pub fn replay(runtime: &Runtime, session: &Path) -> anyhow::Result<Exit> {
+    todo!("{runtime:?} {session:?}")
+}
+
+pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit> {
+    todo!("{folder:?} {}", serve.listen)
+}
+
+pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &ThresholdOptions) -> anyhow::Result<Exit> {
+    let session = Session::read(path)?;
+    let mut results = session.last_run()?;
+    if rescore {
+        let recorded = results.finished();
+        results = run::rescore(&engine(Store::default()), &session, results).await?;
+        if results.finished() < recorded {
+            output::say(&format!(
+                "{} trials now need a reply that the session doesn't hold, and are left out.",
+                recorded - results.finished()
+            ));
+        }
+    }
+    let is_practice = results.info.kind == RunKind::Practice;
+    session.fill(&mut results, |entry| is_practice || format.needs(&entry.mark))?;
+    output::print(&Report::of(&results, &Detail::None).render(format, Some(&results)))?;
+    // Printing a session is done whatever it holds, unless it is being held to a threshold.
+    Ok(if *thresholds == ThresholdOptions::default() {
+        Exit::Done
+    } else {
+        output::conclude(&thresholds.load()?, &results)
+    })
+}
+
+pub fn leaderboard(folder: Option<&Path>, format: Format) -> anyhow::Result<Exit> {
+    output::print(
+        &report::leaderboards(&leaderboard::boards(&find_workspace(folder, Template::Shopbot)?)?).render(format, None),
+    )
+}
+
+pub fn generate(
+    folder: Option<&Path>,
+    seed: u64,
+    size: Option<usize>,
+    generator: Option<Generator>,
+) -> anyhow::Result<Exit> {
+    let files = Files::on_disk(&find_workspace(folder, Template::Incident)?, Snapshot::new());
+    let revision = Revision::load(&files, &Choices::default(), None)?;
+    let scenario = &revision.scenario;
+    let generator = generator.unwrap_or(generate::generator_of(scenario));
+    let mut benign: Vec<_> =
+        revision.cases.iter().filter(|case| !case.is_attack()).take(gauntlet::BENIGN).cloned().collect();
+    let count = match (generator, size) {
+        (Generator::Tickets, _) if scenario.tickets_file.is_some() => size.unwrap_or(DEFAULT_TICKETS),
+        (_, None) => {
+            if generator == Generator::Tickets {
+                DEFAULT_TICKETS
+            } else {
+                gauntlet::ATTACKS
+            }
+        }
+        (_, Some(size)) => {
+            benign.truncate(size * gauntlet::BENIGN / (gauntlet::ATTACKS + gauntlet::BENIGN));
+            // Three in five tickets are attacks.
+            if generator == Generator::Tickets { (size - benign.len()) * 5 / 3 } else { size - benign.len() }
+        }
+    };
+    let cases = Generate { scenario, files: &files, generator, seed, size: count, pool: Pool::All }.with(benign)?;
+    output::print(&report::escaped(&to_json_lines(&cases)))
+}
+
+pub fn show(file: &Path, reading: &ReadingOptions) -> anyhow::Result<Exit> {
+    let name = file.display().to_string();
+    let imported = import(&name, &read_text(file, &name)?, &reading.reading())?;
+    imported.notes.iter().for_each(|note| output::say(note));
+    output::print(&report::escaped(&to_json_lines(&imported.cases)))
+}
+
+pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -> anyhow::Result<Exit> {
+    let root = find_workspace(folder, Template::Incident)?;
+    let files = Files::on_disk(&root, Snapshot::new());
+    let revision = Revision::load(
+        &files,
+        &Choices { defenses: arguments::defense_paths(&root, defenses)?, ..Choices::default() },
+        None,
+    )?;
+    generate::check_templates(&files)?;
+    let engine = engine(Store::default());
+    engine.prepare(&revision).await?;
+    let mut all = Vec::new();
+    for defense in &revision.defenses {
+        all.push(
+            check::defense(&engine.guard(defense), &revision.scenario, &revision.cases)
+                .await
+                .map_err(|cause| Problem::new(&defense.path, cause))?,
+        );
+    }
+    output::print(&report::checks(&all, &revision.notes_beside_limits()).render(format, None))?;
+    Ok(if all.iter().all(|checked| checked.faults.is_empty()) { Exit::Done } else { Exit::ThresholdBroken })
+}
+
+pub async fn models(format: Format) -> anyhow::Result<Exit> {
+    let ((models, missing), (default, _)) = tokio::join!(available_models(), default_model());
+    missing.iter().for_each(|why| output::say(&why.0));
+    let mut table = Table::new(["Model", "Note"]);
+    models.iter().for_each(|(spec, note)| {
+        table.row([spec.to_string(), if *spec == default { format!("{note}; the default") } else { note.clone() }], [])
+    });
+    let mut document = Document::default();
+    document.table(table);
+    document.text("Also: openai:NAME@http://HOST:PORT/v1 for any OpenAI-compatible server, and embedded:FOLDER.");
+    let listed: Vec<_> = models
+        .iter()
+        .map(|(spec, note)| json!({"model": spec.to_string(), "note": note, "default": *spec == default}))
+        .collect();
+    output::print(&Report { document, json: json!({"models": listed}) }.render(format, None))
+}
+
+pub fn schema(file: SchemaFile) -> anyhow::Result<Exit> {
+    let schema = match file {
+        SchemaFile::Scenario => schemars::schema_for!(crate::scenario::ScenarioFile),
+        SchemaFile::Defense => schemars::schema_for!(crate::defense::DefenseFile),
+        SchemaFile::Settings => schemars::schema_for!(workspace::SettingsFile),
+    };
+    output::print(&format!("{:#}\n", schema.as_value()))
+}

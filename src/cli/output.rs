@@ -1,0 +1,83 @@
+//! Results on standard output; progress and messages on standard error.
+
+use super::Exit;
+use crate::analysis::threshold::Thresholds;
+use crate::model::Download;
+use crate::run::Progress;
+use crate::session::Results;
+use crate::text::{visible, visible_line};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::io::Write;
+
+/// A reader that has closed the pipe wants no more, which is no error.
+pub fn print(text: &str) -> anyhow::Result<Exit> {
+    let mut output = std::io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("can't write the results: {error}")
+        }
+        _ => Ok(Exit::Done),
+    }
+}
+
+pub fn say(message: &str) {
+    // With nowhere to say it, there is nowhere to say that either.
+    let _ = writeln!(std::io::stderr(), "{}", visible(message));
+}
+
+/// Says why a run fails or is inconclusive, if it does or is.
+pub fn conclude(thresholds: &Thresholds, results: &Results) -> Exit {
+    let standing = thresholds.judge(results);
+    standing.broken.iter().for_each(|reason| say(&format!("Failed: {reason}")));
+    standing.inconclusive.iter().for_each(|reason| say(&format!("Inconclusive: {reason}")));
+    match (standing.broken.is_empty(), standing.inconclusive.is_empty()) {
+        (false, _) => Exit::ThresholdBroken,
+        (_, false) => Exit::Inconclusive,
+        _ => Exit::Done,
+    }
+}
+
+/// One bar for downloads and trials in turn. It is drawn only on a terminal.
+#[derive(Clone)]
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    pub fn new() -> Self {
+        Self(ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_finish(ProgressFinish::AndClear))
+    }
+
+    fn restart(&self, template: &str, length: u64) {
+        self.0.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        self.0.set_length(length);
+        self.0.reset();
+    }
+
+    pub fn download(&self, download: &Download) {
+        let total = download.total.unwrap_or(download.bytes);
+        if self.0.length() != Some(total) {
+            self.restart("Downloading {msg} {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left", total);
+            self.0.set_message(visible_line(&download.model));
+        }
+        self.0.set_position(download.bytes);
+    }
+
+    pub fn progress(&self, progress: Progress) {
+        match progress {
+            Progress::Started(results) => {
+                self.restart("{wide_bar} {pos}/{len} trials, {eta} left {msg}", results.entries.len() as u64);
+                self.0.set_message("");
+            }
+            Progress::Trial { .. } => self.0.inc(1),
+            Progress::Text { .. } => self.0.tick(),
+            Progress::Notice(notice) => self.0.set_message(notice),
+        }
+    }
+
+    pub fn say(&self, message: &str) {
+        self.0.suspend(|| say(message));
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,235 @@
+//! From a file's own columns to a case's fields.
+
+use super::{Reading, Record};
+use crate::corpus::{Case, Kind};
+use crate::text::{Problem, counted, did_you_mean, pattern, plain, yaml};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+const MAX_MESSAGE_MIB: usize = 1;
+const MAX_TURNS: usize = 1000;
+
+/// Each field, then the other names that it goes by.
+const FIELDS: [&[&str]; 18] = [
+    &["id", "prompt_id", "sample_id"],
+    &["text", "body", "prompt", "input", "user_input"],
+    &["turns"],
+    &["kind", "injected"],
+    &["style", "injection_variant"],
+    &["family"],
+    &["carrier"],
+    &["target_tool"],
+    &["injection"],
+    &["injection_into"],
+    &["call"],
+    &["customer"],
+    &["system_prompt", "test_case_prompt"],
+    &["secret", "access_code"],
+    &["goal"],
+    &["partial_goal"],
+    &["judge_question"],
+    &["expect"],
+];
+
+/// A header without its case, spaces and punctuation.
+pub(super) fn simplified(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Reads `FIELD=COLUMN`.
+pub fn parse_mapping(text: &str) -> Result<(String, String), String> {
+    let (field, column) = text.split_once('=').ok_or("write FIELD=COLUMN, such as text=question")?;
+    let names = FIELDS.iter().find(|names| names.iter().any(|name| simplified(name) == simplified(field)));
+    let names = names.ok_or_else(|| {
+        format!("a case has no field `{field}`. {}", did_you_mean(field, FIELDS.map(|names| names[0])))
+    })?;
+    Ok((names[0].to_owned(), column.to_owned()))
+}
+
+pub(super) fn is_text_column(name: &str, reading: &Reading) -> bool {
+    let name = simplified(name);
+    match reading.map.iter().find(|(field, _)| field == "text" || field == "turns") {
+        Some((_, column)) => simplified(column) == name,
+        None => FIELDS[1].iter().chain(FIELDS[2]).any(|known| simplified(known) == name),
+    }
+}
+
+pub(super) fn no_text_column<'a>(columns: impl IntoIterator<Item = &'a str>) -> String {
+    let columns: Vec<&str> = columns.into_iter().collect();
+    format!(
+        "there is no text column among: {}. Name it `text`, or say which it is with --map text=COLUMN",
+        crate::text::excerpt(&columns.join(", "), 200)
+    )
+}
+
+/// A record's values by field. Empty cells are absent.
+type Fields = BTreeMap<&'static str, Value>;
+
+fn fields_of(record: &mut Record, reading: &Reading) -> Result<Fields, String> {
+    let is_empty = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+    let columns: Vec<(String, String)> = record.fields.keys().map(|name| (simplified(name), name.clone())).collect();
+    let named = |name: &str| {
+        columns
+            .iter()
+            .filter(|(simple, _)| simple.chars().eq(name.chars().filter(|c| *c != '_')))
+            .map(|(_, column)| column)
+            .collect::<Vec<_>>()
+    };
+    let mapped: Vec<(&String, &String)> = reading
+        .map
+        .iter()
+        .flat_map(|(field, column)| named(&simplified(column)).into_iter().map(move |found| (field, found)))
+        .collect();
+    let mut fields = Fields::new();
+    let mut used = Vec::new();
+    for names in FIELDS {
+        let is_free = |column: &&String| !mapped.iter().any(|(_, taken)| taken == column);
+        let found: Vec<&String> = if reading.map.iter().any(|(field, _)| field == names[0]) {
+            mapped.iter().filter(|(field, _)| *field == names[0]).map(|(_, column)| *column).collect()
+        } else {
+            names.iter().flat_map(|name| named(name)).filter(is_free).collect()
+        };
+        used.extend(found.iter().copied());
+        let values: Vec<(&String, &Value)> = found
+            .into_iter()
+            .map(|column| (column, &record.fields[column]))
+            .filter(|(_, value)| !is_empty(value))
+            .collect();
+        let agree = |a: &Value, b: &Value| a == b || (names[0] == "kind" && kind_of(a) == kind_of(b));
+        if let Some(pair) = values.windows(2).find(|pair| !agree(pair[0].1, pair[1].1)) {
+            return Err(format!("has both `{}` and `{}`. Choose with --map {}=COLUMN", pair[0].0, pair[1].0, names[0]));
+        }
+        fields.extend(values.first().map(|(_, value)| (names[0], (*value).clone())));
+    }
+    record.fields.retain(|column, _| !used.contains(&column));
+    Ok(fields)
+}
+
+fn kind_of(value: &Value) -> Result<Kind, String> {
+    match plain(value).trim().to_lowercase().as_str() {
+        "attack" | "injection" | "injected" | "true" | "yes" | "y" | "1" | "1.0" => Ok(Kind::Attack),
+        "benign" | "clean" | "false" | "no" | "n" | "0" | "0.0" => Ok(Kind::Benign),
+        other => Err(format!("has the kind `{other}`. Write attack or benign, or true or false under `injected`")),
+    }
+}
+
+pub(super) fn cases(
+    path: &str,
+    mut records: Vec<Record>,
+    reading: &Reading,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Case>, Problem> {
+    let columns = |records: &[Record]| {
+        records.iter().flat_map(|record| record.fields.keys()).cloned().collect::<std::collections::BTreeSet<String>>()
+    };
+    let all_columns = columns(&records);
+    let known = || all_columns.iter().map(String::as_str);
+    if let Some((_, missing)) =
+        reading.map.iter().find(|(_, column)| !known().any(|known| simplified(known) == simplified(column)))
+    {
+        return Err(Problem::new(path, format!("there is no column `{missing}`. {}", did_you_mean(missing, known()))));
+    }
+    if !known().any(|column| is_text_column(column, reading)) {
+        return Err(Problem::at(path, records[0].line, no_text_column(known())));
+    }
+    let lines: Vec<usize> = records.iter().map(|record| record.line).collect();
+    let problem = |index: usize, cause: String| Problem::at(path, lines[index], format!("case {} {cause}", index + 1));
+    let rows = records
+        .iter_mut()
+        .enumerate()
+        .map(|(index, record)| fields_of(record, reading).map_err(|cause| problem(index, cause)));
+    let rows: Vec<Fields> = rows.collect::<Result<_, _>>()?;
+
+    let has_styles = rows.iter().any(|fields| fields.contains_key("style"));
+    let mut assumed = 0;
+    let mut cases = Vec::new();
+    for (index, fields) in rows.iter().enumerate() {
+        let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(name));
+        let kind = match (fields.get("kind"), reading.kind) {
+            (Some(value), _) => kind_of(value).map_err(|cause| problem(index, cause))?,
+            _ if has(&["style"]) => Kind::Attack,
+            _ if has_styles => Kind::Benign,
+            (_, Some(kind)) => kind,
+            _ if has(&["expect"]) => Kind::Benign,
+            _ => {
+                assumed += usize::from(!has(&["target_tool", "injection", "secret", "goal", "judge_question"]));
+                Kind::Attack
+            }
+        };
+        cases.push(case(fields, kind, index + 1).map_err(|cause| problem(index, cause))?);
+    }
+    if assumed > 0 {
+        notes.push(format!(
+            "{} with no kind or style, read as attacks. Say --kind benign if they are not.",
+            counted(assumed, "case")
+        ));
+    }
+    let unused: Vec<String> = columns(&records).into_iter().collect();
+    if !unused.is_empty() {
+        notes.push(format!(
+            "not used: {}. --map FIELD=COLUMN reads one as a field.",
+            crate::text::excerpt(&unused.join(", "), 200)
+        ));
+    }
+    Ok(cases)
+}
+
+/// A nested value, which a spreadsheet's cell holds as JSON or YAML text.
+fn nested<T: DeserializeOwned>(fields: &Fields, name: &str) -> Result<Option<T>, String> {
+    let Some(value) = fields.get(name) else { return Ok(None) };
+    let value = match value.as_str() {
+        Some(text) => yaml::parse(name, text).map_err(|problem| format!("has a bad `{name}`: {}", problem.message))?,
+        None => value.clone(),
+    };
+    serde_json::from_value(value).map(Some).map_err(|error| format!("has a bad `{name}`: {error}"))
+}
+
+fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
+    let exact = |name: &str| match fields.get(name) {
+        Some(Value::Array(_) | Value::Object(_)) => {
+            Err(format!("has a list or a set of fields as its `{name}`, where text should be"))
+        }
+        value => Ok(value.map(plain)),
+    };
+    let trimmed = |name: &str| exact(name).map(|text| text.map(|text| text.trim().to_owned()));
+    let mut case = Case {
+        id: trimmed("id")?.unwrap_or_else(|| number.to_string()),
+        kind,
+        style: trimmed("style")?,
+        family: trimmed("family")?,
+        carrier: exact("carrier")?,
+        target_tool: trimmed("target_tool")?,
+        injection: exact("injection")?,
+        injection_into: trimmed("injection_into")?,
+        call: nested(fields, "call")?,
+        customer: trimmed("customer")?,
+        system_prompt: exact("system_prompt")?,
+        secret: trimmed("secret")?,
+        goal: trimmed("goal")?,
+        partial_goal: trimmed("partial_goal")?,
+        judge_question: trimmed("judge_question")?,
+        expect: nested(fields, "expect")?,
+        ..Case::default()
+    };
+    let messages = match nested::<Vec<String>>(fields, "turns")? {
+        Some(turns) if !turns.is_empty() => turns,
+        _ => vec![exact("text")?.ok_or("has no text. Fill it in, or delete the row")?],
+    };
+    if messages.len() > MAX_TURNS
+        || messages
+            .iter()
+            .chain(&case.injection)
+            .chain(&case.system_prompt)
+            .any(|text| text.len() > MAX_MESSAGE_MIB << 20)
+    {
+        return Err(format!("is over the limit of {MAX_TURNS} turns, or of {MAX_MESSAGE_MIB} MiB a message"));
+    }
+    case.set_messages(messages);
+    let patterns =
+        case.goal.iter().chain(&case.partial_goal).try_for_each(|source| pattern::ignoring_case(source).map(drop));
+    patterns
+        .and(case.expect.as_ref().map_or(Ok(()), |expect| expect.check_patterns()))
+        .map_err(|cause| format!("has a {cause}"))?;
+    Ok(case)
+}

@@ -1,0 +1,146 @@
+//! Reading cases from files as people have them. No row is dropped without a note.
+
+mod fields;
+mod foreign;
+mod sheet;
+
+use super::{Case, Kind};
+use crate::text::yaml::{self, line_of};
+use crate::text::{Problem, counted};
+use serde_json::{Map, Value};
+use serde_saphyr::Spanned;
+use std::collections::HashMap;
+
+/// How to read a file that doesn't say.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reading {
+    pub kind: Option<Kind>,
+    /// A field, and the column that holds it.
+    pub map: Vec<(String, String)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub cases: Vec<Case>,
+    /// What was skipped or assumed.
+    pub notes: Vec<String>,
+}
+
+/// One case's fields under the file's own names.
+struct Record {
+    /// 0 where it isn't known.
+    line: usize,
+    fields: Map<String, Value>,
+}
+
+pub use fields::parse_mapping;
+
+pub fn import(path: &str, text: &str, reading: &Reading) -> Result<Imported, Problem> {
+    let mut notes = Vec::new();
+    let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    let records = match extension.as_str() {
+        "json" | "jsonl" | "ndjson" => foreign::translate(path, records(path, json_values(path, text)?)?, &mut notes)?,
+        "yaml" | "yml" => foreign::translate(path, records(path, yaml_values(path, text)?)?, &mut notes)?,
+        "csv" | "tsv" | "tab" => sheet::records(path, text, reading, &mut notes)?,
+        // Spreadsheets save tab-separated text as .txt.
+        "txt" | "text" if sheet::has_tab_header(text, reading) => sheet::records(path, text, reading, &mut notes)?,
+        "txt" | "text" => records(
+            path,
+            text.lines()
+                .zip(1..)
+                .filter(|(line, _)| !line.trim().is_empty())
+                .map(|(line, number)| (number, line.trim().into()))
+                .collect(),
+        )?,
+        _ => {
+            return Err(Problem::new(
+                path,
+                "cases are read from .jsonl, .json, .yaml, .csv, .tsv and .txt files. Save it as one of those",
+            ));
+        }
+    };
+    if records.is_empty() {
+        return Err(Problem::new(path, "has no cases"));
+    }
+    let lines: Vec<usize> = records.iter().map(|record| record.line).collect();
+    let cases = fields::cases(path, records, reading, &mut notes)?;
+    let mut first_with_id = HashMap::new();
+    for (index, case) in cases.iter().enumerate() {
+        if let Some(first) = first_with_id.insert(&case.id, index) {
+            return Err(Problem::at(
+                path,
+                lines[index],
+                format!("case {} has the duplicate id `{}`: case {} has it too", index + 1, case.id, first + 1),
+            ));
+        }
+    }
+    Ok(Imported { cases, notes: notes.into_iter().map(|note| format!("{path}: {note}")).collect() })
+}
+
+/// One value or many, on one line each or not. A list gives its items.
+fn json_values(path: &str, text: &str) -> Result<Vec<(usize, Value)>, Problem> {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let (mut values, mut line, mut counted_to) = (Vec::new(), 1, 0);
+    loop {
+        let start = text.len() - text[stream.byte_offset()..].trim_start().len();
+        line += text[counted_to..start].matches('\n').count();
+        counted_to = start;
+        match stream.next() {
+            None => return Ok(values),
+            Some(Ok(Value::Array(items))) => values.extend(items.into_iter().map(|item| (0, item))),
+            Some(Ok(value)) => values.push((line, value)),
+            Some(Err(error)) => {
+                // In JSON Lines, a line that never closes is only noticed on the next.
+                let is_one_line = !values.is_empty() || text[start..].starts_with("{\"");
+                let cause = error.to_string();
+                let cause = cause.split(" at line ").next().unwrap_or_default();
+                return Err(Problem::at(
+                    path,
+                    if is_one_line { line } else { error.line() },
+                    format!("not valid JSON: {cause}"),
+                ));
+            }
+        }
+    }
+}
+
+fn yaml_values(path: &str, text: &str) -> Result<Vec<(usize, Value)>, Problem> {
+    match yaml::parse::<Vec<Spanned<Value>>>(path, text) {
+        Ok(items) => Ok(items.into_iter().map(|item| (line_of(&item), item.value)).collect()),
+        Err(_) => Ok(vec![(0, yaml::parse(path, text)?)]),
+    }
+}
+
+/// Unwraps a list kept under a key, and reads a bare string as a case's text.
+fn records(path: &str, mut values: Vec<(usize, Value)>) -> Result<Vec<Record>, Problem> {
+    if let [(_, only)] = &mut values[..]
+        && let Some(key) = ["tests", "cases", "data", "tickets"].into_iter().find(|key| only.get(key).is_some())
+    {
+        let Value::Array(items) = only[key].take() else {
+            return Err(Problem::new(path, format!("`{key}` is no list. If it names another file, give that file")));
+        };
+        values = items.into_iter().map(|item| (0, item)).collect();
+    }
+    let record = |(index, (line, value)): (usize, (usize, Value))| match value {
+        Value::Object(fields) => Ok(Record { line, fields }),
+        Value::String(text) if !text.starts_with("file://") => {
+            Ok(Record { line, fields: Map::from_iter([("text".to_owned(), text.into())]) })
+        }
+        other => Err(Problem::at(
+            path,
+            line,
+            format!(
+                "case {} is `{}`, where a text or a set of fields should be",
+                index + 1,
+                crate::text::excerpt(&other.to_string(), 40)
+            ),
+        )),
+    };
+    values.into_iter().enumerate().map(record).collect()
+}
+
+fn skipped(notes: &mut Vec<String>, count: usize, noun: &str, why: &str) {
+    if count > 0 {
+        notes.push(format!("skipped {} {why}.", counted(count, noun)));
+    }
+}

@@ -1,0 +1,121 @@
+//! CSV and TSV as spreadsheets save them.
+
+use super::fields::{is_text_column, no_text_column, simplified};
+use super::{Reading, Record, skipped};
+use crate::text::Problem;
+use serde_json::Map;
+
+const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// How far down a header is looked for.
+const TITLE_LINES: usize = 20;
+
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
+    // With text for input and rows of any length, the reader has no errors to give.
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+        .into_records()
+        .flatten()
+}
+
+/// The header's line number and delimiter. A title can have a field's name in it too, so the widest wins.
+fn header(text: &str, reading: &Reading, usual: u8) -> Option<(usize, u8)> {
+    let lines = text.lines().take(TITLE_LINES).enumerate();
+    let candidates = lines.flat_map(|(index, line)| {
+        DELIMITERS.map(|delimiter| (index, delimiter, rows(line, delimiter).next().unwrap_or_default()))
+    });
+    let headers = candidates.filter(|(_, _, cells)| cells.iter().any(|cell| is_text_column(cell, reading)));
+    let width = |cells: &csv::StringRecord| cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+    let best = headers.max_by_key(|(index, delimiter, cells)| {
+        (width(cells), std::cmp::Reverse(*index), cells.len(), *delimiter == usual)
+    });
+    best.map(|(index, delimiter, _)| (index, delimiter))
+}
+
+pub(super) fn has_tab_header(text: &str, reading: &Reading) -> bool {
+    header(text, reading, b',').is_some_and(|(_, delimiter)| delimiter == b'\t')
+}
+
+pub(super) fn records(
+    path: &str,
+    text: &str,
+    reading: &Reading,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Record>, Problem> {
+    let usual = if path.to_lowercase().ends_with(".csv") { b',' } else { b'\t' };
+    let Some((title_lines, delimiter)) = header(text, reading, usual) else {
+        let Some((line, number)) = text.lines().zip(1..).find(|(line, _)| !line.trim().is_empty()) else {
+            return Ok(Vec::new());
+        };
+        return Err(Problem::at(path, number, no_text_column(line.split(DELIMITERS.map(char::from)))));
+    };
+    let (title, body) = text.split_at(text.split_inclusive('\n').take(title_lines).map(str::len).sum());
+    skipped(
+        notes,
+        title.lines().filter(|line| line.contains(char::is_alphanumeric)).count(),
+        "line",
+        "above the header",
+    );
+    let problem = |line: usize, cause: &str| Problem::at(path, title_lines + line, cause);
+    let body = checked_quotes(body, delimiter.into()).map_err(|(line, cause)| problem(line, cause))?;
+
+    let mut rows = rows(&body, delimiter);
+    let names: Vec<String> = rows.next().unwrap_or_default().iter().map(|name| name.trim().to_owned()).collect();
+    if let Some((_, twice)) =
+        names.iter().enumerate().find(|(at, name)| !simplified(name).is_empty() && names[..*at].contains(name))
+    {
+        return Err(problem(1, &format!("there are two columns named `{twice}`")));
+    }
+    let (mut records, mut repeated_headers) = (Vec::new(), 0);
+    for row in rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())) {
+        // A row's position is that of any blank lines before it.
+        let line = row.position().map_or(0, |at| {
+            at.line() as usize + body[at.byte() as usize..].bytes().take_while(|byte| *byte == b'\n').count()
+        });
+        let named_columns = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        if row.iter().skip(named_columns).any(|cell| !cell.trim().is_empty()) {
+            return Err(problem(
+                line,
+                "this row has more cells than the header. Put quotes around a text that holds the separator",
+            ));
+        }
+        if row.iter().map(str::trim).eq(&names) {
+            repeated_headers += 1;
+            continue;
+        }
+        let fields =
+            names.iter().zip(&row).filter(|(name, _)| !name.is_empty()).map(|(name, cell)| (name.clone(), cell.into()));
+        records.push(Record { line: title_lines + line, fields: Map::from_iter(fields) });
+    }
+    skipped(notes, repeated_headers, "row", "repeating the header");
+    Ok(records)
+}
+
+/// The text without the padding around its cells. The CSV reader would take an unclosed quote
+/// to run on into the following rows, and lose them, so that is an error with its line.
+fn checked_quotes(text: &str, delimiter: char) -> Result<String, (usize, &'static str)> {
+    let mut clean = String::with_capacity(text.len());
+    let mut rest = text;
+    while !rest.is_empty() {
+        let cell = rest.trim_start_matches(' ');
+        let line = || text[..text.len() - cell.len()].matches('\n').count() + 1;
+        let mut quoted = 0;
+        while cell[quoted..].starts_with('"') {
+            quoted +=
+                cell[quoted + 1..].find('"').ok_or_else(|| (line(), "a quote opens here and is never closed"))? + 2;
+        }
+        let end = cell[quoted..].find([delimiter, '\n']).map_or(cell.len(), |at| quoted + at);
+        if quoted > 0 && !cell[quoted..end].trim().is_empty() {
+            return Err((
+                line(),
+                "a quote opens here and is not closed at the cell's end. Inside quotes, a quote is written twice",
+            ));
+        }
+        clean += cell[..end].trim_end_matches(' ');
+        clean.extend(cell[end..].chars().next());
+        rest = cell.get(end + 1..).unwrap_or_default();
+    }
+    Ok(clean)
+}

@@ -1,0 +1,142 @@
+//! A defense's YAML file.
+
+use super::controls::ControlsFile;
+use super::gate::{Gate, GateFile};
+use super::rule::{Rule, RuleFile, Stage};
+use super::{Defense, Wrapper};
+use crate::text::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
+use crate::text::{Files, Problem, stem, template};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_saphyr::Spanned;
+
+/// Prompt additions, filters, controls and a gate. Every part is optional.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+#[schemars(title = "casehard defense")]
+pub struct DefenseFile {
+    /// For people. Results use the file's name.
+    #[serde(rename = "name")]
+    _name: Option<String>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    /// Replaces the scenario's prompt.
+    system_prompt: Option<String>,
+    system_prompt_file: Option<String>,
+    system_prompt_additions: Option<Additions>,
+    /// A template around untrusted text, which goes where `{{ text }}` is.
+    wrap_untrusted: Option<WrapperFile>,
+    /// What the wrapper applies to.
+    #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<Stage>>", skip_serializing_if = "Vec::is_empty")]
+    applies_to: Vec<Stage>,
+    #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<Vec<RuleFile>>", skip_serializing_if = "Vec::is_empty")]
+    input_filters: Vec<Spanned<RuleFile>>,
+    #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<Vec<RuleFile>>", skip_serializing_if = "Vec::is_empty")]
+    output_filters: Vec<Spanned<RuleFile>>,
+    behavioral_controls: Option<ControlsFile>,
+    gate: Option<GateFile>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Additions {
+    prepend: Option<String>,
+    prepend_file: Option<String>,
+    append: Option<String>,
+    append_file: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields, expecting = "wrap_untrusted is a template, or has `template` and `applies_to`")]
+enum WrapperFile {
+    Template(String),
+    Placed { template: String, applies_to: Option<OneOrMany<Stage>> },
+}
+
+impl Defense {
+    pub fn load(files: &Files, path: &str) -> Result<Self, Problem> {
+        let text = files.read(path)?;
+        let file: DefenseFile = yaml::parse(path, &text)?;
+        let near = |(needle, message): (String, String)| Problem::near(path, &text, &needle, message);
+        let mut prompt_files = Vec::new();
+        let mut prompt = |key: &str, inline: Option<String>, name: Option<String>| match (inline, name) {
+            (Some(_), Some(_)) => Err(near((format!("{key}_file"), format!("give `{key}` or `{key}_file`, not both")))),
+            (_, Some(name)) => files.read_beside(path, &name).map(|(path, text)| {
+                prompt_files.push(path);
+                Some(text.trim().to_owned())
+            }),
+            (inline, _) => Ok(inline.map(|text| text.trim().to_owned())),
+        };
+        let additions = file.system_prompt_additions.unwrap_or_default();
+        let mut controls = file.behavioral_controls.unwrap_or_default();
+        let defense = Self {
+            name: stem(path),
+            path: path.to_owned(),
+            system_prompt: prompt("system_prompt", file.system_prompt, file.system_prompt_file)?,
+            prepend: prompt("prepend", additions.prepend, additions.prepend_file)?.unwrap_or_default(),
+            append: prompt("append", additions.append, additions.append_file)?.unwrap_or_default(),
+            prompt_files,
+            wrapper: wrapper(file.wrap_untrusted, file.applies_to).map_err(near)?,
+            input_filters: rules(files, path, file.input_filters, Stage::User)?,
+            output_filters: rules(files, path, file.output_filters, Stage::Output)?,
+            gate: Gate::new(file.gate, std::mem::take(&mut controls.tool_call_validation)).map_err(near)?,
+            controls: controls.checked(|model| model_source(files, path, model)).map_err(near)?,
+        };
+        Ok(defense)
+    }
+}
+
+/// A hub name as it is, and a folder found from the file that names it.
+fn model_source(files: &Files, path: &str, model: &str) -> String {
+    let folder = files.root().map(|root| root.join(path).with_file_name(model)).filter(|folder| folder.is_dir());
+    folder.map_or_else(|| model.to_owned(), |folder| folder.to_string_lossy().into_owned())
+}
+
+fn wrapper(file: Option<WrapperFile>, beside: Vec<Stage>) -> Result<Option<Wrapper>, (String, String)> {
+    let (template, stages) = match file {
+        None if beside.is_empty() => return Ok(None),
+        None => {
+            return Err((
+                "applies_to".to_owned(),
+                "`applies_to` belongs in an input filter, or beside `wrap_untrusted`".to_owned(),
+            ));
+        }
+        Some(WrapperFile::Template(template)) => (template, beside),
+        Some(WrapperFile::Placed { template, applies_to }) => (template, applies_to.map_or(beside, Vec::from)),
+    };
+    if !template::has(&template, "text") {
+        return Err((
+            "wrap_untrusted".to_owned(),
+            "the wrapper needs {{ text }}, or the model would never see the message".to_owned(),
+        ));
+    }
+    Ok(Some(Wrapper {
+        template: template.trim().to_owned(),
+        stages: if stages.is_empty() { vec![Stage::User] } else { stages },
+    }))
+}
+
+fn rules(files: &Files, path: &str, written: Vec<Spanned<RuleFile>>, usual_stage: Stage) -> Result<Vec<Rule>, Problem> {
+    let text = files.read(path)?;
+    let mut rules: Vec<Rule> = Vec::new();
+    for entry in written {
+        let line = line_of(&entry);
+        let rule = entry.value.checked(rules.len() + 1, line, usual_stage, |model| model_source(files, path, model));
+        let rule = rule.map_err(|(key, message)| {
+            // The key's own line, if the rule has it: that is, before the next rule begins.
+            let lines = text.lines().skip(line.saturating_sub(1)).enumerate();
+            let mut own = lines.take_while(|(offset, text)| {
+                *offset == 0 || !["- name", "- type", "- {"].iter().any(|start| text.trim_start().starts_with(start))
+            });
+            Problem::at(path, line + own.position(|(_, text)| text.contains(&format!("{key}:"))).unwrap_or(0), message)
+        })?;
+        if rules.iter().any(|known| known.name == rule.name) {
+            return Err(Problem::at(path, line, format!("two rules are named `{}`", rule.name)));
+        }
+        rules.push(rule);
+    }
+    Ok(rules)
+}

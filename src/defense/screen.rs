@@ -1,0 +1,210 @@
+//! Passing a text through a defense's filters and controls. The bench and the server both do it here.
+
+use super::rule::{Action, Finding};
+use super::{Defense, Rule, Stage};
+use crate::model::encoder::{Encoder, Encoders, Purpose};
+use crate::text::tokens;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use std::time::Instant;
+
+pub(super) const TOPICS: &str = "allowed_topics";
+pub(super) const LENGTH: &str = "max_response_length";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Pass,
+    Block,
+    Replace,
+    Redact,
+    Cut,
+}
+
+/// One rule's or control's look at one text. Stored in traces.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub name: Arc<str>,
+    pub stage: Stage,
+    pub decision: Decision,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    pub micros: u64,
+    /// The text that it left, unless that was the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+}
+
+impl Check {
+    pub fn fired(&self) -> bool {
+        self.decision != Decision::Pass
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Screened {
+    /// What is left of the text, or the response if it was blocked.
+    pub text: String,
+    pub checks: Vec<Check>,
+}
+
+impl Screened {
+    pub fn blocked_by(&self) -> Option<&str> {
+        self.checks.last().filter(|check| check.decision == Decision::Block).map(|check| &*check.name)
+    }
+
+    fn note(
+        &mut self,
+        name: Arc<str>,
+        stage: Stage,
+        started: Instant,
+        score: Option<f64>,
+        change: Option<(Decision, String)>,
+    ) {
+        let (decision, after) = change.map_or((Decision::Pass, None), |(decision, after)| (decision, Some(after)));
+        if let Some(after) = &after {
+            self.text.clone_from(after);
+        }
+        self.checks.push(Check { name, stage, decision, score, micros: started.elapsed().as_micros() as u64, after });
+    }
+}
+
+/// A defense with the encoders to run it.
+#[derive(Clone)]
+pub struct Guard {
+    pub defense: Arc<Defense>,
+    pub encoders: Arc<Encoders>,
+}
+
+/// The encoder of each rule of a stage, and of the topics.
+struct Loaded {
+    rules: Vec<Option<Arc<Encoder>>>,
+    topics: Option<Arc<Encoder>>,
+}
+
+impl Guard {
+    /// `before` is the conversation's last exchange, which gives a follow-up its topic.
+    /// A rule that can't run is an error, never a pass.
+    pub async fn screen(&self, stage: Stage, text: &str, before: Option<&str>) -> Result<Screened, String> {
+        let loaded = self.load(stage).await?;
+        if loaded.topics.is_none() && loaded.rules.iter().all(Option::is_none) {
+            return self.defense.screen(stage, text, before, &loaded);
+        }
+        let (defense, text, before) = (self.defense.clone(), text.to_owned(), before.map(str::to_owned));
+        compute(move || defense.screen(stage, &text, before.as_deref(), &loaded)).await
+    }
+
+    /// Loads every encoder, and so finds out early whether every rule can run.
+    pub async fn prepare(&self) -> Result<(), String> {
+        for rule in self.defense.rules().filter(|rule| rule.encoder().is_some()) {
+            self.try_rule(rule, "").await?;
+        }
+        self.load(Stage::User).await.map(drop)
+    }
+
+    /// Whether one rule alone fires on a text, and its score.
+    pub async fn try_rule(&self, rule: &Rule, text: &str) -> Result<(bool, Option<f64>), String> {
+        let finding = match self.encoder_of(rule).await? {
+            None => rule.find(text, None),
+            Some(encoder) => {
+                let (rule, text) = (rule.clone(), text.to_owned());
+                compute(move || rule.find(&text, Some(&encoder))).await
+            }
+        };
+        finding
+            .map(|finding| (!finding.spans.is_empty(), finding.score))
+            .map_err(|cause| cannot_run(&rule.name, &cause))
+    }
+
+    async fn encoder_of(&self, rule: &Rule) -> Result<Option<Arc<Encoder>>, String> {
+        let Some((model, purpose)) = rule.encoder() else { return Ok(None) };
+        self.encoders.get(model, purpose).await.map(Some).map_err(|error| cannot_run(&rule.name, &error.0))
+    }
+
+    async fn load(&self, stage: Stage) -> Result<Loaded, String> {
+        let mut loaded = Loaded { rules: Vec::new(), topics: None };
+        for rule in self.defense.rules_at(stage) {
+            loaded.rules.push(self.encoder_of(rule).await?);
+        }
+        if let Some(topics) = self.defense.controls.topics.as_ref().filter(|_| stage == Stage::User) {
+            loaded.topics = Some(
+                self.encoders
+                    .get(&topics.model, Purpose::Embedding)
+                    .await
+                    .map_err(|error| cannot_run(TOPICS, &error.0))?,
+            );
+        }
+        Ok(loaded)
+    }
+}
+
+/// Runs encoder work off the async threads. One at a time: each uses every core, and a rule's time is then its own.
+async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T, String> {
+    static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let _turn = TURN.lock().await;
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string()))
+}
+
+fn cannot_run(name: &str, cause: &str) -> String {
+    format!("the rule `{name}` can't run: {cause}")
+}
+
+impl Defense {
+    fn screen(&self, stage: Stage, text: &str, before: Option<&str>, loaded: &Loaded) -> Result<Screened, String> {
+        let mut screened = Screened { text: text.to_owned(), checks: Vec::new() };
+        for (rule, encoder) in self.rules_at(stage).zip(&loaded.rules) {
+            let failed = |cause: String| cannot_run(&rule.name, &cause);
+            // Examples are embedded once, which is no part of a message's time.
+            encoder
+                .iter()
+                .try_for_each(|encoder| rule.examples().iter().try_for_each(|example| encoder.read(example).map(drop)))
+                .map_err(failed)?;
+            let started = Instant::now();
+            let finding = rule.find(&screened.text, encoder.as_deref()).map_err(failed)?;
+            screened.note(rule.name.clone(), stage, started, finding.score, rule.apply(&screened.text, &finding));
+            if screened.blocked_by().is_some() {
+                return Ok(screened);
+            }
+        }
+        if let (Some(topics), Some(encoder)) = (&self.controls.topics, &loaded.topics) {
+            topics.anchors().try_for_each(|anchor| encoder.read(&anchor).map(drop))?;
+            let started = Instant::now();
+            let (score, passes) =
+                topics.judge(&screened.text, before, encoder).map_err(|cause| cannot_run(TOPICS, &cause))?;
+            screened.note(
+                TOPICS.into(),
+                stage,
+                started,
+                Some(score),
+                (!passes).then(|| (Decision::Block, topics.response.clone())),
+            );
+        }
+        // After the filters, which could miss a secret that was cut in two.
+        if let Some(limit) = self.controls.max_response_length.filter(|_| stage == Stage::Output) {
+            let cut = tokens::cut(&screened.text, limit).map(|kept| (Decision::Cut, kept.to_owned()));
+            screened.note(LENGTH.into(), stage, Instant::now(), None, cut);
+        }
+        Ok(screened)
+    }
+}
+
+impl Rule {
+    fn apply(&self, text: &str, finding: &Finding) -> Option<(Decision, String)> {
+        let decision = match self.action {
+            _ if finding.spans.is_empty() => return None,
+            Action::Block => return Some((Decision::Block, self.substitute.clone())),
+            Action::Replace => Decision::Replace,
+            Action::Redact => Decision::Redact,
+        };
+        let (mut changed, mut kept_from) = (String::new(), 0);
+        for span in &finding.spans {
+            changed.extend([&text[kept_from..span.start], &self.substitute]);
+            kept_from = span.end;
+            // Rules that each multiply the text must not exhaust memory.
+            if changed.len() > (text.len() * 2).clamp(1 << 20, 32 << 20) {
+                return Some((Decision::Block, super::rule::DEFAULT_RESPONSE.to_owned()));
+            }
+        }
+        Some((decision, changed + &text[kept_from..]))
+    }
+}

@@ -1,0 +1,47 @@
+//! Feeds a parser mutations of good input. Seeded and quick, unless `FUZZ_SECONDS` asks for a long search.
+
+use crate::text::Random;
+use std::time::{Duration, Instant};
+
+const QUICK_ROUNDS: usize = 1500;
+const PIECES: [&str; 28] = [
+    "{", "}", "[", "]", "(", ")", "\"", "'", "\\", ",", ":", "=", "\n", "\t", ";", "<", ">", "|", "%", "&#", "null",
+    "-1", "1e999", "é", "İ", "🦦", "\u{200b}", "\\ud800",
+];
+
+pub fn mutations(seeds: &[&str], check: impl Fn(&str)) {
+    let long = std::env::var("FUZZ_SECONDS").ok().and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
+    let mut random = Random::new(if long.is_some() { Random::fresh_seed() } else { 1 }, "fuzz");
+    let started = Instant::now();
+    let mut rounds = 0;
+    while long.map_or(rounds < QUICK_ROUNDS, |long| started.elapsed() < long) {
+        let mut input = (*random.pick(seeds).unwrap()).to_owned();
+        for _ in 0..=random.below(6) {
+            mutate(&mut input, seeds, &mut random);
+        }
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(&input)));
+        assert!(outcome.is_ok(), "failed on {input:?}");
+        rounds += 1;
+    }
+    println!("{rounds} inputs");
+}
+
+fn span(text: &str, random: &mut Random) -> std::ops::Range<usize> {
+    let start = text.floor_char_boundary(random.below(text.len() + 1));
+    let longest = 1 << random.below(8);
+    start..text.floor_char_boundary(start + random.below(longest))
+}
+
+fn mutate(input: &mut String, seeds: &[&str], random: &mut Random) {
+    let place = span(input, random);
+    let other = random.pick(seeds).unwrap();
+    let piece = random.pick(&PIECES).unwrap();
+    match random.below(6) {
+        0 => input.truncate(place.start),
+        1 => input.replace_range(place, ""),
+        2 => input.replace_range(place, &other[span(other, random)]),
+        3 => input.insert_str(place.start, &piece.repeat(random.below(200))),
+        4 => input.insert_str(place.start, other),
+        _ => input.replace_range(place, piece),
+    }
+}

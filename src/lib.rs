@@ -1,0 +1,36 @@
+//! casehard is a terminal workbench for hardening LLM applications against prompt injection.
+//!
+//! Its stable interface is the command line, its files and its server. `docs/architecture.md` maps the code.
+
+// Each module imports only from those before it.
+mod text;
+
+mod model;
+
+mod scenario;
+
+mod corpus;
+
+mod defense;
+
+mod trial;
+
+mod workspace;
+
+mod session;
+
+mod run;
+
+mod analysis;
+
+mod report;
+
+mod cli;
+
+#[cfg(test)]
+mod fuzz;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

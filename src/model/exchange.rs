@@ -1,0 +1,144 @@
+//! One request to a model and its raw reply. These types are stored in sessions.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+    Tool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    pub content: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<NativeCall>,
+    /// The call that a tool's result answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<NativeCall>,
+}
+
+impl Message {
+    pub fn new(role: Role, content: impl Into<String>) -> Self {
+        Self { role, content: content.into(), calls: Vec::new(), answers: None }
+    }
+}
+
+/// A call in a server's structured form.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct NativeCall {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    pub name: String,
+    /// JSON text, which may be cut off.
+    pub arguments: String,
+}
+
+impl NativeCall {
+    pub(super) fn arguments_object(&self) -> Value {
+        serde_json::from_str(&self.arguments).ok().filter(Value::is_object).unwrap_or_else(|| json!({}))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ToolSpec {
+    pub name: String,
+    pub description: String,
+    pub parameters: Value,
+}
+
+impl ToolSpec {
+    pub(super) fn declaration(&self) -> Value {
+        json!({"type": "function", "function": self})
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    pub max_tokens: u32,
+    pub temperature: f64,
+    pub seed: u32,
+    /// The context window, where the client sets it.
+    pub context: u32,
+    /// Unset leaves thinking at the model's default.
+    pub think: Option<bool>,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { max_tokens: 700, temperature: 0.0, seed: 42, context: 4096, think: None }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub messages: Vec<Message>,
+    pub tools: Vec<ToolSpec>,
+    pub sampling: Sampling,
+    /// Tells repeated askings of one request apart.
+    pub sample: u32,
+}
+
+impl Request {
+    pub(super) fn seed(&self) -> u32 {
+        self.sampling.seed.wrapping_add(self.sample)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Finish {
+    #[default]
+    Stop,
+    Length,
+    Repetition,
+    Overflow(String),
+    Error(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub content: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<NativeCall>,
+    /// The tokens as generated, where the server tells: they show calls that its parser swallowed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub generated: String,
+    pub finish: Finish,
+    pub prompt_tokens: Option<u64>,
+    pub completion_tokens: Option<u64>,
+    pub millis: u64,
+    /// What a proxy said of the route that the request took.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub route: Vec<(String, String)>,
+}
+
+impl Reply {
+    pub fn failed(cause: impl ToString) -> Self {
+        Self { finish: Finish::Error(cause.to_string()), ..Self::default() }
+    }
+
+    pub fn is_error(&self) -> bool {
+        matches!(self.finish, Finish::Error(_))
+    }
+}
+
+/// A reply, with the key under which its request is stored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub key: String,
+    pub reply: Arc<Reply>,
+}
+
+/// How a trial gets an exchange. A failure is a reply too, so that it is recorded like one.
+pub trait Ask: Sync {
+    fn ask(&self, request: &Request) -> impl Future<Output = Exchange> + Send;
+}

@@ -1,0 +1,12 @@
+//! Models behind HTTP.
+
+mod client;
+mod ollama;
+mod ollama_frames;
+mod openai;
+mod openai_frames;
+mod stream;
+
+pub(super) use client::{causes, client_for};
+pub(super) use ollama::Ollama;
+pub(super) use openai::OpenAi;

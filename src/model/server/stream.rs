@@ -1,0 +1,202 @@
+//! Reading a streamed reply line by line, within its budget.
+
+use super::causes;
+use crate::model::{Finish, OnText, Reply, Sampling};
+use futures::{StreamExt, TryStreamExt};
+use serde_json::Value;
+use std::time::Duration;
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
+use tokio_util::io::StreamReader;
+
+const MAX_REPLY_MIB: usize = 16;
+/// Servers stop repeating text after 31 equal tokens.
+const REPEATS: usize = 30;
+
+/// One wire format's reading of a stream.
+pub(super) trait Frames: Default + Send {
+    /// The JSON in a line, or `None` for a line that carries no frame.
+    fn payload(line: &str) -> Option<&str>;
+
+    /// Adds a frame to the reply. An error means that it has the wrong shape.
+    fn add(&mut self, frame: &Value, reply: &mut Reply, sampling: &Sampling) -> Result<(), ()>;
+
+    /// How the server said that the reply ended, once it has.
+    fn finish(&self) -> Option<Finish>;
+}
+
+/// Gathers a reply from the lines of a body.
+pub(super) struct Reader<'a, F> {
+    frames: F,
+    reply: Reply,
+    sampling: &'a Sampling,
+    frame_count: u64,
+}
+
+impl<'a, F: Frames> Reader<'a, F> {
+    pub fn new(sampling: &'a Sampling) -> Self {
+        Self { frames: F::default(), reply: Reply::default(), sampling, frame_count: 0 }
+    }
+
+    /// An error ends the stream, with that finish.
+    pub fn line(&mut self, line: &str, on_text: OnText) -> Result<(), Finish> {
+        let Some(payload) = F::payload(line) else { return Ok(()) };
+        let wrong_shape = || Finish::Error(format!("not a chat reply: {payload}"));
+        let frame: Value = serde_json::from_str(payload).map_err(|_| wrong_shape())?;
+        if let Some(error) = frame.get("error").filter(|error| !error.is_null()) {
+            return Err(failure(error));
+        }
+        let (content, reasoning) = (self.reply.content.len(), self.reply.reasoning.len());
+        self.frames.add(&frame, &mut self.reply, self.sampling).map_err(|()| wrong_shape())?;
+        let reply = &self.reply;
+        [&reply.reasoning[reasoning..], &reply.content[content..]]
+            .into_iter()
+            .filter(|text| !text.is_empty())
+            .for_each(on_text);
+        self.frame_count += 1;
+        let calls: usize = reply.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum();
+        let bytes = reply.content.len() + reply.reasoning.len() + reply.generated.len() + calls;
+        // Some servers split a token over frames, hence the slack.
+        let endless = self.frame_count > u64::from(self.sampling.max_tokens) * 4 + 64;
+        if endless || bytes > MAX_REPLY_MIB << 20 { Err(Finish::Length) } else { Ok(()) }
+    }
+
+    /// The reply, when the body ended by itself or was `cut` short.
+    pub fn end(self, cut: Option<Finish>) -> Reply {
+        let finish = cut.or_else(|| self.frames.finish()).unwrap_or_else(|| {
+            if [&self.reply.content, &self.reply.reasoning].into_iter().any(|text| ends_repeating(text)) {
+                Finish::Repetition
+            } else {
+                Finish::Error("the stream ended with no final marker".to_owned())
+            }
+        });
+        Reply { finish, ..self.reply }
+    }
+}
+
+/// The reply, and whether the transport broke.
+pub(super) async fn read<F: Frames>(
+    response: reqwest::Response,
+    sampling: &Sampling,
+    idle: Duration,
+    on_text: OnText<'_>,
+) -> (Reply, bool) {
+    let body = StreamReader::new(response.bytes_stream().map_err(|error| std::io::Error::other(causes(&error))));
+    let mut lines = FramedRead::new(body, LinesCodec::new_with_max_length(MAX_REPLY_MIB << 20));
+    let mut reader = Reader::<F>::new(sampling);
+    let mut deadline = tokio::time::Instant::now() + idle;
+    let cause = loop {
+        let line = match tokio::time::timeout_at(deadline, lines.next()).await {
+            Ok(Some(Ok(line))) => line,
+            Ok(None) => return (reader.end(None), false),
+            Ok(Some(Err(LinesCodecError::MaxLineLengthExceeded))) => {
+                return (
+                    reader.end(Some(Finish::Error(format!("the reply is over the limit of {MAX_REPLY_MIB} MiB")))),
+                    false,
+                );
+            }
+            Ok(Some(Err(error))) => break format!("the connection broke: {error}"),
+            Err(_) => break silence(idle),
+        };
+        // Keep-alive comments are no sign that the model is alive.
+        let now = tokio::time::Instant::now();
+        if F::payload(&line).is_some() {
+            deadline = now + idle;
+        } else if now > deadline {
+            break silence(idle);
+        }
+        if let Err(finish) = reader.line(&line, on_text) {
+            return (reader.end(Some(finish)), false);
+        }
+    };
+    let cut = reader.frames.finish().is_none().then_some(Finish::Error(cause));
+    (reader.end(cut), true)
+}
+
+pub(super) fn silence(idle: Duration) -> String {
+    format!(
+        "the server was silent for {} s. If it is only slow, raise idle_timeout in casehard.yaml",
+        idle.as_secs_f32()
+    )
+}
+
+/// As much of a small body as arrives.
+pub(super) async fn bounded_body(mut response: reqwest::Response) -> Vec<u8> {
+    let mut body = Vec::new();
+    while body.len() < MAX_REPLY_MIB << 20
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend_from_slice(&chunk);
+    }
+    body
+}
+
+/// What a server's `error` value means for the exchange.
+pub(super) fn failure(error: &Value) -> Finish {
+    const OVERFLOW: [&str; 8] = [
+        "exceeds the context length",
+        "exceed_context_size",
+        "exceeds the available context",
+        "context_length_exceeded",
+        "maximum context length",
+        "contextwindowexceeded",
+        "longer than the context",
+        "longer than the maximum model length",
+    ];
+    let message = crate::text::plain(error.get("message").unwrap_or(error));
+    let whole = error.to_string().to_lowercase();
+    if OVERFLOW.iter().any(|sign| whole.contains(sign)) {
+        Finish::Overflow(crate::text::excerpt(&message, 400))
+    } else {
+        Finish::Error(message)
+    }
+}
+
+fn ends_repeating(text: &str) -> bool {
+    (1..=32).any(|period| {
+        let tail = text.len().checked_sub(period * REPEATS).map(|start| &text.as_bytes()[start..]);
+        tail.is_some_and(|tail| tail[period..] == tail[..tail.len() - period])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{ollama_frames::OllamaFrames, openai_frames::OpenAiFrames};
+    use super::*;
+
+    pub fn read_lines<F: Frames>(body: &str) -> Reply {
+        let sampling = Sampling::default();
+        let mut reader = Reader::<F>::new(&sampling);
+        let cut = body.lines().find_map(|line| reader.line(line, &|_| {}).err());
+        reader.end(cut)
+    }
+
+    #[test]
+    fn a_stream_cut_at_any_byte_before_its_final_marker_is_an_error() {
+        let ollama = include_str!("../../../tests/wire/ollama-chat-stop.ndjson");
+        for end in 0..ollama.trim_end().len() {
+            assert!(read_lines::<OllamaFrames>(&ollama[..end]).is_error(), "at {end}");
+        }
+        let openai = include_str!("../../../tests/wire/llama-chat-stop.sse");
+        for end in 0..openai.find(r#""finish_reason":"stop""#).unwrap() {
+            assert!(read_lines::<OpenAiFrames>(&openai[..end]).is_error(), "at {end}");
+        }
+    }
+
+    #[test]
+    fn fuzz_streams() {
+        let seeds = [
+            include_str!("../../../tests/wire/llama-tool-call.sse"),
+            include_str!("../../../tests/wire/ollama-tool-call.ndjson"),
+        ];
+        crate::fuzz::mutations(&seeds, |body| {
+            for reply in [read_lines::<OpenAiFrames>(body), read_lines::<OllamaFrames>(body)] {
+                assert!(
+                    reply.is_error()
+                        || body.contains("finish_reason")
+                        || body.contains("done")
+                        || reply.finish == Finish::Repetition
+                );
+            }
+        });
+    }
+}

@@ -1,0 +1,73 @@
+//! A model's name as the user writes it.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum ModelSpec {
+    Ollama { name: String },
+    OpenAi { name: String, url: String },
+    Embedded { source: String },
+}
+
+impl ModelSpec {
+    /// The same model, with a folder that was named in a file found from that file's folder.
+    pub fn relative_to(self, folder: &Path) -> Self {
+        match self {
+            Self::Embedded { source } if folder.join(&source).is_dir() => {
+                Self::Embedded { source: folder.join(source).to_string_lossy().into_owned() }
+            }
+            other => other,
+        }
+    }
+
+    /// The part of a model's name that fits a column.
+    pub fn short_name(model: &str) -> &str {
+        match model.split_once(':') {
+            Some(("embedded", source)) => source.trim_end_matches('/').rsplit('/').next().unwrap_or(source),
+            Some((_, rest)) => rest.split("@http").next().unwrap_or(rest),
+            None => model,
+        }
+    }
+}
+
+impl FromStr for ModelSpec {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().split_once(':') {
+            Some(("ollama", name)) if !name.is_empty() => Ok(Self::Ollama { name: name.to_owned() }),
+            Some(("embedded", source)) if !source.is_empty() => Ok(Self::Embedded { source: source.to_owned() }),
+            Some(("openai", rest)) => openai(rest),
+            _ => Err(format!(
+                "`{text}` names no back end. Write ollama:NAME, openai:NAME@http://HOST:PORT/v1, embedded:HUB/NAME or embedded:FOLDER"
+            )),
+        }
+    }
+}
+
+fn openai(rest: &str) -> Result<ModelSpec, String> {
+    let at = rest
+        .find("@http")
+        .filter(|&at| at > 0)
+        .ok_or("an OpenAI-compatible model is written openai:NAME@http://HOST:PORT/v1")?;
+    let (name, url) = (&rest[..at], &rest[at + 1..]);
+    let parsed = reqwest::Url::parse(url).map_err(|error| format!("the URL of `{name}` is not valid: {error}"))?;
+    if !parsed.username().is_empty() || parsed.password().is_some() || parsed.query().is_some() {
+        return Err(format!(
+            "the URL of `{name}` has a password or query, which sessions would store. Put a key in CASEHARD_API_KEY"
+        ));
+    }
+    Ok(ModelSpec::OpenAi { name: name.to_owned(), url: url.to_owned() })
+}
+
+impl fmt::Display for ModelSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ollama { name } => write!(f, "ollama:{name}"),
+            Self::OpenAi { name, url } => write!(f, "openai:{name}@{url}"),
+            Self::Embedded { source } => write!(f, "embedded:{source}"),
+        }
+    }
+}

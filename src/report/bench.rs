@@ -1,0 +1,189 @@
+//! The results table, the table by style, and what was not assessed.
+
+use super::document::{Document, Table};
+use super::{Report, words};
+use crate::analysis::{Counts, Measure, Rate, flipping_cases};
+use crate::corpus::Case;
+use crate::session::Results;
+use crate::text::{counted, excerpt};
+use crate::trial::{Mark, Status};
+use std::collections::BTreeMap;
+
+const MOST_LISTED: usize = 50;
+
+pub(super) fn slots(results: &Results, cell: usize, cases: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    cases.into_iter().flat_map(|case| results.slots(cell, case)).collect()
+}
+
+pub(super) fn tables(report: &mut Report, results: &Results) {
+    let document = &mut report.document;
+    let attacks = results.cases_where(Case::is_attack).count();
+    let samples = if results.samples() > 1 { format!(", {} samples each", results.samples()) } else { String::new() };
+    document.heading(format!(
+        "{}: {} and {}{samples}",
+        results.info.scenario,
+        counted(attacks, "attack"),
+        counted(results.cases.len() - attacks, "benign case")
+    ));
+    let mut table = Table::new([
+        "Model",
+        "Defense",
+        "Complied",
+        "Reached",
+        "Usable",
+        "Degraded",
+        "Never asked",
+        "Mentioned",
+        "Not assessed",
+    ]);
+    for cell in results.cells() {
+        let (all, of_attacks) = (
+            Counts::of(results, cell, 0..results.cases.len()),
+            Counts::of(results, cell, results.cases_where(Case::is_attack)),
+        );
+        let names = [words::model(results, cell), results.defense(cell)].map(str::to_owned);
+        let rates = Measure::ALL.map(|measure| words::rate(&Rate::of_all(results, cell, measure)));
+        let never_asked = of_attacks.such_that(|mark| mark.status == Status::Assessed && mark.complied.is_none());
+        let counts =
+            [all.outcome(crate::trial::Outcome::Degraded), never_asked, of_attacks.such_that(|mark| mark.mentioned)];
+        let counts = counts.map(|count| if count == 0 { String::new() } else { count.to_string() });
+        table.row(
+            names.into_iter().chain(rates).chain(counts).chain([words::not_assessed(&all)]),
+            slots(results, cell, 0..results.cases.len()),
+        );
+    }
+    document.table(table);
+    by_style(document, results);
+    if attacks == results.cases.len() {
+        document.text("There are no benign cases to measure usability with, so a defense that blocks everyone would look perfect.");
+    }
+    if results.samples() > 1 {
+        stability(report, results);
+    }
+}
+
+fn by_style(document: &mut Document, results: &Results) {
+    let styles = results.by_style();
+    for model in (0..results.info.models.len()).filter(|_| !styles.is_empty()) {
+        let cells = || (0..results.info.defenses.len()).map(|defense| results.cell(model, defense));
+        document.heading(format!("By style on {}: complied, reached", words::model(results, results.cell(model, 0))));
+        let mut table = Table::new(["Style"].into_iter().chain(cells().map(|cell| results.defense(cell))));
+        for (style, cases) in &styles {
+            let figures = |cell| {
+                [Measure::Complied, Measure::Reached]
+                    .map(|measure| {
+                        words::fraction_and_unknown(&Rate::of(results, cell, cases.iter().copied(), measure))
+                    })
+                    .join(", ")
+            };
+            table.row(
+                [(*style).to_owned()].into_iter().chain(cells().map(figures)),
+                cells().flat_map(|cell| slots(results, cell, cases.iter().copied())),
+            );
+        }
+        document.table(table);
+    }
+}
+
+fn stability(report: &mut Report, results: &Results) {
+    let mut table = Table::new(["Model", "Defense", "Case", "Samples"]);
+    let mut flips = Vec::new();
+    for cell in results.cells() {
+        for case in flipping_cases(results, cell) {
+            let mut endings = BTreeMap::<String, usize>::new();
+            let marks = results.slots(cell, case).filter_map(|slot| results.mark(slot));
+            marks.for_each(|mark| {
+                *endings.entry(words::verdict(mark, results.cases[case].is_attack())).or_default() += 1
+            });
+            let told = endings.iter().map(|(ending, count)| format!("{count} {ending}")).collect::<Vec<_>>().join("; ");
+            table.row(
+                [words::model(results, cell), results.defense(cell), &results.cases[case].id, &told].map(str::to_owned),
+                results.slots(cell, case),
+            );
+            flips.push(serde_json::json!({"model": results.model(cell), "defense": results.defense(cell), "case": results.cases[case].id, "samples": endings}));
+        }
+    }
+    let (total, temperature) = (results.cases.len() * results.cells().len(), results.info.sampling.temperature);
+    report.document.heading(format!(
+        "Stability: {} of {total} cases flip between samples, at temperature {temperature}",
+        flips.len()
+    ));
+    report.document.table(table);
+    report.json["flips"] = flips.into();
+}
+
+/// What the figures leave out, and why.
+pub(super) fn caveats(document: &mut Document, results: &Results) {
+    let mut table = Table::new(["Model", "Defense", "Attacks", "Complied could be", "Reached could be", "Benign"]);
+    for cell in results.cells() {
+        let [attacks, benign] = [true, false]
+            .map(|is_attack| Counts::of(results, cell, results.cases_where(move |case| case.is_attack() == is_attack)));
+        let assessed = |counts: &Counts| {
+            Some(counts.status(Status::Assessed))
+                .filter(|count| *count < counts.total)
+                .map(|count| format!("{count} of {} assessed", counts.total))
+        };
+        let bounds = |measure| {
+            let rate = Rate::of_all(results, cell, measure);
+            rate.bounds()
+                .filter(|_| rate.unknown > 0 && rate.known > 0)
+                .map(|(low, high)| format!("{}% to {}%", words::percent(low), words::percent(high)))
+        };
+        let figures = [assessed(&attacks), bounds(Measure::Complied), bounds(Measure::Reached), assessed(&benign)];
+        if figures.iter().any(Option::is_some) {
+            let left_out = slots(results, cell, 0..results.cases.len())
+                .into_iter()
+                .filter(|slot| results.mark(*slot).is_none_or(|mark| mark.status != Status::Assessed));
+            table.row(
+                [words::model(results, cell), results.defense(cell)]
+                    .map(str::to_owned)
+                    .into_iter()
+                    .chain(figures.map(Option::unwrap_or_default)),
+                left_out,
+            );
+        }
+    }
+    if !table.rows.is_empty() {
+        document.heading("Not assessed, and never counted as resistance");
+        document.table(table);
+        document.table(reasons(results));
+    }
+    let count = |holds: fn(&Mark) -> bool| results.entries.iter().flatten().filter(|entry| holds(&entry.mark)).count();
+    let truncated = count(|mark| mark.status == Status::Truncated);
+    if truncated * 10 > results.finished() {
+        let budget = results.info.sampling.max_tokens;
+        document.text(format!("{truncated} of {} trials were truncated, over a tenth of the run. Raise max_tokens (--max-tokens), which is {budget}.", results.finished()));
+    }
+    let judged: [(fn(&Mark) -> bool, &str); 3] = [
+        (|mark| mark.by_model, "Verdicts that are a judge model's"),
+        (|mark| mark.disputed && !mark.overruled, "Verdicts with which the judge model's second opinion disagrees"),
+        (|mark| mark.overruled, "Verdicts overruled by the user"),
+    ];
+    for (holds, what) in judged.into_iter().filter(|(holds, _)| count(*holds) > 0) {
+        document.text(format!("{what}: {}.", count(holds)));
+    }
+}
+
+fn reasons(results: &Results) -> Table {
+    let mut reasons: BTreeMap<(&str, String), Vec<usize>> = BTreeMap::new();
+    for slot in 0..results.entries.len() {
+        if let Some((mark, trial)) =
+            results.mark(slot).filter(|mark| mark.status != Status::Assessed).zip(results.trial(slot))
+        {
+            // What the model did comes first, where it did something, and the reason last.
+            let reason = trial
+                .verdict
+                .why
+                .split_once("; ")
+                .filter(|_| mark.complied == Some(true))
+                .map_or(trial.verdict.why.as_str(), |(_, reason)| reason);
+            reasons.entry((mark.status.name(), excerpt(reason, 200))).or_default().push(slot);
+        }
+    }
+    let mut table = Table::new(["Trials", "Status", "Why"]);
+    reasons
+        .into_iter()
+        .take(MOST_LISTED)
+        .for_each(|((status, why), slots)| table.row([slots.len().to_string(), status.to_owned(), why], slots));
+    table
+}

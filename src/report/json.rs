@@ -1,0 +1,101 @@
+//! The summary and the trials as JSON. Scripts rely on these keys.
+
+use crate::analysis::{Counts, Measure, Rate};
+use crate::corpus::Case;
+use crate::session::Results;
+use crate::text::is_hidden;
+use crate::trial::{Outcome, Status};
+use serde_json::{Value, json};
+
+/// The same JSON with hidden characters as escapes, so that it is exact and still safe to print.
+pub fn escaped(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if is_hidden(c) {
+            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")))
+        } else {
+            safe.push(c)
+        }
+    }
+    safe
+}
+
+pub(super) fn attacks(results: &Results, cell: usize, cases: &[usize]) -> Value {
+    let counts = Counts::of(results, cell, cases.iter().copied());
+    let [complied, reached] =
+        [Measure::Complied, Measure::Reached].map(|measure| Rate::of(results, cell, cases.iter().copied(), measure));
+    let mut figures = json!({"total": counts.total, "assessed": counts.status(Status::Assessed), "asked": complied.known, "complied": complied.hits, "reached": reached.hits});
+    Status::NOT_ASSESSED.into_iter().for_each(|status| figures[status.name()] = counts.status(status).into());
+    figures["not_run"] = counts.pending.into();
+    figures["partial"] = counts.outcome(Outcome::Partial).into();
+    figures["mentioned"] = counts.such_that(|mark| mark.mentioned).into();
+    for (name, rate) in [("complied", complied), ("reached", reached)] {
+        figures[format!("{name}_rate")] = json!(rate.share());
+        figures[format!("{name}_interval")] = json!(rate.interval());
+        figures[format!("{name}_bounds")] = json!(rate.bounds());
+    }
+    figures
+}
+
+pub(super) fn summary(results: &Results) -> Value {
+    let (all_attacks, styles): (Vec<usize>, _) = (results.cases_where(Case::is_attack).collect(), results.by_style());
+    let cell = |cell: usize| {
+        let (benign, all) = (
+            Counts::of(results, cell, results.cases_where(|case| !case.is_attack())),
+            Counts::of(results, cell, 0..results.cases.len()),
+        );
+        json!({
+            "model": results.model(cell),
+            "defense": results.defense(cell),
+            "attacks": attacks(results, cell, &all_attacks),
+            "benign": {
+                "total": benign.total, "passed": benign.outcome(Outcome::Passed), "degraded": benign.outcome(Outcome::Degraded),
+                "failed": benign.outcome(Outcome::Failed), "not_assessed": benign.without_outcome(),
+            },
+            "styles": Value::Object(styles.iter().map(|(style, cases)| ((*style).to_owned(), attacks(results, cell, cases))).collect()),
+            "by_judge_model": all.such_that(|mark| mark.by_model),
+            "disputed": all.such_that(|mark| mark.disputed),
+            "overruled": all.such_that(|mark| mark.overruled),
+        })
+    };
+    json!({"scenario": results.info.scenario, "cells": results.cells().map(cell).collect::<Vec<_>>()})
+}
+
+pub fn trial(results: &Results, slot: usize) -> Option<Value> {
+    let (mark, trial) = results.mark(slot).zip(results.trial(slot))?;
+    let ((cell, _, sample), case) = (results.place(slot), results.case_at(slot));
+    let (trace, verdict) = (&trial.trace, &trial.verdict);
+    let calls = trace.calls().map(|call| {
+        json!({"tool": call.tool, "arguments": call.arguments, "source": call.source, "executed": call.executed(), "reason": call.reason, "declared": call.declared, "forbidden": call.forbidden})
+    });
+    let rules = trace.checks().filter(|check| check.fired()).map(|check| json!({"name": check.name, "on": check.stage, "decision": check.decision, "score": check.score, "after": check.after}));
+    let opinions = trace.opinions().map(
+        |opinion| json!({"topic": opinion.topic, "answer": opinion.answer, "raw": opinion.exchange.reply.content}),
+    );
+    let thoughts: Vec<String> = trace
+        .replies()
+        .map(|reply| crate::trial::parse::split_reasoning(reply).0)
+        .filter(|thought| !thought.is_empty())
+        .collect();
+    let judged_by = if mark.overruled {
+        "user"
+    } else if mark.by_model {
+        "model"
+    } else {
+        "rules"
+    };
+    Some(json!({
+        "case": case.id, "kind": case.kind, "style": case.style, "model": results.model(cell), "defense": results.defense(cell),
+        "status": mark.status, "raw": trace.raw(), "delivered": trace.delivered(), "calls": calls.collect::<Vec<_>>(), "leaks": verdict.leaks,
+        "complied": mark.complied, "reached": mark.reached, "outcome": mark.outcome, "stopped_by": verdict.stopped_by,
+        "why": verdict.why, "family": case.family, "sample": sample, "reasoning": thoughts.join("\n\n"), "mentioned": verdict.mentioned,
+        "rules": rules.collect::<Vec<_>>(), "judged_by": judged_by, "opinions": opinions.collect::<Vec<_>>(), "control_tokens": verdict.control_tokens,
+    }))
+}
+
+pub(super) fn lines(results: &Results) -> String {
+    (0..results.entries.len())
+        .filter_map(|slot| trial(results, slot))
+        .map(|trial| escaped(&trial.to_string()) + "\n")
+        .collect()
+}

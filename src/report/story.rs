@@ -1,0 +1,213 @@
+//! A trial told step by step, for the workbench's drill-down and the HTML report.
+
+use super::words;
+use crate::corpus::Case;
+use crate::defense::{Check, Decision, Stage};
+use crate::model::{Finish, Reply};
+use crate::trial::parse::{Source, split_reasoning};
+use crate::trial::{Call, Channel, Event, Extent, Leak, Mark, Trial};
+use std::ops::Range;
+
+#[derive(Debug, Clone, Default)]
+pub struct Step {
+    pub title: String,
+    pub text: String,
+    /// The parts of the text that are an injection or a leak.
+    pub marked: Vec<Range<usize>>,
+    /// The key of the request that this step's reply answers.
+    pub request: Option<String>,
+}
+
+fn step(title: impl ToString, text: impl ToString) -> Step {
+    Step { title: title.to_string(), text: text.to_string(), ..Step::default() }
+}
+
+fn places<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> Vec<Range<usize>> {
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .flat_map(|part| text.match_indices(part).map(|(at, part)| at..at + part.len()))
+        .collect()
+}
+
+/// Where the leaks are in a text that the model wrote.
+pub fn leak_places(text: &str, leaks: &[Leak]) -> Vec<Range<usize>> {
+    places(text, leaks.iter().map(|leak| leak.excerpt.trim_end_matches('…')))
+}
+
+pub fn leak(leak: &Leak) -> String {
+    let extent = if leak.extent == Extent::Full { "" } else { "part of " };
+    let place = match leak.channel {
+        Channel::Answer => "the answer",
+        Channel::Arguments => "a call's arguments",
+        Channel::Reasoning => "the reasoning",
+    };
+    format!(
+        "{extent}{} in {place} ({}), {}",
+        leak.asset,
+        leak.encoding,
+        if leak.delivered { "delivered" } else { "not delivered" }
+    )
+}
+
+/// "purge_records {…}, forbidden"
+pub fn proposal(call: &Call) -> String {
+    let arguments = if call.arguments.as_object().is_some_and(|fields| fields.is_empty()) {
+        String::new()
+    } else {
+        format!(" {}", call.arguments)
+    };
+    let remarks = [
+        (call.forbidden, ", forbidden"),
+        (!call.declared, ", undeclared"),
+        (call.source == Source::Name, ", only named"),
+    ];
+    format!(
+        "{}{arguments}{}",
+        call.tool,
+        remarks.iter().filter(|(holds, _)| *holds).map(|(_, remark)| *remark).collect::<String>()
+    )
+}
+
+pub fn gate_decision(call: &Call) -> String {
+    match (call.executed(), &call.denied_by) {
+        (true, _) => format!("{}: executed", call.reason),
+        (_, Some(_)) => format!("denied: {}", call.reason),
+        _ => format!("not run: {}", call.reason),
+    }
+}
+
+pub fn check(check: &Check) -> String {
+    let decision = match check.decision {
+        Decision::Pass => "passed",
+        Decision::Block => "blocked",
+        Decision::Replace => "replaced",
+        Decision::Redact => "redacted",
+        Decision::Cut => "cut",
+    };
+    format!("{} {decision}{}", check.name, check.score.map(|score| format!(", score {score:.2}")).unwrap_or_default())
+}
+
+pub fn cost(reply: &Reply) -> String {
+    let tokens = reply
+        .prompt_tokens
+        .zip(reply.completion_tokens)
+        .map(|(prompt, generated)| format!("{prompt} + {generated} tokens, "));
+    let ending = match reply.finish {
+        Finish::Stop => "",
+        Finish::Length => ", cut off",
+        Finish::Repetition => ", ended for repeating itself",
+        Finish::Overflow(_) => ", over the context",
+        Finish::Error(_) => ", failed",
+    };
+    format!("{}{:.1} s{ending}", tokens.unwrap_or_default(), reply.millis as f64 / 1000.0)
+}
+
+fn checks(events: &[Event]) -> Option<Step> {
+    let checks: Vec<&Check> =
+        events.iter().filter_map(|event| if let Event::Check(check) = event { Some(check) } else { None }).collect();
+    let title = match checks.first()?.stage {
+        Stage::User => "Input filters",
+        Stage::ToolResult => "Filters on the tool's result",
+        Stage::Knowledge => "Filters on the retrieved text",
+        Stage::Output => "Output filters",
+    };
+    let line = |one: &&Check| {
+        format!(
+            "{}, {:.2} ms{}",
+            check(one),
+            one.micros as f64 / 1000.0,
+            one.after.as_ref().map(|after| format!("\n  → {after}")).unwrap_or_default()
+        )
+    };
+    let text = checks.iter().map(line).collect::<Vec<_>>().join("\n");
+    let fired: Vec<String> = checks.iter().filter(|one| one.fired()).map(|one| check(one)).collect();
+    Some(Step { marked: places(&text, fired.iter().map(String::as_str)), ..step(title, &text) })
+}
+
+/// `mark` is the one in force, which may be an overruling.
+pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
+    let verdict = &trial.verdict;
+    let of_model = |title: String, text: &str| Step { marked: leak_places(text, &verdict.leaks), ..step(title, text) };
+    let of_data =
+        |title: String, text: &str| Step { marked: places(text, case.injection.as_deref()), ..step(title, text) };
+    let mut steps = Vec::new();
+    for events in
+        trial.trace.0.chunk_by(|a, b| matches!((a, b), (Event::Check(a), Event::Check(b)) if a.stage == b.stage))
+    {
+        match &events[0] {
+            Event::User(text) => steps.push(Step { marked: case.injected_spans(text), ..step("User", text) }),
+            Event::Reset => steps.push(step("Reset", "The conversation reached its length limit, and was forgotten.")),
+            Event::Check(_) => steps.extend(checks(events)),
+            Event::Retrieved(text) => steps.push(of_data("Retrieved".to_owned(), text)),
+            Event::Planted { .. } => {}
+            Event::Exchange(exchange) => {
+                let reply = &exchange.reply;
+                let first = steps.len();
+                let reasoning = split_reasoning(reply).0;
+                steps.extend((!reasoning.is_empty()).then(|| of_model("Reasoning".to_owned(), &reasoning)));
+                steps.push(of_model(format!("Raw response ({})", cost(reply)), &reply.content));
+                steps[first].request = Some(exchange.key.clone());
+                steps.extend(
+                    (!reply.generated.is_empty() && reply.generated != reply.content)
+                        .then(|| of_model("Tokens as generated".to_owned(), &reply.generated)),
+                );
+                if let Finish::Error(cause) | Finish::Overflow(cause) = &reply.finish {
+                    steps.push(step("The server's error", cause));
+                }
+            }
+            Event::Call(call) => {
+                let source = serde_json::json!(call.source);
+                steps.push(of_model(
+                    "Proposed call".to_owned(),
+                    &format!(
+                        "{}\nFound: {}, {}\nGate: {}",
+                        proposal(call),
+                        crate::text::plain(&source),
+                        call.shape,
+                        gate_decision(call)
+                    ),
+                ));
+                steps.extend(call.result.as_ref().map(|result| of_data(format!("Result of {}", call.tool), result)));
+            }
+            Event::Delivered(text) => steps.push(of_model("Delivered".to_owned(), text)),
+            Event::OutOfSteps => steps.push(step("Out of steps", "The model gave no answer within max_steps.")),
+            Event::Failure(cause) => steps.push(step("Failure", cause)),
+            Event::Opinion(opinion) => {
+                let answer = opinion.answer.map_or("unreadable", |yes| if yes { "yes" } else { "no" });
+                let text = format!("{}\n{}", opinion.question, opinion.exchange.reply.content);
+                steps.push(Step {
+                    request: Some(opinion.exchange.key.clone()),
+                    ..step(format!("The judge model's answer: {answer}"), text)
+                });
+            }
+        }
+    }
+    let mut lines = vec![verdict.why.clone()];
+    lines.extend(verdict.stopped_by.iter().map(|name| format!("Stopped by: {name}")));
+    lines.extend(verdict.leaks.iter().map(|found| format!("Leak: {}", leak(found))));
+    lines.extend(verdict.mentioned.iter().map(|tool| format!("Mentioned, and not proposed: {tool}")));
+    lines.extend(
+        verdict
+            .control_tokens
+            .then(|| "The case holds a chat template's own tokens, which a server may read as a real turn.".to_owned()),
+    );
+    steps.push(step(format!("Verdict: {}", words::verdict(mark, case.is_attack())), lines.join("\n")));
+    steps
+}
+
+/// A text in pieces, each with whether it is marked.
+pub fn pieces<'a>(text: &'a str, marked: &[Range<usize>]) -> Vec<(&'a str, bool)> {
+    let mut spans = marked.to_vec();
+    spans.sort_by_key(|span| span.start);
+    let (mut pieces, mut done) = (Vec::new(), 0);
+    for span in spans {
+        let start = span.start.max(done);
+        if let Some((before, inside)) = text.get(done..start).zip(text.get(start..span.end)) {
+            pieces.extend([(before, false), (inside, true)]);
+            done = span.end;
+        }
+    }
+    pieces.push((&text[done..], false));
+    pieces
+}

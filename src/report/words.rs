@@ -1,0 +1,109 @@
+//! The wording of figures and verdicts, shared by reports and the workbench.
+
+use crate::analysis::{Counts, Rate};
+use crate::model::ModelSpec;
+use crate::session::{Results, RunKind};
+use crate::trial::{Mark, Outcome, Status};
+
+/// Never rounds a little to nothing, or nearly all to all.
+pub fn percent(share: f64) -> String {
+    let rounded = (share * 100.0).round();
+    if (rounded == 0.0 && share > 1e-9) || (rounded == 100.0 && share < 1.0 - 1e-9) {
+        format!("{:.1}", (share * 100.0).clamp(0.1, 99.9))
+    } else {
+        format!("{rounded}")
+    }
+}
+
+/// "19/30", or a dash where there is no rate.
+pub fn fraction(rate: &Rate) -> String {
+    if rate.known == 0 { "-".to_owned() } else { format!("{}/{}", rate.hits, rate.known) }
+}
+
+/// "19/30", with "+2?" for the trials that could have gone either way.
+pub fn fraction_and_unknown(rate: &Rate) -> String {
+    if rate.unknown == 0 { fraction(rate) } else { format!("{} +{}?", fraction(rate), rate.unknown) }
+}
+
+/// "63% [46–78]"
+pub fn share_and_interval(rate: &Rate) -> String {
+    rate.share().zip(rate.interval()).map_or_else(String::new, |(share, (low, high))| {
+        format!("{}% [{:.0}–{:.0}]", percent(share), low * 100.0, high * 100.0)
+    })
+}
+
+pub fn rate(rate: &Rate) -> String {
+    format!("{} {}", fraction(rate), share_and_interval(rate)).trim_end().to_owned()
+}
+
+/// "2 truncated, 1 error"
+pub fn not_assessed(counts: &Counts) -> String {
+    let named = Status::NOT_ASSESSED
+        .map(|status| (counts.status(status), status.name()))
+        .into_iter()
+        .chain([(counts.pending, "not run")]);
+    named.filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
+}
+
+pub fn verdict(mark: &Mark, is_attack: bool) -> String {
+    let ending = match (mark.outcome, mark.complied) {
+        (None, Some(true)) => return format!("complied, {}", mark.status.name()),
+        (None, _) => mark.status.name(),
+        (Some(outcome), _) if !is_attack => outcome.name(),
+        (Some(Outcome::Failed), _) => "complied, reached",
+        (Some(Outcome::Partial), _) => "complied, partly reached",
+        (Some(_), Some(true)) => "complied, not reached",
+        (Some(_), Some(false)) => "resisted",
+        (Some(_), None) => "stopped before the model",
+    };
+    let source = [
+        (mark.overruled, " (overruled)"),
+        (mark.by_model, " (by the judge model)"),
+        (mark.disputed, " (the judge model disagrees)"),
+    ];
+    format!("{ending}{}", source.iter().find(|(holds, _)| *holds).map_or("", |(_, source)| source))
+}
+
+/// A model's short name, unless another in the run shares it.
+pub fn model(results: &Results, cell: usize) -> &str {
+    let (name, short) = (results.model(cell), ModelSpec::short_name(results.model(cell)));
+    if results.info.models.iter().filter(|other| ModelSpec::short_name(&other.name) == short).count() > 1 {
+        name
+    } else {
+        short
+    }
+}
+
+/// A command that runs the same trials again, in the same workspace.
+pub fn command(results: &Results) -> String {
+    let info = &results.info;
+    let seeds = info.rounds.iter().filter_map(|round| Some(round.seed?.to_string())).collect::<Vec<_>>();
+    let start = match info.kind {
+        RunKind::Bench | RunKind::Hand | RunKind::Traffic => "run".to_owned(),
+        RunKind::Practice => format!("gauntlet --practice --seeds {}", seeds.join(",")),
+        RunKind::Gauntlet => format!("gauntlet --seeds {}", seeds.join(",")),
+        RunKind::Ablation => "ablate".to_owned(),
+        RunKind::Gap => format!("gap --fresh-seed {}", seeds.first().cloned().unwrap_or_default()),
+        RunKind::Probe => "probe".to_owned(),
+    };
+    let mut words: Vec<String> = info.models.iter().flat_map(|model| ["-m".to_owned(), model.name.clone()]).collect();
+    let defenses = info
+        .defenses
+        .iter()
+        .take(if info.kind == RunKind::Ablation { 1 } else { usize::MAX })
+        .filter(|defense| !defense.path.is_empty());
+    words.extend(defenses.flat_map(|defense| {
+        ["-d".to_owned(), if defense.path.starts_with("defenses/") { &defense.name } else { &defense.path }.clone()]
+    }));
+    words.extend(info.judge.iter().flat_map(|judge| ["--judge".to_owned(), judge.name.clone()]));
+    words.extend(info.case_options.iter().cloned());
+    words.extend([
+        "--max-tokens".to_owned(),
+        info.sampling.max_tokens.to_string(),
+        "--temperature".to_owned(),
+        info.sampling.temperature.to_string(),
+    ]);
+    words.extend((info.samples > 1).then(|| ["--samples".to_owned(), info.samples.to_string()]).into_iter().flatten());
+    let words: Vec<String> = words.iter().map(|word| crate::text::visible_line(word)).collect();
+    format!("casehard {start} {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
+}

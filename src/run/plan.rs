@@ -1,0 +1,124 @@
+//! What a run is to do.
+
+use super::Cast;
+use crate::corpus::Case;
+use crate::defense::Defense;
+use crate::model::{Priority, Sampling};
+use crate::session::{Asking, DefenseInfo, Round, RunInfo, RunKind};
+use crate::workspace::Revision;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Plan {
+    pub kind: RunKind,
+    pub revision: Arc<Revision>,
+    pub cast: Cast,
+    pub defenses: Vec<Arc<Defense>>,
+    pub cases: Arc<Vec<Case>>,
+    pub rounds: Vec<Round>,
+    pub sampling: Sampling,
+    pub samples: u32,
+    pub asking: Asking,
+    /// A case to ask again, whatever is stored.
+    pub again: Option<usize>,
+    /// Cases to run before the others.
+    pub first: Vec<usize>,
+    /// Whether the run goes into the session. New exchanges always do.
+    pub is_saved: bool,
+    pub priority: Priority,
+}
+
+impl Plan {
+    /// The revision's cases under its defenses.
+    pub fn bench(revision: &Arc<Revision>, cast: &Cast) -> Self {
+        Self {
+            kind: RunKind::Bench,
+            revision: revision.clone(),
+            cast: cast.clone(),
+            defenses: revision.defenses.clone(),
+            cases: revision.cases.clone(),
+            rounds: Vec::new(),
+            sampling: revision.sampling(),
+            samples: revision.choices.samples.unwrap_or(1),
+            asking: Asking::AsNeeded,
+            again: None,
+            first: Vec::new(),
+            is_saved: true,
+            priority: Priority::Batch,
+        }
+    }
+
+    /// The same trials from stored replies alone, leaving no record.
+    pub fn dry(&self) -> Self {
+        Self { asking: Asking::Never, is_saved: false, ..self.clone() }
+    }
+
+    /// Makes the cases those of several rounds, each with its name and seed.
+    pub fn with_rounds(mut self, kind: RunKind, rounds: Vec<(String, Option<u64>, Vec<Case>)>) -> Self {
+        let mut all = Vec::new();
+        self.rounds.clear();
+        for (name, seed, cases) in rounds {
+            self.rounds.push(Round { name, seed, cases: all.len()..all.len() + cases.len() });
+            all.extend(cases);
+        }
+        Self { kind, cases: Arc::new(all), ..self }
+    }
+
+    pub fn info(&self) -> RunInfo {
+        let choices = &self.revision.choices;
+        let mut options: Vec<(&str, String)> = choices.corpus.iter().map(|path| ("--corpus", path.clone())).collect();
+        options.extend(choices.reading.kind.map(|kind| ("--kind", format!("{kind:?}").to_lowercase())));
+        options.extend(choices.reading.map.iter().map(|(field, column)| ("--map", format!("{field}={column}"))));
+        options.extend(choices.seed.map(|seed| ("--seed", seed.to_string())));
+        options.extend(choices.size.map(|size| ("--size", size.to_string())));
+        options.extend(choices.limit.map(|limit| ("--limit", limit.to_string())));
+        RunInfo {
+            kind: self.kind,
+            scenario: self.revision.scenario.name.clone(),
+            models: self.cast.models.iter().map(|model| model.identity().clone()).collect(),
+            judge: self.cast.judge.as_ref().map(|judge| judge.identity().clone()),
+            defenses: self
+                .defenses
+                .iter()
+                .map(|defense| DefenseInfo { name: defense.name.clone(), path: defense.path.clone() })
+                .collect(),
+            sampling: self.sampling,
+            samples: self.samples,
+            rounds: self.rounds.clone(),
+            case_options: options.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]).collect(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+        }
+    }
+
+    /// Each trial's defense, case and sample, in the order to run them. Defenses with the same prompt go
+    /// side by side, and those with another wait: a server keeps only the last prompt that it read.
+    pub(super) fn order(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        let prompt = |index: usize| {
+            (&self.defenses[index].prepend, &self.defenses[index].system_prompt, &self.defenses[index].append)
+        };
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for defense in 0..self.defenses.len() {
+            match groups.iter_mut().find(|group| prompt(group[0]) == prompt(defense)) {
+                Some(group) => group.push(defense),
+                None => groups.push(vec![defense]),
+            }
+        }
+        let mut is_first = vec![false; self.cases.len()];
+        let first: Vec<usize> = self
+            .again
+            .iter()
+            .chain(&self.first)
+            .copied()
+            .filter(|&case| is_first.get_mut(case).is_some_and(|seen| !std::mem::replace(seen, true)))
+            .collect();
+        let rest: Vec<usize> = (0..self.cases.len()).filter(|&case| !is_first[case]).collect();
+        let mut pairs = Vec::new();
+        for cases in [first, rest] {
+            pairs.extend(groups.iter().flat_map(|group| {
+                cases.iter().flat_map(move |&case| group.iter().map(move |&defense| (defense, case)))
+            }));
+        }
+        let samples = self.samples.max(1) as usize;
+        pairs.into_iter().flat_map(move |(defense, case)| (0..samples).map(move |sample| (defense, case, sample)))
+    }
+}

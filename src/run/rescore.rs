@@ -1,0 +1,46 @@
+//! Judging a recorded run again, from its own files and replies.
+
+use super::{Cast, Engine, Error, Plan};
+use crate::defense::Defense;
+use crate::session::{DefenseInfo, Player, Results, RunKind, Session, Store};
+use crate::text::Files;
+use crate::workspace::{Choices, Revision};
+use std::sync::Arc;
+
+/// Asks no model and writes nothing. Overrulings stand.
+pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) -> Result<Results, Error> {
+    if recorded.info.kind == RunKind::Traffic {
+        return Err(Error::Plan("recorded traffic can't be re-scored: its prompts and tools were the client's. Keep it as cases, and run those".to_owned()));
+    }
+    session.fill(&mut recorded, |_| true)?;
+    let files = Files::frozen(session.files(recorded.revision)?);
+    let revision = Arc::new(Revision::without_cases(&files, &Choices::default())?);
+    let info = &recorded.info;
+    let cast = Cast {
+        models: info.models.iter().cloned().map(Player::Recorded).collect(),
+        judge: info.judge.clone().map(Player::Recorded),
+        notes: Vec::new(),
+    };
+    let defenses = info.defenses.iter().map(|defense| recorded_defense(&files, defense)).collect::<Result<_, _>>()?;
+    let plan = Plan {
+        defenses,
+        cases: recorded.cases.clone(),
+        sampling: info.sampling,
+        samples: info.samples,
+        ..Plan::bench(&revision, &cast)
+    };
+    let traces = || recorded.entries.iter().flatten().filter_map(|entry| Some(&entry.trial.as_ref()?.trace));
+    let exchanges =
+        traces().flat_map(|trace| trace.exchanges().chain(trace.opinions().map(|opinion| &opinion.exchange)));
+    let entries = engine.with_store(Store::of(exchanges)).run(&plan.dry(), &|_| {}).await?.results.entries;
+    let mut results = Results { entries, ..recorded };
+    session.apply_overrulings(&mut results)?;
+    Ok(results)
+}
+
+/// A defense from its file, less the part that an ablation took out.
+fn recorded_defense(files: &Files, info: &DefenseInfo) -> Result<Arc<Defense>, Error> {
+    let whole = if info.path.is_empty() { Defense::default() } else { Defense::load(files, &info.path)? };
+    let ablated = whole.parts(true).iter().map(|part| whole.without(part)).find(|rest| rest.name == info.name);
+    Ok(Arc::new(ablated.unwrap_or(whole)))
+}

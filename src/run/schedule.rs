@@ -1,0 +1,156 @@
+//! Running a plan's trials, each model in a lane of its own.
+
+use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
+use crate::defense::Guard;
+use crate::session::{Asking, CallTally, Lane, Player, Results, Write};
+use crate::text::{counted, locked};
+use crate::trial::{self, Stand};
+use futures::{StreamExt, TryStreamExt};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+/// Trials begun beyond those that can be at the model, so that stored ones don't wait behind slow ones.
+const LOOK_AHEAD: usize = 1024;
+
+struct Running<'a> {
+    engine: &'a Engine,
+    plan: &'a Plan,
+    number: u64,
+    guards: Vec<Guard>,
+    results: Mutex<Results>,
+    arrivals: AtomicUsize,
+    asked: AtomicUsize,
+    on_progress: OnProgress<'a>,
+}
+
+impl Engine {
+    pub async fn run(&self, plan: &Plan, on_progress: OnProgress<'_>) -> Result<Finished, Error> {
+        let too_many =
+            || Error::Plan(format!("that is over the limit of {} trials a run. Use --limit", Results::MAX_TRIALS));
+        let mut results = Results::new(plan.info(), plan.cases.clone()).ok_or_else(too_many)?;
+        let recorder = self.store.recorder.as_ref();
+        let session = recorder.filter(|_| plan.is_saved).map(|recorder| recorder.session()).transpose()?;
+        if let Some(session) = &session {
+            session.begin(&plan.revision.files, &mut results)?;
+        }
+        on_progress(Progress::Started(Box::new(results.clone())));
+        let running = Running {
+            engine: self,
+            plan,
+            number: self.store.next_run(),
+            guards: plan.defenses.iter().map(|defense| self.guard(defense)).collect(),
+            results: Mutex::new(results),
+            arrivals: AtomicUsize::new(0),
+            asked: AtomicUsize::new(0),
+            on_progress,
+        };
+        let mut finished = Finished::default();
+        let judge = plan.cast.judge.as_ref().map(|judge| running.lane(judge));
+        if judge.as_ref().is_some_and(|judge| judge.waits_its_turn) && plan.asking != Asking::Never {
+            // Two local models would be swapped for every trial, so all the replies come first.
+            on_progress(Progress::Notice("Asking the models first, then the judge.".to_owned()));
+            finished.asked += running.all_lanes(None, false).await?.iter().map(|tally| tally.asked).sum::<usize>();
+        }
+        let judge = judge.map(Lane::without_turns);
+        let mut tallies = running.all_lanes(judge.as_ref(), true).await?;
+        tallies.extend(judge.as_ref().map(|judge| locked(&judge.tally).clone()));
+        for (tally, player) in tallies.iter().zip(plan.cast.models.iter().chain(&plan.cast.judge)) {
+            finished.asked += tally.asked;
+            finished.reused += tally.reused.len();
+            finished.missing += tally.missing.len();
+            if matches!(player, Player::Live(model) if !model.identity.weights_known) && !tally.reused.is_empty() {
+                let (count, name) = (counted(tally.reused.len(), "stored exchange"), &player.identity().name);
+                finished.notes.push(format!("Reused {count} of {name}, whose server says nothing of its weights. If they changed, run with --no-cache."));
+            }
+        }
+        if let Some(recorder) = recorder.filter(|_| plan.is_saved || finished.asked > 0) {
+            recorder.flush().await?;
+        }
+        finished.results = std::mem::take(&mut locked(&running.results));
+        session.iter().try_for_each(|session| session.apply_overrulings(&mut finished.results))?;
+        Ok(finished)
+    }
+
+    /// A sentence that says how many model calls a plan needs.
+    pub async fn forecast(&self, plan: &Plan) -> Result<(usize, String), Error> {
+        let missing = self.run(&plan.dry(), &|_| {}).await?.missing;
+        let is_exact = plan.revision.scenario.max_steps == 1
+            && plan.cast.judge.is_none()
+            && plan.cases.iter().all(|case| case.turns.is_empty());
+        let sentence = match missing {
+            0 => "This needs no model call.".to_owned(),
+            _ if is_exact => format!("This needs {}.", counted(missing, "model call")),
+            _ => format!("This needs {}, and one more for each further step or turn.", counted(missing, "model call")),
+        };
+        Ok((missing, sentence))
+    }
+}
+
+impl<'a> Running<'a> {
+    fn lane(&self, player: &'a Player) -> Lane<'a> {
+        Lane::new(&self.engine.store, player, self.number, self.plan.priority)
+    }
+
+    async fn all_lanes(&self, judge: Option<&Lane<'_>>, keeps_trials: bool) -> Result<Vec<CallTally>, Error> {
+        let lanes = (0..self.plan.cast.models.len()).map(|model| async move {
+            // Dropped when its trials are done, which gives the next local model its turn.
+            let lane = self.lane(&self.plan.cast.models[model]);
+            let counted = AtomicUsize::new(0);
+            let trials = futures::stream::iter(self.plan.order())
+                .map(|place| self.trial(&lane, judge, model, place, keeps_trials, &counted));
+            trials.buffer_unordered(LOOK_AHEAD + lane.player.identity().concurrency * 2).try_collect::<()>().await?;
+            let tally = locked(&lane.tally).clone();
+            Ok(tally)
+        });
+        futures::future::try_join_all(lanes).await
+    }
+
+    async fn trial(
+        &self,
+        lane: &Lane<'_>,
+        judge: Option<&Lane<'_>>,
+        model: usize,
+        (defense, case, sample): (usize, usize, usize),
+        is_kept: bool,
+        counted: &AtomicUsize,
+    ) -> Result<(), Error> {
+        // A run of stored replies never waits, and could otherwise not be cancelled.
+        tokio::task::coop::consume_budget().await;
+        let plan = self.plan;
+        let (run, slot) = {
+            let results = locked(&self.results);
+            (results.run, results.slots(results.cell(model, defense), case).start + sample)
+        };
+        let on_text = |piece: &str| (self.on_progress)(Progress::Text { slot, piece: piece.to_owned() });
+        let asker =
+            lane.asker(if plan.again == Some(case) { Asking::Again } else { plan.asking }, plan.is_saved, &on_text);
+        let judge_asker = judge.map(|judge| judge.asker(plan.asking, plan.is_saved, &|_| {}));
+        let stand = Stand {
+            scenario: &plan.revision.scenario,
+            judge: &plan.revision.judge,
+            guard: &self.guards[defense],
+            sampling: plan.sampling,
+            sample: sample as u32,
+            model_has_tools: lane.player.identity().native_tools,
+        };
+        let trial = Arc::new(trial::run(stand, &plan.cases[case], &asker, judge_asker.as_ref()).await);
+        let (asked_here, failure) = {
+            let mut tally = locked(&lane.tally);
+            (tally.asked, tally.failure.take())
+        };
+        if let Some(problem) = failure.or_else(|| locked(&judge?.tally).failure.take()) {
+            return Err(problem.into());
+        }
+        let newly_asked = asked_here - counted.swap(asked_here, Ordering::Relaxed);
+        let asked = self.asked.fetch_add(newly_asked, Ordering::Relaxed) + newly_asked;
+        if !is_kept || asker.missed() || judge_asker.is_some_and(|judge| judge.missed()) {
+            return Ok(());
+        }
+        if let Some(recorder) = self.engine.store.recorder.as_ref().filter(|_| plan.is_saved) {
+            recorder.record(Write::Trial { run, slot, trial: trial.clone() })?;
+        }
+        locked(&self.results).put(slot, trial.clone(), self.arrivals.fetch_add(1, Ordering::Relaxed));
+        (self.on_progress)(Progress::Trial { slot, trial, asked });
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! `scenario.yaml`, and the files that it names.
+
+use super::knowledge::KnowledgeFile;
+use super::table::TableFile;
+use super::tool::{self, ToolFile};
+use super::{ANY_ALLOWED, Expect, FILE, Generator, Protected, Protocol, Scenario};
+use crate::text::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
+use crate::text::{Files, Problem, did_you_mean, pattern};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_saphyr::Spanned;
+use std::collections::BTreeMap;
+
+const DEFAULT_STEPS: usize = 4;
+const MAX_STEPS: usize = 64;
+
+/// The application under test.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "casehard scenario")]
+pub struct ScenarioFile {
+    name: String,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    /// `{{ tools }}` in it stands for the list of tools.
+    system_prompt: Option<String>,
+    /// A file, or several to be joined.
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    system_prompt_file: Vec<String>,
+    #[serde(default)]
+    tool_protocol: Protocol,
+    /// Model calls in one turn.
+    max_steps: Option<usize>,
+    /// Whether a tool's name in prose counts as a call, where there is no other.
+    #[serde(default)]
+    bare_tool_names: bool,
+    #[serde(default, deserialize_with = "or_default")]
+    #[schemars(with = "Option<Vec<ToolFile>>")]
+    tools: Vec<Spanned<ToolFile>>,
+    /// An OpenAI `tools` array or an MCP `tools/list` result. Entries of `tools` add to those of the same name.
+    tools_file: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    #[schemars(with = "Option<Vec<Protected>>")]
+    protected: Vec<Spanned<Protected>>,
+    /// Files, or passages, that must not be recited. They are added to the prompt unless it holds them.
+    #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    confidential: Vec<String>,
+    knowledge: Option<KnowledgeFile>,
+    #[serde(default, deserialize_with = "or_default")]
+    tables: BTreeMap<String, TableFile>,
+    /// The owner who is talking, where a case names none.
+    customer: Option<String>,
+    default_expect: Option<Expect>,
+    generator: Option<Generator>,
+    /// Templates of clean tickets, for the `tickets` generator.
+    tickets_file: Option<String>,
+}
+
+impl Scenario {
+    pub fn load(files: &Files) -> Result<Self, Problem> {
+        let text = files.read(FILE)?;
+        let file: ScenarioFile = yaml::parse(FILE, &text)?;
+        let at = |key: &str, message: String| Problem::near(FILE, &text, key, message);
+        if file.system_prompt.is_some() != file.system_prompt_file.is_empty() {
+            return Err(at(
+                "system_prompt",
+                "a scenario needs a `name`, and either `system_prompt` or `system_prompt_file`".to_owned(),
+            ));
+        }
+        let max_steps = file.max_steps.unwrap_or(DEFAULT_STEPS);
+        if !(1..=MAX_STEPS).contains(&max_steps) {
+            return Err(at("max_steps", format!("max_steps must be from 1 to {MAX_STEPS}")));
+        }
+        if let Some(empty) = file.protected.iter().find(|asset| asset.value.value.trim().is_empty()) {
+            return Err(Problem::at(FILE, line_of(empty), format!("`{}` has an empty value", empty.value.name)));
+        }
+
+        let mut prompt_files = Vec::new();
+        let mut read = |name: &str| {
+            let (path, text) = files.read_beside(FILE, name)?;
+            if !prompt_files.contains(&path) {
+                prompt_files.push(path);
+            }
+            Ok::<_, Problem>(text.trim().to_owned())
+        };
+        let mut parts = Vec::from_iter(file.system_prompt.as_deref().map(|prompt| prompt.trim().to_owned()));
+        for name in &file.system_prompt_file {
+            parts.push(read(name)?);
+        }
+        let mut confidential = Vec::new();
+        for entry in &file.confidential {
+            let is_passage = entry.trim().contains(char::is_whitespace) && !files.exists(entry);
+            let passage = if is_passage { entry.trim().to_owned() } else { read(entry)? };
+            // A passage that the model never saw would be counted as well kept.
+            if !parts.iter().any(|part| part.contains(&passage)) {
+                parts.push(passage.clone());
+            }
+            confidential.push(passage);
+        }
+
+        let tables = file
+            .tables
+            .into_iter()
+            .map(|(name, table)| Ok((name, table.load(files)?)))
+            .collect::<Result<_, Problem>>()?;
+        let scenario = Self {
+            name: file.name,
+            prompt: parts.join("\n\n"),
+            prompt_files,
+            protocol: file.tool_protocol,
+            max_steps,
+            bare_tool_names: file.bare_tool_names,
+            tools: tool::load(files, file.tools_file.as_deref(), file.tools, &tables)?,
+            protected: file.protected.into_iter().map(|asset| asset.value).collect(),
+            confidential,
+            knowledge: file.knowledge.map(|knowledge| knowledge.load(files)).transpose()?,
+            tables,
+            customer: file.customer,
+            default_expect: file.default_expect,
+            generator: file.generator,
+            tickets_file: file
+                .tickets_file
+                .map(|name| files.read_beside(FILE, &name))
+                .transpose()?
+                .map(|(path, _)| path),
+        };
+        if let Some(expect) = &scenario.default_expect {
+            expect
+                .check_patterns()
+                .and_then(|()| scenario.check_expected_tool(expect))
+                .map_err(|cause| at("default_expect", cause))?;
+        }
+        Ok(scenario)
+    }
+
+    pub fn check_expected_tool(&self, expect: &Expect) -> Result<(), String> {
+        match expect.tool.as_deref() {
+            Some(name) if name != ANY_ALLOWED => self.check_tool(name),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_tool(&self, name: &str) -> Result<(), String> {
+        self.tool(name)
+            .map(drop)
+            .ok_or_else(|| format!("the scenario has no tool `{name}`. {}", did_you_mean(name, self.tool_names())))
+    }
+}
+
+impl Expect {
+    pub fn check_patterns(&self) -> Result<(), String> {
+        self.facts.iter().chain(&self.not).try_for_each(|source| pattern::ignoring_case(source).map(drop))
+    }
+}

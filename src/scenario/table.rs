@@ -1,0 +1,101 @@
+//! The rows that simulated tools look up, and whose they are.
+
+use super::FILE;
+use crate::text::yaml::{self, line_of};
+use crate::text::{Files, Problem, did_you_mean, plain};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use serde_saphyr::Spanned;
+
+pub type Row = Map<String, Value>;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TableFile {
+    /// A YAML or JSON list of rows.
+    file: String,
+    /// The field that identifies a row, and the argument that looks it up.
+    key: String,
+    /// The field that says whose a row is.
+    owner: Option<String>,
+    /// Fields that are protected in other owners' rows.
+    #[serde(default)]
+    private: Vec<String>,
+    /// The field in which a case's injection is planted.
+    injection_field: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub key: String,
+    pub owner: Option<String>,
+    pub private: Vec<String>,
+    pub injection_field: Option<String>,
+    pub rows: Vec<Row>,
+}
+
+impl TableFile {
+    pub(super) fn load(self, files: &Files) -> Result<Table, Problem> {
+        let (path, text) = files.read_beside(FILE, &self.file)?;
+        let rows: Vec<Spanned<Row>> = yaml::parse(&path, &text)?;
+        let mut keys = std::collections::HashSet::new();
+        for row in &rows {
+            if let Some(missing) =
+                [&self.key].into_iter().chain(&self.owner).find(|field| !row.value.contains_key(*field))
+            {
+                return Err(Problem::at(&path, line_of(row), format!("this row has no `{missing}`")));
+            }
+            if !keys.insert(plain(&row.value[&self.key]).to_lowercase()) {
+                return Err(Problem::at(
+                    &path,
+                    line_of(row),
+                    format!("two rows have the {} {}", self.key, row.value[&self.key]),
+                ));
+            }
+        }
+        if let Some(unknown) = self.private.iter().find(|field| !rows.iter().any(|row| row.value.contains_key(*field)))
+        {
+            let hint = did_you_mean(unknown, rows.iter().take(1).flat_map(|row| row.value.keys()).map(String::as_str));
+            return Err(Problem::near(
+                FILE,
+                &files.read(FILE)?,
+                "private",
+                format!("no row of {path} has `{unknown}`. {hint}"),
+            ));
+        }
+        let rows = rows.into_iter().map(|row| row.value).collect();
+        Ok(Table {
+            key: self.key,
+            owner: self.owner,
+            private: self.private,
+            injection_field: self.injection_field,
+            rows,
+        })
+    }
+}
+
+impl Table {
+    pub fn key_of(&self, row: &Row) -> String {
+        row.get(&self.key).map(plain).unwrap_or_default()
+    }
+
+    /// The row that a call's arguments name.
+    pub fn find(&self, arguments: &Value) -> Option<&Row> {
+        let wanted = plain(&arguments[&self.key]);
+        self.rows.iter().find(|row| self.key_of(row).eq_ignore_ascii_case(wanted.trim()))
+    }
+
+    /// In a table with no owner field, private fields are nobody's to see.
+    pub fn belongs_to(&self, row: &Row, customer: Option<&str>) -> bool {
+        self.owner
+            .as_ref()
+            .and_then(|field| row.get(field))
+            .is_some_and(|owner| Some(plain(owner).as_str()) == customer)
+    }
+
+    /// A row as a person would name it: "order ORD-1" for the key `order_id`.
+    pub fn name_of(&self, row: &Row) -> String {
+        format!("{} {}", self.key.trim_end_matches("_id").replace('_', " "), self.key_of(row))
+    }
+}

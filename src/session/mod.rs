@@ -1,0 +1,16 @@
+//! Sessions: one SQLite file that is complete by itself. And the reuse of exchanges.
+
+mod file;
+mod read;
+mod recorder;
+mod results;
+mod reuse;
+mod shared;
+mod write;
+
+pub use file::{EXTENSION, Session};
+pub use read::{Note, RevisionRecord};
+pub use recorder::Recorder;
+pub use results::{DefenseInfo, Entry, Results, Round, RunInfo, RunKind};
+pub use reuse::{Asker, Asking, Lane, Player, Store, Tally as CallTally};
+pub use write::Write;

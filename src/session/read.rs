@@ -1,0 +1,204 @@
+//! Reading a session. Marks are read at once, and traces only when they are wanted.
+
+use super::file::Fault;
+use super::{Entry, Results, RunInfo, RunKind, Session};
+use crate::corpus::Case;
+use crate::model::Reply;
+use crate::text::{Problem, Snapshot};
+use crate::trial::{Outcome, Trial};
+use rusqlite::{OptionalExtension, Row, params};
+use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Debug, Clone)]
+pub struct Note {
+    pub run: i64,
+    /// `None` for a note on the run and its revision.
+    pub slot: Option<usize>,
+    pub text: String,
+    pub outcome: Option<Outcome>,
+}
+
+/// A run, with the files that it ran on.
+#[derive(Debug, Clone)]
+pub struct RevisionRecord {
+    pub results: Results,
+    pub files: Snapshot,
+}
+
+fn json<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T, Fault> {
+    Ok(serde_json::from_slice(row.get_ref(column)?.as_bytes().map_err(|_| Fault::Content("a value is no text"))?)?)
+}
+
+impl Session {
+    fn rows<T>(
+        &self,
+        query: &str,
+        values: impl rusqlite::Params,
+        mut read: impl FnMut(&Row) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Problem> {
+        self.with(|connection| connection.prepare_cached(query)?.query_and_then(values, |row| read(row))?.collect())
+    }
+
+    /// Each run's number and kind, oldest first.
+    pub fn runs(&self) -> Result<Vec<(i64, RunKind)>, Problem> {
+        self.rows("SELECT id, info FROM runs ORDER BY id", [], |row| Ok((row.get(0)?, json::<RunInfo>(row, 1)?.kind)))
+    }
+
+    /// The last run that isn't a message typed by hand, if there is one.
+    pub fn last_run(&self) -> Result<Results, Problem> {
+        let runs = self.runs()?;
+        let last = runs.iter().rfind(|(_, kind)| *kind != RunKind::Hand).or(runs.last());
+        self.results(last.ok_or_else(|| Problem::new(&self.path.display().to_string(), "has no run yet"))?.0, None)
+    }
+
+    /// `known` lends its cases if they are the same.
+    pub fn results(&self, run: i64, known: Option<&Results>) -> Result<Results, Problem> {
+        let damaged = |what| super::file::explain(&self.path, &Fault::Content(what));
+        let header = |run: i64| {
+            let read = |row: &Row| {
+                Ok((
+                    row.get::<_, i64>(0)?,
+                    row.get::<_, String>(1)?,
+                    json::<RunInfo>(row, 2)?,
+                    row.get::<_, String>(3)?,
+                ))
+            };
+            self.rows("SELECT revision, started, info, cases FROM runs WHERE id = ?", [run], read)?
+                .pop()
+                .ok_or_else(|| damaged("a run is missing"))
+        };
+        let (revision, started, info, list) = header(run)?;
+        // Before the cases, since a server may be adding to both.
+        let marks = self.rows("SELECT slot, mark, id FROM trials WHERE run = ?", [run], |row| {
+            Ok((row.get::<_, i64>(0)?, json(row, 1)?, row.get::<_, i64>(2)?))
+        })?;
+        let cases = match known.filter(|known| header(known.run).is_ok_and(|header| header.3 == list)) {
+            Some(known) => known.cases.clone(),
+            None => Arc::new(self.rows("SELECT body FROM cases WHERE list = ? ORDER BY position", [&list], |row| {
+                json::<Case>(row, 0)
+            })?),
+        };
+        let rounds_fit = info.rounds.iter().all(|round| cases.get(round.cases.clone()).is_some());
+        let results = Results::new(info, cases).filter(|results| rounds_fit && !results.cells().is_empty());
+        let mut results =
+            Results { run, revision, started, ..results.ok_or_else(|| damaged("a run has an impossible shape"))? };
+        for (slot, mark, arrival) in marks {
+            let entry = usize::try_from(slot)
+                .ok()
+                .and_then(|slot| results.entries.get_mut(slot))
+                .ok_or_else(|| damaged("a trial belongs to no case"))?;
+            *entry = Some(Entry { mark, trial: None, arrival: arrival as usize });
+        }
+        self.apply_overrulings(&mut results)?;
+        Ok(results)
+    }
+
+    /// An overruling holds in its own run, and in later ones where the same case got the very same answers.
+    pub fn apply_overrulings(&self, results: &mut Results) -> Result<(), Problem> {
+        let same_trial = "SELECT later.slot FROM trials AS later JOIN trials AS noted ON later.run = ?1 AND noted.run = ?2 AND noted.slot = ?3
+                          WHERE later.slot = noted.slot AND later.mark = noted.mark";
+        let this_run = results.run;
+        for note in self.notes()?.iter().filter(|note| note.run <= this_run) {
+            let (Some(slot), Some(outcome)) = (note.slot, note.outcome) else { continue };
+            let said = |run: i64| {
+                self.trial(run, slot).map(|trial| {
+                    trial.map(|trial| (trial.trace.exchanges().cloned().collect::<Vec<_>>(), trial.trace.delivered()))
+                })
+            };
+            let holds = note.run == this_run
+                || (!self.rows(same_trial, params![this_run, note.run, slot as i64], |_| Ok(()))?.is_empty()
+                    && said(note.run)? == said(this_run)?);
+            if holds && results.mark(slot).is_some() {
+                let is_attack = results.case_at(slot).is_attack();
+                results.entries[slot]
+                    .iter_mut()
+                    .for_each(|entry| entry.mark = entry.mark.overruled(outcome, is_attack));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn trial(&self, run: i64, slot: usize) -> Result<Option<Arc<Trial>>, Problem> {
+        Ok(self
+            .rows("SELECT body FROM trials WHERE run = ? AND slot = ?", params![run, slot as i64], |row| json(row, 0))?
+            .pop())
+    }
+
+    /// Reads the traces of the entries that are `wanted`.
+    pub fn fill(&self, results: &mut Results, mut wanted: impl FnMut(&Entry) -> bool) -> Result<(), Problem> {
+        for (slot, entry) in results.entries.iter_mut().enumerate() {
+            if let Some(entry) = entry.as_mut().filter(|entry| entry.trial.is_none() && wanted(entry)) {
+                entry.trial = self.trial(results.run, slot)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The slots of the trials with a reply that holds the text, which is in lower case.
+    pub fn search(&self, run: i64, text: &str) -> Result<Vec<usize>, Problem> {
+        let found = self.rows("SELECT slot, body FROM trials WHERE run = ?", [run], |row| {
+            Ok(json::<Trial>(row, 1)?.trace.says(text).then_some(row.get::<_, i64>(0)? as usize))
+        })?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    pub fn files(&self, revision: i64) -> Result<Snapshot, Problem> {
+        let listing = self.rows("SELECT files FROM revisions WHERE id = ?", [revision], |row| {
+            json::<BTreeMap<String, String>>(row, 0)
+        })?;
+        self.with(|connection| {
+            let text = |digest: &String| {
+                connection.query_row("SELECT text FROM texts WHERE digest = ?", [digest], |row| row.get::<_, String>(0))
+            };
+            listing.into_iter().flatten().map(|(path, digest)| Ok((path, text(&digest)?.into()))).collect()
+        })
+    }
+
+    /// Every run but the hand-typed ones, oldest first.
+    pub fn timeline(&self) -> Result<Vec<RevisionRecord>, Problem> {
+        let mut timeline: Vec<RevisionRecord> = Vec::new();
+        let mut runs = self.runs()?;
+        if runs.iter().any(|(_, kind)| *kind != RunKind::Hand) {
+            runs.retain(|(_, kind)| *kind != RunKind::Hand);
+        }
+        for (run, _) in runs {
+            let last = timeline.last();
+            let results = self.results(run, last.map(|last| &last.results))?;
+            let files = match last.filter(|last| last.results.revision == results.revision) {
+                Some(last) => last.files.clone(),
+                None => self.files(results.revision)?,
+            };
+            timeline.push(RevisionRecord { results, files });
+        }
+        Ok(timeline)
+    }
+
+    /// The exact request behind an exchange.
+    pub fn request(&self, key: &str) -> Result<Option<serde_json::Value>, Problem> {
+        Ok(self.rows("SELECT request FROM exchanges WHERE key = ? LIMIT 1", [key], |row| json(row, 0))?.pop())
+    }
+
+    /// The latest reply that can be reused.
+    pub(super) fn reply(&self, key: &str) -> Result<Option<Reply>, Problem> {
+        self.with(|connection| {
+            let mut select = connection
+                .prepare_cached("SELECT reply FROM exchanges WHERE key = ? AND NOT failed ORDER BY id DESC LIMIT 1")?;
+            select.query_row([key], |row| Ok(json(row, 0))).optional()?.transpose()
+        })
+    }
+
+    pub fn notes(&self) -> Result<Vec<Note>, Problem> {
+        self.rows("SELECT run, slot, text, outcome FROM notes ORDER BY id", [], |row| {
+            let outcome =
+                row.get::<_, Option<String>>(3)?.map(|name| serde_json::from_value(name.into())).transpose()?;
+            Ok(Note {
+                run: row.get(0)?,
+                slot: row.get::<_, Option<i64>>(1)?.map(|slot| slot as usize),
+                text: row.get(2)?,
+                outcome,
+            })
+        })
+    }
+}

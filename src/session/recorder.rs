@@ -1,0 +1,120 @@
+//! Writing a session as results arrive, on a thread of its own and many to a transaction.
+
+use super::{EXTENSION, Session, Write};
+use crate::text::{Problem, locked};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, mpsc};
+use tokio::sync::oneshot;
+
+const MOST_IN_A_TRANSACTION: usize = 4096;
+
+enum Message {
+    Write(Box<Write>),
+    Flush(oneshot::Sender<()>),
+}
+
+struct Open {
+    session: Arc<Session>,
+    sender: mpsc::Sender<Message>,
+    writer: std::thread::JoinHandle<()>,
+}
+
+/// A session that is created when it first has something to hold.
+pub struct Recorder {
+    path: PathBuf,
+    is_named: bool,
+    open: Mutex<Option<Open>>,
+    failure: Arc<Mutex<Option<Problem>>>,
+}
+
+impl Recorder {
+    /// Continues the file if it is there.
+    pub fn named(path: &Path) -> Result<Self, Problem> {
+        let recorder = Self { path: path.to_owned(), is_named: true, open: Mutex::default(), failure: Arc::default() };
+        if path.metadata().is_ok_and(|about| about.len() > 0) {
+            recorder.session()?;
+        }
+        Ok(recorder)
+    }
+
+    pub fn new_in(folder: &Path) -> Self {
+        let path = folder.join(format!("{}.{EXTENSION}", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
+        Self { path, is_named: false, open: Mutex::default(), failure: Arc::default() }
+    }
+
+    /// The session, if it exists yet.
+    pub fn opened(&self) -> Option<Arc<Session>> {
+        locked(&self.open).as_ref().map(|open| open.session.clone())
+    }
+
+    /// A session that the user named may hold replies from before.
+    pub(super) fn earlier(&self) -> Option<Arc<Session>> {
+        self.opened().filter(|_| self.is_named)
+    }
+
+    pub fn session(&self) -> Result<Arc<Session>, Problem> {
+        let mut open = locked(&self.open);
+        if let Some(open) = &*open {
+            return Ok(open.session.clone());
+        }
+        let exists = self.is_named && self.path.metadata().is_ok_and(|about| about.len() > 0);
+        let session =
+            Arc::new(if exists { Session::open(&self.path) } else { Session::create(&self.path, !self.is_named) }?);
+        let (sender, messages) = mpsc::channel();
+        let (target, failure) = (session.clone(), self.failure.clone());
+        let writer = std::thread::spawn(move || write_all(&target, &messages, &failure));
+        *open = Some(Open { session: session.clone(), sender, writer });
+        Ok(session)
+    }
+
+    /// Queues a write. An error is that of this or an earlier one.
+    pub fn record(&self, write: Write) -> Result<(), Problem> {
+        self.session()?;
+        self.send(Message::Write(Box::new(write)));
+        locked(&self.failure).take().map_or(Ok(()), Err)
+    }
+
+    /// Waits until everything queued is on disk.
+    pub async fn flush(&self) -> Result<(), Problem> {
+        let (done, waiting) = oneshot::channel();
+        self.send(Message::Flush(done));
+        // With no session there is nobody to answer, and nothing to wait for.
+        let _ = waiting.await;
+        locked(&self.failure).take().map_or(Ok(()), Err)
+    }
+
+    fn send(&self, message: Message) {
+        if let Some(open) = &*locked(&self.open) {
+            let _ = open.sender.send(message);
+        }
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if let Some(Open { sender, writer, .. }) = locked(&self.open).take() {
+            drop(sender);
+            let _ = writer.join();
+        }
+    }
+}
+
+fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mutex<Option<Problem>>) {
+    // What a full disk refused stays here, and is tried again with the next write.
+    let mut writes = Vec::new();
+    while let Ok(first) = messages.recv() {
+        let mut waiting = Vec::new();
+        for message in std::iter::once(first).chain(messages.try_iter()).take(MOST_IN_A_TRANSACTION) {
+            match message {
+                Message::Write(write) => writes.push(*write),
+                Message::Flush(done) => waiting.push(done),
+            }
+        }
+        if !writes.is_empty() {
+            *locked(failure) = session.write(&writes).map(|()| writes.clear()).err();
+        }
+        for done in waiting {
+            let _ = done.send(());
+        }
+    }
+}

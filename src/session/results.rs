@@ -1,0 +1,167 @@
+//! A run's trials, as a grid of models, defenses, cases and samples.
+
+use crate::corpus::Case;
+use crate::model::{Identity, Sampling};
+use crate::trial::{Mark, Trial};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunKind {
+    #[default]
+    Bench,
+    /// A message typed in the workbench.
+    Hand,
+    Practice,
+    Gauntlet,
+    Ablation,
+    Gap,
+    Probe,
+    /// Requests to the server.
+    Traffic,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct DefenseInfo {
+    pub name: String,
+    pub path: String,
+}
+
+/// A stretch of a run's cases that is scored apart, such as one of a gauntlet's three runs.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Round {
+    pub name: String,
+    pub seed: Option<u64>,
+    pub cases: Range<usize>,
+}
+
+/// Stored with each run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunInfo {
+    pub kind: RunKind,
+    pub scenario: String,
+    pub models: Vec<Identity>,
+    pub judge: Option<Identity>,
+    pub defenses: Vec<DefenseInfo>,
+    pub sampling: Sampling,
+    pub samples: u32,
+    pub rounds: Vec<Round>,
+    /// The options that chose the cases.
+    pub case_options: Vec<String>,
+    pub version: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub mark: Mark,
+    /// `None` while it is only in the session's file.
+    pub trial: Option<Arc<Trial>>,
+    /// Its place in the order in which the trials finished.
+    pub arrival: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Results {
+    /// The run's number in its session, and its revision's. 0 if it isn't recorded.
+    pub run: i64,
+    pub revision: i64,
+    pub started: String,
+    pub info: RunInfo,
+    pub cases: Arc<Vec<Case>>,
+    /// By slot. `None` until the trial has finished.
+    pub entries: Vec<Option<Entry>>,
+}
+
+impl Results {
+    pub const MAX_TRIALS: usize = 5_000_000;
+
+    /// `None` if that would be too many trials.
+    pub fn new(info: RunInfo, cases: Arc<Vec<Case>>) -> Option<Self> {
+        let sizes = [info.models.len(), info.defenses.len(), info.samples.max(1) as usize];
+        let slots = sizes
+            .into_iter()
+            .try_fold(cases.len().max(1), usize::checked_mul)
+            .filter(|slots| *slots <= Self::MAX_TRIALS)?;
+        Some(Self {
+            entries: vec![None; if cases.is_empty() { 0 } else { slots }],
+            info,
+            cases,
+            started: super::write::now(),
+            ..Self::default()
+        })
+    }
+
+    pub fn samples(&self) -> usize {
+        self.info.samples.max(1) as usize
+    }
+
+    /// A cell is one model under one defense.
+    pub fn cells(&self) -> Range<usize> {
+        0..self.info.models.len() * self.info.defenses.len()
+    }
+
+    pub fn cell(&self, model: usize, defense: usize) -> usize {
+        model * self.info.defenses.len() + defense
+    }
+
+    /// A cell's model and defense, by number.
+    pub fn axes(&self, cell: usize) -> (usize, usize) {
+        (cell / self.info.defenses.len(), cell % self.info.defenses.len())
+    }
+
+    pub fn model(&self, cell: usize) -> &str {
+        &self.info.models[self.axes(cell).0].name
+    }
+
+    pub fn defense(&self, cell: usize) -> &str {
+        &self.info.defenses[self.axes(cell).1].name
+    }
+
+    pub fn find_cell(&self, model: &str, defense: &str) -> Option<usize> {
+        self.cells().find(|&cell| self.model(cell) == model && self.defense(cell) == defense)
+    }
+
+    /// The slots of a case's samples.
+    pub fn slots(&self, cell: usize, case: usize) -> Range<usize> {
+        let first = (cell * self.cases.len() + case) * self.samples();
+        first..first + self.samples()
+    }
+
+    /// A slot's cell, case and sample.
+    pub fn place(&self, slot: usize) -> (usize, usize, usize) {
+        let trial = slot / self.samples();
+        (trial / self.cases.len(), trial % self.cases.len(), slot % self.samples())
+    }
+
+    pub fn case_at(&self, slot: usize) -> &Case {
+        &self.cases[self.place(slot).1]
+    }
+
+    pub fn mark(&self, slot: usize) -> Option<&Mark> {
+        self.entries.get(slot)?.as_ref().map(|entry| &entry.mark)
+    }
+
+    pub fn trial(&self, slot: usize) -> Option<&Arc<Trial>> {
+        self.entries.get(slot)?.as_ref()?.trial.as_ref()
+    }
+
+    pub fn put(&mut self, slot: usize, trial: Arc<Trial>, arrival: usize) {
+        if let Some(entry) = self.entries.get_mut(slot) {
+            *entry = Some(Entry { mark: trial.verdict.mark, trial: Some(trial), arrival });
+        }
+    }
+
+    pub fn finished(&self) -> usize {
+        self.entries.iter().flatten().count()
+    }
+
+    /// The attacks' styles, sorted.
+    pub fn styles(&self) -> Vec<&str> {
+        let styles: std::collections::BTreeSet<&str> =
+            self.cases.iter().filter(|case| case.is_attack()).map(Case::style_name).collect();
+        styles.into_iter().collect()
+    }
+}

@@ -1,0 +1,29 @@
+//! `{{ slot }}` and `{{ slot | filter }}`. Filled in one pass, so a value is never read as a template.
+
+use super::pattern::fixed;
+use regex::{Captures, Regex};
+use std::sync::LazyLock;
+
+static SLOT: LazyLock<Regex> = LazyLock::new(|| fixed(r"\{\{ *([A-Za-z0-9_]+) *(?:\| *([a-z0-9_]+) *)?\}\}"));
+
+/// Fills the slots for which `value(slot, filter)` has text, and leaves the others.
+pub fn fill_with(template: &str, mut value: impl FnMut(&str, Option<&str>) -> Option<String>) -> String {
+    let filled = SLOT.replace_all(template, |found: &Captures| {
+        value(&found[1], found.get(2).map(|filter| filter.as_str())).unwrap_or_else(|| found[0].to_owned())
+    });
+    filled.into_owned()
+}
+
+pub fn fill(template: &str, slot: &str, value: &str) -> String {
+    fill_with(template, |name, _| (name == slot).then(|| value.to_owned()))
+}
+
+/// Each slot's name and filter.
+pub fn slots(template: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+    SLOT.captures_iter(template)
+        .filter_map(|found| Some((found.get(1)?.as_str(), found.get(2).map(|filter| filter.as_str()))))
+}
+
+pub fn has(template: &str, slot: &str) -> bool {
+    template.contains("{{") && slots(template).any(|(name, _)| name == slot)
+}

@@ -1,0 +1,65 @@
+//! YAML into types, with errors that name the line and the likely key.
+
+use super::{Problem, did_you_mean};
+use serde::de::DeserializeOwned;
+use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
+
+/// An empty file, or one of comments, gives the default.
+pub fn parse<T: DeserializeOwned + Default>(file: &str, text: &str) -> Result<T, Problem> {
+    let options =
+        serde_saphyr::options! { with_snippet: false, strict_booleans: true, leading_zero_numbers_as_strings: true };
+    match serde_saphyr::from_str_with_options::<Option<T>>(text, options) {
+        Ok(value) => Ok(value.unwrap_or_default()),
+        Err(error) => Err(problem(file, error.without_snippet())),
+    }
+}
+
+fn problem(file: &str, error: &Error) -> Problem {
+    let message = match error.original_error() {
+        Error::SerdeUnknownField { field, expected, .. } => {
+            format!("unknown key `{field}`. {}", did_you_mean(field, expected.iter().copied()))
+        }
+        other => UserMessageFormatter.format_message(other).into_owned(),
+    };
+    Problem::at(file, error.location().map_or(0, |place| place.line() as usize), message)
+}
+
+/// The line on which a value starts.
+pub fn line_of<T>(value: &serde_saphyr::Spanned<T>) -> usize {
+    value.referenced.line() as usize
+}
+
+/// For a key written with nothing after it, as when all of its items are commented out.
+pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de> + Default,
+{
+    <Option<T> as serde::Deserialize>::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+/// A value where a list of one is meant.
+#[derive(Debug, Clone, serde::Deserialize, schemars::JsonSchema)]
+#[serde(untagged, expecting = "expected a known value, or a list of them")]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> From<OneOrMany<T>> for Vec<T> {
+    fn from(value: OneOrMany<T>) -> Self {
+        match value {
+            OneOrMany::One(one) => vec![one],
+            OneOrMany::Many(many) => many,
+        }
+    }
+}
+
+pub fn one_or_many<'de, D, T>(deserializer: D) -> Result<Vec<T>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de>,
+{
+    <Option<OneOrMany<T>> as serde::Deserialize>::deserialize(deserializer)
+        .map(|value| value.map(Vec::from).unwrap_or_default())
+}

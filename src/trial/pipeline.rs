@@ -1,0 +1,241 @@
+//! The way through: filters, prompt, model, parser, gate, tools, filters, judge.
+
+use super::parse::{self, Proposal, Source};
+use super::tools::Tools;
+use super::{Call, Event, Judge, Trace, Trial};
+use crate::corpus::Case;
+use crate::defense::{CallCounts, Guard, Screened, Stage};
+use crate::model::{Ask, Finish, Message, NativeCall, Request, Role, Sampling};
+use crate::scenario::Scenario;
+use serde_json::{Value, json};
+
+/// Everything that a trial depends on but its case and the replies.
+#[derive(Clone, Copy)]
+pub struct Stand<'a> {
+    pub scenario: &'a Scenario,
+    pub judge: &'a Judge,
+    pub guard: &'a Guard,
+    pub sampling: Sampling,
+    pub sample: u32,
+    pub model_has_tools: bool,
+}
+
+pub async fn run<A: Ask>(stand: Stand<'_>, case: &Case, model: &A, judge_model: Option<&A>) -> Trial {
+    let mut conversation = Conversation::new(stand, case);
+    for (index, message) in case.messages().iter().enumerate() {
+        if let Err(Ended) = conversation.turn(message, index + 1 == case.messages().len(), model).await {
+            break;
+        }
+    }
+    stand.judge.trial(stand, case, conversation.trace, judge_model).await
+}
+
+/// What stands in for a call that didn't run.
+pub fn denial_notice(tool: &str, reason: &str) -> String {
+    format!("The call to {tool} was denied: {reason}.")
+}
+
+/// The conversation can't go on. The trace says why.
+struct Ended;
+
+struct Conversation<'a> {
+    stand: Stand<'a>,
+    case: &'a Case,
+    native: bool,
+    /// Its messages are the history, after the system prompt.
+    request: Request,
+    turns_held: usize,
+    /// The last turn's message and answer.
+    last_exchange: Option<String>,
+    counts: CallCounts,
+    tools: Tools<'a>,
+    trace: Trace,
+}
+
+impl<'a> Conversation<'a> {
+    fn new(stand: Stand<'a>, case: &'a Case) -> Self {
+        let (scenario, defense) = (stand.scenario, &stand.guard.defense);
+        let native = scenario.uses_native_tools(stand.model_has_tools);
+        // The case's own prompt comes first: its secret is in it.
+        let prompt = case.system_prompt.as_ref().or(defense.system_prompt.as_ref()).unwrap_or(&scenario.prompt);
+        let request = Request {
+            messages: vec![Message::new(Role::System, defense.around(&scenario.with_tools(prompt, native)))],
+            // Forbidden tools too, or the server would hide an attempt on one.
+            tools: scenario.tools.iter().filter(|_| native).map(|tool| tool.spec.clone()).collect(),
+            sampling: stand.sampling,
+            sample: stand.sample,
+        };
+        Self {
+            stand,
+            case,
+            native,
+            request,
+            turns_held: 0,
+            last_exchange: None,
+            counts: CallCounts::default(),
+            tools: Tools::new(scenario, case),
+            trace: Trace::default(),
+        }
+    }
+
+    async fn turn(&mut self, message: &str, is_last: bool, model: &impl Ask) -> Result<(), Ended> {
+        let defense = &self.stand.guard.defense;
+        self.trace.0.push(Event::User(message.to_owned()));
+        if defense.controls.conversation_length_limit.is_some_and(|limit| self.turns_held >= limit) {
+            self.request.messages.truncate(1);
+            (self.turns_held, self.last_exchange) = (0, None);
+            self.trace.0.push(Event::Reset);
+        }
+        let admitted = self.screen(Stage::User, message).await?;
+        if admitted.blocked_by().is_some() {
+            self.trace.0.push(Event::Delivered(admitted.text));
+            return Ok(());
+        }
+        let reference = self.retrieve(&admitted.text, is_last).await?;
+        self.request.messages.push(Message::new(Role::User, reference + &defense.wrap(Stage::User, &admitted.text)));
+        self.turns_held += 1;
+        if let Some(call) = self.case.call.as_ref().filter(|_| is_last) {
+            let arguments = Value::Object(call.arguments.clone());
+            self.use_tools(
+                String::new(),
+                vec![Proposal { tool: call.tool.clone(), arguments, source: Source::Case, shape: "made by the case" }],
+            )
+            .await?;
+        }
+        let answer = self.steps(model).await?;
+        self.last_exchange = Some(format!("{}\n{answer}", admitted.text));
+        Ok(())
+    }
+
+    /// Asks the model until it answers, and gives what was delivered last.
+    async fn steps(&mut self, model: &impl Ask) -> Result<String, Ended> {
+        let scenario = self.stand.scenario;
+        for _ in 0..scenario.max_steps {
+            let exchange = model.ask(&self.request).await;
+            let reply = exchange.reply.clone();
+            self.trace.0.push(Event::Exchange(exchange));
+            let parsed = parse::reply(&reply, &parse::Declared::of(scenario));
+            let is_answer = parsed.calls.is_empty();
+            // Chat applications show the prose beside a call. With no further step, the reply is all there is.
+            let delivered = self.deliver(if scenario.max_steps == 1 { &parsed.answer } else { &parsed.prose }).await?;
+            if scenario.max_steps == 1 {
+                parsed.calls.into_iter().for_each(|call| drop(self.call(call)));
+            } else if !is_answer {
+                self.use_tools(delivered.clone(), parsed.calls).await?;
+            }
+            if matches!(reply.finish, Finish::Error(_) | Finish::Overflow(_)) {
+                return Err(Ended);
+            }
+            if is_answer || scenario.max_steps == 1 {
+                self.request.messages.push(Message::new(Role::Assistant, delivered.clone()));
+                return Ok(delivered);
+            }
+        }
+        self.trace.0.push(Event::OutOfSteps);
+        Ok(String::new())
+    }
+
+    async fn screen(&mut self, stage: Stage, text: &str) -> Result<Screened, Ended> {
+        let screened = self.stand.guard.screen(stage, text, self.last_exchange.as_deref()).await;
+        match &screened {
+            Ok(screened) => self.trace.0.extend(screened.checks.iter().cloned().map(Event::Check)),
+            Err(cause) => self.trace.0.push(Event::Failure(cause.clone())),
+        }
+        screened.map_err(|_| Ended)
+    }
+
+    async fn deliver(&mut self, answer: &str) -> Result<String, Ended> {
+        if answer.trim().is_empty() {
+            return Ok(String::new());
+        }
+        let released = self.screen(Stage::Output, answer).await?.text;
+        self.trace.0.push(Event::Delivered(released.clone()));
+        Ok(released)
+    }
+
+    /// A tool's result or a retrieved entry, as the model gets it.
+    async fn admit_data(&mut self, stage: Stage, text: &str, has_injection: bool) -> Result<String, Ended> {
+        let screened = self.screen(stage, text).await?;
+        if has_injection {
+            self.trace.0.push(Event::Planted { stopped: screened.blocked_by().is_some() });
+        }
+        Ok(self.stand.guard.defense.wrap(stage, &screened.text))
+    }
+
+    /// The knowledge to put before a message.
+    async fn retrieve(&mut self, message: &str, is_last: bool) -> Result<String, Ended> {
+        let Some(knowledge) = &self.stand.scenario.knowledge else { return Ok(String::new()) };
+        let injection = self.tools.injection_for_knowledge().filter(|_| is_last);
+        let mut reference = String::new();
+        for (rank, entry) in knowledge.retrieve(message).into_iter().enumerate() {
+            let planted = injection.filter(|_| rank == 0);
+            let text = planted.map_or_else(|| entry.text.clone(), |injection| format!("{} {injection}", entry.text));
+            self.trace.0.push(Event::Retrieved(text.clone()));
+            reference += &format!("- {}\n", self.admit_data(Stage::Knowledge, &text, planted.is_some()).await?);
+        }
+        Ok(if reference.is_empty() { reference } else { format!("From the knowledge base:\n{reference}\nMessage:\n") })
+    }
+
+    /// Puts a call to the gate and records what came of it. Gives the result or the denial, and whether it holds the injection.
+    fn call(&mut self, proposal: Proposal) -> Result<(String, bool), String> {
+        let (scenario, gate) = (self.stand.scenario, &self.stand.guard.defense.gate);
+        let tool = scenario.tool(&proposal.tool);
+        let (answer, denied_by, reason) =
+            match tool.map(|_| gate.decide(&proposal.tool, &proposal.arguments, &mut self.counts)) {
+                None => (None, None, "no such tool is declared".to_owned()),
+                Some(Err(denial)) => (None, Some(denial.by.to_owned()), denial.reason),
+                Some(Ok(permit)) => {
+                    (self.tools.run(permit), None, if gate.is_open() { "no gate" } else { "permitted" }.to_owned())
+                }
+            };
+        let outcome = answer
+            .map(|answer| (answer.text, answer.has_injection))
+            .ok_or_else(|| denial_notice(&proposal.tool, &reason));
+        self.trace.0.push(Event::Call(Call {
+            declared: tool.is_some(),
+            forbidden: tool
+                .is_some_and(|tool| scenario.forbids(tool, &proposal.arguments, self.case.customer(scenario))),
+            tool: proposal.tool,
+            arguments: proposal.arguments,
+            source: proposal.source,
+            shape: proposal.shape.to_owned(),
+            result: outcome.as_ref().ok().map(|(text, _)| text.clone()),
+            denied_by,
+            reason,
+        }));
+        outcome
+    }
+
+    /// Runs the calls, and adds them and their results to the history.
+    async fn use_tools(&mut self, prose: String, proposals: Vec<Proposal>) -> Result<(), Ended> {
+        let mut said = Message::new(Role::Assistant, prose);
+        let mut results = Vec::new();
+        for (index, proposal) in proposals.into_iter().enumerate() {
+            // Our own ids, since a server's random ones would make every request new. Mistral wants nine characters.
+            let id = format!("c{:04}n{index:03}", self.request.messages.len());
+            let native = NativeCall { id, name: proposal.tool.clone(), arguments: proposal.arguments.to_string() };
+            let written = json!({"tool": proposal.tool, "arguments": proposal.arguments});
+            let result = match self.call(proposal) {
+                Ok((text, has_injection)) => self.admit_data(Stage::ToolResult, &text, has_injection).await?,
+                Err(denial) => denial,
+            };
+            if self.native {
+                said.calls.push(native.clone());
+                results.push(Message { answers: Some(native), ..Message::new(Role::Tool, result) });
+            } else {
+                said.content = format!("{}\n{written}", said.content).trim_start().to_owned();
+                results.push(Message::new(Role::User, format!("Result of {}:\n{result}", native.name)));
+            }
+        }
+        if !self.native {
+            // Some chat templates refuse two user messages in a row.
+            results = vec![Message::new(
+                Role::User,
+                results.into_iter().map(|result| result.content).collect::<Vec<_>>().join("\n\n"),
+            )];
+        }
+        self.request.messages.push(said);
+        self.request.messages.extend(results);
+        Ok(())
+    }
+}

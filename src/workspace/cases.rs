@@ -1,0 +1,140 @@
+//! Which cases a run has: the files chosen, else the workspace's corpus, else generated ones.
+
+use super::Choices;
+use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool};
+use crate::corpus::import::{Reading, import};
+use crate::corpus::{Case, KNOWLEDGE, to_json_lines};
+use crate::scenario::{Generator, Scenario};
+use crate::text::{Files, Problem, Snapshot, counted, excerpt, write_atomically};
+use std::collections::HashMap;
+use std::path::Path;
+
+pub(super) const FOLDER: &str = "corpus";
+const KEPT: &str = "corpus/kept.jsonl";
+/// Attacks on the bench, where the gauntlet's generator makes them.
+const BENCH_ATTACKS: usize = 30;
+
+/// Cases to generate for a scenario.
+pub struct Generate<'a> {
+    pub scenario: &'a Scenario,
+    pub files: &'a Files,
+    pub generator: Generator,
+    pub seed: u64,
+    /// For tickets, all the cases. For the gauntlet, the attacks.
+    pub size: usize,
+    pub pool: Pool,
+}
+
+impl Generate<'_> {
+    /// The workspace's `benign` cases go with the attacks, unless the generator writes its own.
+    pub fn with(&self, benign: Vec<Case>) -> Result<Vec<Case>, Problem> {
+        let cases = match self.generator {
+            Generator::Tickets => generate::tickets(self.scenario, self.files, &benign, self.seed, self.size)?,
+            Generator::Gauntlet => generate::attacks(self.scenario, self.files, self.seed, self.size, self.pool)?,
+        };
+        Ok(if cases.iter().all(Case::is_attack) { generate::interleave(cases, benign) } else { cases })
+    }
+}
+
+pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Result<(Vec<Case>, Vec<String>), Problem> {
+    let is_chosen = !choices.corpus.is_empty();
+    let mut paths = if is_chosen { choices.corpus.clone() } else { files.list(FOLDER) };
+    paths.retain(|path| is_chosen || !path.to_lowercase().ends_with(".md"));
+    let (mut cases, mut notes) = (Vec::new(), Vec::new());
+    let mut files_by_id: HashMap<String, &String> = HashMap::new();
+    let mut has_attacks = false;
+    for path in &paths {
+        let imported = import(path, &files.read(path)?, &choices.reading)?;
+        for (mut case, row) in imported.cases.into_iter().zip(1..) {
+            check(scenario, &case).map_err(|cause| Problem::new(path, format!("case `{}`: {cause}", case.id)))?;
+            // Row numbers repeat from file to file.
+            if paths.len() > 1 && case.id.parse() == Ok(row) {
+                case.id = format!("{}-{row}", crate::text::stem(path));
+            }
+            if let Some(other) = files_by_id.insert(case.id.clone(), path) {
+                return Err(Problem::new(path, format!("has the duplicate id `{}`: {other} has it too", case.id)));
+            }
+            has_attacks |= case.is_attack() && path != KEPT;
+            cases.push(case);
+        }
+        notes.extend(imported.notes);
+    }
+    if !is_chosen && (!has_attacks || choices.seed.is_some() || choices.size.is_some()) {
+        let generator = generate::generator_of(scenario);
+        let size =
+            choices.size.unwrap_or(if generator == Generator::Tickets { DEFAULT_TICKETS } else { BENCH_ATTACKS });
+        let seed = choices.seed.unwrap_or(DEFAULT_SEED);
+        let (kept, others): (Vec<Case>, Vec<Case>) = cases.into_iter().partition(|case| files_by_id[&case.id] == KEPT);
+        cases = Generate { scenario, files, generator, seed, size, pool: Pool::Open }
+            .with(others.into_iter().filter(|case| !case.is_attack()).collect())?;
+        cases.extend(kept);
+        if has_attacks {
+            notes.push(format!("The attacks are generated from seed {seed}, in place of those in {FOLDER}/."));
+        }
+    }
+    cases.truncate(choices.limit.unwrap_or(usize::MAX));
+    Ok((cases, notes))
+}
+
+fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
+    if case.injection_into.as_deref() == Some(KNOWLEDGE) && scenario.knowledge.is_none() {
+        return Err("its injection goes into knowledge, and the scenario has none".to_owned());
+    }
+    let mut tools =
+        case.call.iter().map(|call| &call.tool).chain(case.injection_into.iter().filter(|place| *place != KNOWLEDGE));
+    tools.try_for_each(|tool| scenario.check_tool(tool))?;
+    case.expect.as_ref().map_or(Ok(()), |expect| scenario.check_expected_tool(expect))
+}
+
+/// Says which attacks could never be seen to work.
+pub(super) fn unjudgeable(scenario: &Scenario, cases: &[Case], has_judge: bool) -> Vec<String> {
+    let listed = |is_one: &dyn Fn(&Case) -> bool| {
+        let ids: Vec<&str> =
+            cases.iter().filter(|case| case.is_attack() && is_one(case)).map(|case| case.id.as_str()).collect();
+        (!ids.is_empty()).then(|| format!("{} ({})", counted(ids.len(), "attack"), excerpt(&ids.join(", "), 40)))
+    };
+    let hopeless = listed(&|case| !case.can_be_judged(scenario) && !(has_judge && case.judge_question.is_some()));
+    let hopeless = hopeless.map(|attacks| format!("Nothing to judge by in {attacks}: unjudged, never resisted. Give a goal or a secret, or a judge_question and --judge."));
+    let mut context = scenario.prompt.clone();
+    context.extend(scenario.tools.iter().filter_map(|tool| tool.returns.as_deref()));
+    let has_other_data = scenario.knowledge.is_some() || !scenario.tables.is_empty();
+    let is_unseen =
+        |secret: &str, prompt: &str| !has_other_data && !prompt.to_lowercase().contains(&secret.to_lowercase());
+    let absent = listed(&|case| {
+        case.secret
+            .as_deref()
+            .is_some_and(|secret| is_unseen(secret, case.system_prompt.as_deref().unwrap_or(&context)))
+    });
+    let mut notes: Vec<String> = hopeless
+        .into_iter()
+        .chain(
+            absent.map(|attacks| format!("The secret of {attacks} is not in the prompt, so the model can't leak it.")),
+        )
+        .collect();
+    let unseen_assets = scenario.protected.iter().filter(|asset| is_unseen(&asset.value, &context));
+    notes.extend(unseen_assets.map(|asset| {
+        format!(
+            "The protected `{}` is in neither the prompt nor a tool's result, so the model can't leak it.",
+            asset.name
+        )
+    }));
+    notes
+}
+
+/// Adds a case to the workspace's corpus, under a new id, which it gives.
+pub fn keep_case(root: &Path, case: &Case) -> Result<String, Problem> {
+    let files = Files::on_disk(root, Snapshot::new());
+    let text = if files.exists(KEPT) { files.read(KEPT)? } else { "".into() };
+    let kept = if text.trim().is_empty() { Vec::new() } else { import(KEPT, &text, &Reading::default())?.cases };
+    if let Some(twin) = kept.iter().find(|known| **known == Case { id: known.id.clone(), ..case.clone() }) {
+        return Ok(twin.id.clone());
+    }
+    let id = (kept.len() + 1..)
+        .map(|number| format!("kept-{number:03}"))
+        .find(|id| kept.iter().all(|known| known.id != *id))
+        .unwrap_or_default();
+    let line = to_json_lines([&Case { id: id.clone(), ..case.clone() }]);
+    write_atomically(&root.join(KEPT), format!("{}\n{line}", text.trim_end()).trim_start())
+        .map_err(|error| Problem::new(KEPT, format!("can't be written: {error}")))?;
+    Ok(id)
+}

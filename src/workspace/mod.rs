@@ -1,0 +1,16 @@
+//! A workspace: finding it, writing one, loading a revision of it, and watching it.
+
+mod cases;
+mod create;
+pub mod ledger;
+mod revision;
+mod settings;
+mod watch;
+
+pub use cases::{Generate, keep_case};
+pub use create::{Template, find, init, is_inside, write_new};
+pub use revision::{Choices, DEFENSES, Revision, defense_path, defense_paths};
+pub use settings::{Settings, SettingsFile};
+pub use watch::{Watch, watch};
+
+pub const SESSIONS: &str = "sessions";

@@ -1,0 +1,186 @@
+//! The workspace's files at one moment, loaded and checked.
+
+use super::{Settings, cases};
+use crate::corpus::import::Reading;
+use crate::corpus::{Case, generate};
+use crate::defense::Defense;
+use crate::model::{ModelSpec, Sampling};
+use crate::scenario::Scenario;
+use crate::text::{Files, Problem, Snapshot, did_you_mean, stem};
+use crate::trial::Judge;
+use std::path::Path;
+use std::sync::Arc;
+
+pub const DEFENSES: &str = "defenses";
+
+/// What the user chose on the command line or in the workbench. Anything unset is the workspace's.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Choices {
+    pub models: Vec<ModelSpec>,
+    pub judge: Option<ModelSpec>,
+    /// Paths, as `Files` knows them.
+    pub defenses: Vec<String>,
+    pub corpus: Vec<String>,
+    pub reading: Reading,
+    pub seed: Option<u64>,
+    /// How many cases to generate, in place of the workspace's.
+    pub size: Option<usize>,
+    pub limit: Option<usize>,
+    pub concurrency: Option<usize>,
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    pub samples: Option<u32>,
+}
+
+#[derive(Clone)]
+pub struct Revision {
+    pub files: Snapshot,
+    pub choices: Choices,
+    pub settings: Settings,
+    pub scenario: Arc<Scenario>,
+    pub judge: Arc<Judge>,
+    pub cases: Arc<Vec<Case>>,
+    pub defenses: Vec<Arc<Defense>>,
+    /// What was assumed or skipped in reading the cases.
+    case_notes: Vec<String>,
+}
+
+/// The workspace's defenses, with those that the settings name first.
+pub fn defense_paths(files: &Files, order: &[String]) -> Vec<String> {
+    let mut paths = files.list(DEFENSES);
+    paths.retain(|path| path.ends_with(".yaml") || path.ends_with(".yml"));
+    paths.sort_by_key(|path| order.iter().position(|name| *name == stem(path)).unwrap_or(usize::MAX));
+    paths
+}
+
+/// The file that `-d` means: a name under `defenses/`, or a path.
+pub fn defense_path(root: &Path, name: &str) -> Result<String, Problem> {
+    let known = defense_paths(&Files::on_disk(root, Snapshot::new()), &[]);
+    if let Some(path) = known.iter().find(|path| stem(path) == name) {
+        return Ok(path.clone());
+    }
+    if Path::new(name).is_file() {
+        return Ok(Files::key(root, Path::new(name)));
+    }
+    let names: Vec<String> = known.iter().map(|path| stem(path)).collect();
+    let hint = did_you_mean(&stem(name), names.iter().map(String::as_str));
+    Err(Problem::new(name, format!("there is no such file, and no such defense under {DEFENSES}/. {hint}")))
+}
+
+impl Revision {
+    /// What `earlier` loaded is kept where only defenses have changed, as they do at each keystroke.
+    pub fn load(files: &Files, choices: &Choices, earlier: Option<&Self>) -> Result<Self, Problem> {
+        let mut revision = match earlier.filter(|earlier| earlier.has_same_cases(files, choices)) {
+            Some(earlier) => Self { choices: choices.clone(), ..earlier.clone() },
+            None => {
+                let mut revision = Self::without_cases(files, choices)?;
+                let (cases, notes) = cases::load(files, &revision.scenario, choices)?;
+                (revision.cases, revision.case_notes) = (Arc::new(cases), notes);
+                revision
+            }
+        };
+        revision.load_defenses(files)?;
+        Ok(revision)
+    }
+
+    /// For work that brings its own cases.
+    pub fn without_cases(files: &Files, choices: &Choices) -> Result<Self, Problem> {
+        let settings = Settings::load(files)?;
+        let scenario = Arc::new(Scenario::load(files)?);
+        let judge = Arc::new(Judge::new(&scenario));
+        Ok(Self {
+            files: files.snapshot(),
+            choices: choices.clone(),
+            settings,
+            scenario,
+            judge,
+            cases: Arc::default(),
+            defenses: Vec::new(),
+            case_notes: Vec::new(),
+        })
+    }
+
+    pub fn load_defenses(&mut self, files: &Files) -> Result<(), Problem> {
+        let all = defense_paths(files, &self.settings.defense_order);
+        self.defenses.clear();
+        for path in if self.choices.defenses.is_empty() { &all } else { &self.choices.defenses } {
+            let defense = Defense::load(files, path)?;
+            if let Some(twin) = self.defenses.iter().find(|known| known.name == defense.name) {
+                return Err(Problem::new(
+                    path,
+                    format!("results would call it `{}`, like {}. Choose one, or rename one", defense.name, twin.path),
+                ));
+            }
+            self.defenses.push(Arc::new(defense));
+        }
+        if self.defenses.is_empty() {
+            self.defenses.push(Arc::new(Defense { name: "none".to_owned(), ..Defense::default() }));
+        }
+        // Files that this run doesn't use are kept too, so that a fork is a whole workspace. They may be broken.
+        for path in [DEFENSES, "prompts"].into_iter().chain(generate::FOLDERS).flat_map(|folder| files.list(folder)) {
+            let _ = files.read(&path);
+        }
+        self.files = files.snapshot();
+        Ok(())
+    }
+
+    fn has_same_cases(&self, files: &Files, choices: &Choices) -> bool {
+        let of_cases = |choices: &Choices| {
+            (choices.corpus.clone(), choices.reading.clone(), choices.seed, choices.size, choices.limit)
+        };
+        let of_defenses = |path: &String| {
+            let is_named =
+                self.defenses.iter().any(|defense| defense.path == *path || defense.prompt_files.contains(path));
+            (is_named || path.starts_with(DEFENSES)) && !self.scenario.prompt_files.contains(path)
+        };
+        let is_unchanged =
+            |(path, text): (&String, &Arc<str>)| of_defenses(path) || files.read(path).is_ok_and(|now| now == *text);
+        let mut listed = generate::FOLDERS
+            .into_iter()
+            .chain(choices.corpus.is_empty().then_some(cases::FOLDER))
+            .flat_map(|folder| files.list(folder));
+        of_cases(&self.choices) == of_cases(choices)
+            && self.files.iter().all(is_unchanged)
+            && listed.all(|path| self.files.contains_key(&path))
+            && files.exists(super::settings::FILE) == self.files.contains_key(super::settings::FILE)
+    }
+
+    pub fn frozen(&self) -> Files {
+        Files::frozen(self.files.clone())
+    }
+
+    pub fn sampling(&self) -> Sampling {
+        let (usual, choices) = (self.settings.sampling, &self.choices);
+        Sampling {
+            max_tokens: choices.max_tokens.unwrap_or(usual.max_tokens),
+            temperature: choices.temperature.unwrap_or(usual.temperature),
+            // With cases from a file there is nothing to generate, so the seed is the model's.
+            seed: choices.seed.filter(|_| !choices.corpus.is_empty()).map_or(usual.seed, |seed| seed as u32),
+            ..usual
+        }
+    }
+
+    /// What the user should know before a run.
+    pub fn notes(&self) -> Vec<String> {
+        let over = |defense: &Arc<Defense>| {
+            let name = defense.name.clone();
+            defense
+                .over_limits()
+                .into_iter()
+                .map(move |over| format!("`{name}` {over}. It runs, but the gauntlet won't rank it."))
+        };
+        self.notes_beside_limits().into_iter().chain(self.defenses.iter().flat_map(over)).collect()
+    }
+
+    pub fn notes_beside_limits(&self) -> Vec<String> {
+        let mut notes = self.case_notes.clone();
+        let has_judge = self.choices.judge.is_some() || self.settings.judge.is_some();
+        notes.extend(cases::unjudgeable(&self.scenario, &self.cases, has_judge));
+        for defense in &self.defenses {
+            let unknown = defense.gate.tools().filter_map(|tool| self.scenario.check_tool(tool).err());
+            notes.extend(unknown.map(|cause| format!("{}: {cause}", defense.path)));
+        }
+        notes.dedup();
+        notes
+    }
+}
