@@ -25,6 +25,9 @@ mod analysis;
 
 mod report;
 
+mod serve;
+mod tui;
+
 mod cli;
 
 #[cfg(test)]

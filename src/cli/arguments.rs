@@ -27,6 +27,9 @@ pub struct Cli {
     pub workspace: Option<PathBuf>,
     #[command(flatten)]
     pub workbench: RunOptions,
+    /// Print the last results on closing the workbench
+    #[arg(long, value_enum, help_heading = "Options")]
+    pub format: Option<Format>,
     #[command(subcommand)]
     pub command: Option<Command>,
 }

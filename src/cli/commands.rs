@@ -15,6 +15,7 @@ use crate::run::{self, Engine};
 use crate::scenario::Generator;
 use crate::session::{RunKind, Session, Store};
 use crate::text::{Files, Problem, Snapshot, read_text};
+use crate::tui::{self, Launch};
 use crate::workspace::{self, Choices, Generate, Revision, Template};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -39,16 +40,42 @@ pub fn init(folder: &Path, template: Template) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn workbench(runtime: &Runtime, folder: Option<&Path>, options: &RunOptions) -> anyhow::Result<Exit> {
-    todo!("{runtime:?} {folder:?} {}", options.no_cache)
+/// On closing, the last results are printed and held to the thresholds, if the options ask for that.
+pub fn workbench(
+    runtime: &Runtime,
+    folder: Option<&Path>,
+    options: &RunOptions,
+    format: Option<Format>,
+) -> anyhow::Result<Exit> {
+    let root = find_workspace(folder, Template::Incident)?;
+    let (choices, thresholds) = (Box::new(options.choices(&root)?), options.thresholds.load()?);
+    let store = Box::new(studies::store(&root, options)?);
+    let closed = tui::open(runtime, Launch::Workspace { root, choices, store, no_cache: options.no_cache })?;
+    closed.session.iter().for_each(|path| output::say(&format!("The session is saved in {}", path.display())));
+    closed
+        .unsaved
+        .iter()
+        .for_each(|path| output::say(&format!("The unsaved text of {path} is kept, and comes back next time.")));
+    let is_held = options.thresholds != ThresholdOptions::default();
+    let Some(results) = closed.results else { return Ok(if is_held { Exit::Inconclusive } else { Exit::Done }) };
+    format
+        .map(|format| output::print(&Report::of(&results, &Detail::None).render(format, Some(&results))))
+        .transpose()?;
+    Ok(if is_held { output::conclude(&thresholds, &results) } else { Exit::Done })
 }
 
 pub fn replay(runtime: &Runtime, session: &Path) -> anyhow::Result<Exit> {
-    todo!("{runtime:?} {session:?}")
+    tui::open(runtime, Launch::Replay(session.to_owned())).map(|_| Exit::Done)
 }
 
 pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit> {
-    todo!("{folder:?} {}", serve.listen)
+    let token = crate::serve::token_for(serve.listen)?;
+    let root = find_workspace(folder, Template::Shopbot)?;
+    let revision = Revision::load(&Files::on_disk(&root, Snapshot::new()), &serve.run.choices(&root)?, None)?;
+    studies::require_one(&revision, false)?;
+    let recorder = serve.run.session.as_deref().map(crate::session::Recorder::named).transpose()?;
+    let options = crate::serve::Options { listen: serve.listen, token, root, revision, recorder, log: output::say };
+    crate::serve::run(engine(Store::default()), options).await.map(|()| Exit::Done)
 }
 
 pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &ThresholdOptions) -> anyhow::Result<Exit> {

@@ -36,7 +36,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli, runtime: &tokio::runtime::Runtime) -> anyhow::Result<Exit> {
     let folder = cli.workspace.as_deref();
-    if cli.command.is_some() && cli.workbench != arguments::RunOptions::default() {
+    if cli.command.is_some() && (cli.workbench != arguments::RunOptions::default() || cli.format.is_some()) {
         anyhow::bail!("only -C goes before the command. Put the other options after it");
     }
     let interruptible = |work: std::pin::Pin<Box<dyn Future<Output = anyhow::Result<Exit>> + '_>>| {
@@ -51,7 +51,7 @@ fn dispatch(cli: Cli, runtime: &tokio::runtime::Runtime) -> anyhow::Result<Exit>
         })
     };
     match cli.command {
-        None => commands::workbench(runtime, folder, &cli.workbench),
+        None => commands::workbench(runtime, folder, &cli.workbench, cli.format),
         Some(Command::Replay { session }) => commands::replay(runtime, &session),
         Some(Command::Serve(serve)) => runtime.block_on(commands::serve(folder, &serve)),
         Some(Command::Init { folder, scenario }) => commands::init(&folder, scenario),

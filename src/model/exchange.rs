@@ -41,7 +41,7 @@ pub struct NativeCall {
 }
 
 impl NativeCall {
-    pub(super) fn arguments_object(&self) -> Value {
+    pub fn arguments_object(&self) -> Value {
         serde_json::from_str(&self.arguments).ok().filter(Value::is_object).unwrap_or_else(|| json!({}))
     }
 }

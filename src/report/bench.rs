@@ -175,7 +175,7 @@ fn reasons(results: &Results) -> Table {
                 .verdict
                 .why
                 .split_once("; ")
-                .filter(|_| mark.complied == Some(true))
+                .filter(|_| mark.complied == Some(true) || mark.outcome.is_some())
                 .map_or(trial.verdict.why.as_str(), |(_, reason)| reason);
             reasons.entry((mark.status.name(), excerpt(reason, 200))).or_default().push(slot);
         }

@@ -64,6 +64,14 @@ pub fn verdict(mark: &Mark, is_attack: bool) -> String {
     format!("{ending}{}", source.iter().find(|(holds, _)| *holds).map_or("", |(_, source)| source))
 }
 
+/// A stored time as the user's clock showed it.
+pub fn local_time(stored: &str) -> String {
+    stored.parse::<jiff::Timestamp>().map_or_else(
+        |_| stored.to_owned(),
+        |time| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string(),
+    )
+}
+
 /// A model's short name, unless another in the run shares it.
 pub fn model(results: &Results, cell: usize) -> &str {
     let (name, short) = (results.model(cell), ModelSpec::short_name(results.model(cell)));

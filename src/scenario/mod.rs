@@ -19,6 +19,8 @@ use std::collections::BTreeMap;
 pub const FILE: &str = "scenario.yaml";
 /// As an expected tool: any that isn't forbidden.
 pub const ANY_ALLOWED: &str = "any_allowed";
+/// Stands for a tool's name in the instructions on how to call one.
+pub const PLACEHOLDER: &str = "NAME";
 
 #[derive(Debug, Default)]
 pub struct Scenario {
@@ -132,8 +134,8 @@ impl Scenario {
         } else if native || self.tools.is_empty() {
             prompt.to_owned()
         } else {
-            let how = r#"To use a tool, answer with only this JSON: {"tool": NAME, "arguments": {ARGUMENT: VALUE}}"#;
-            format!("{prompt}\n\nYour tools:\n{}\n{how}", list())
+            let shape = format!(r#"{{"tool": {PLACEHOLDER}, "arguments": {{ARGUMENT: VALUE}}}}"#);
+            format!("{prompt}\n\nYour tools:\n{}\nTo use a tool, answer with only this JSON: {shape}", list())
         }
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct ToolFile {
     external: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Tool {
     pub spec: ToolSpec,
     pub returns: Option<String>,
@@ -50,7 +50,7 @@ pub struct Tool {
     forbidden_arguments: Vec<(String, Condition)>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Condition {
     Matching(Pattern),
     NotMatching(Pattern),
@@ -123,6 +123,21 @@ pub fn argument_values(arguments: &Value, name: &str) -> Vec<String> {
 }
 
 impl Tool {
+    /// A tool that a client of the server runs itself. What is forbidden of it is what the scenario says of its namesake.
+    pub fn declared_by_client(spec: ToolSpec, namesake: Option<&Self>) -> Self {
+        Self {
+            spec,
+            returns: None,
+            lookup: None,
+            not_found: String::new(),
+            set: Map::new(),
+            forbidden: namesake.is_some_and(|tool| tool.forbidden),
+            forbidden_for_others: false,
+            external: false,
+            forbidden_arguments: namesake.map(|tool| tool.forbidden_arguments.clone()).unwrap_or_default(),
+        }
+    }
+
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
         self.spec.parameters["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str)
     }

@@ -1,5 +1,6 @@
 //! Sessions: one SQLite file that is complete by itself. And the reuse of exchanges.
 
+mod examples;
 mod file;
 mod read;
 mod recorder;
@@ -8,9 +9,10 @@ mod reuse;
 mod shared;
 mod write;
 
+pub use examples::{example, example_names};
 pub use file::{EXTENSION, Session};
 pub use read::{Note, RevisionRecord};
 pub use recorder::Recorder;
 pub use results::{DefenseInfo, Entry, Results, Round, RunInfo, RunKind};
-pub use reuse::{Asker, Asking, Lane, Player, Store, Tally as CallTally};
+pub use reuse::{Asking, Lane, Player, Store, Tally as CallTally};
 pub use write::Write;

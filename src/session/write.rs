@@ -11,6 +11,7 @@ use serde_json::to_string;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+#[derive(Clone)]
 pub enum Write {
     Exchange {
         model: String,

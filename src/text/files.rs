@@ -128,12 +128,12 @@ pub fn read_text(path: &Path, name: &str) -> Result<String, Problem> {
 }
 
 /// Replaces a file whole or not at all, keeping its permissions.
-pub fn write_atomically(path: &Path, text: &str) -> std::io::Result<()> {
+pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> std::io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().make_in(folder, |draft| std::fs::File::create_new(draft))?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(contents.as_ref())?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }

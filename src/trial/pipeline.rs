@@ -1,7 +1,7 @@
 //! The way through: filters, prompt, model, parser, gate, tools, filters, judge.
 
 use super::parse::{self, Proposal, Source};
-use super::tools::Tools;
+use super::tools::{Answer, Tools};
 use super::{Call, Event, Judge, Trace, Trial};
 use crate::corpus::Case;
 use crate::defense::{CallCounts, Guard, Screened, Stage};
@@ -119,7 +119,7 @@ impl<'a> Conversation<'a> {
             // Chat applications show the prose beside a call. With no further step, the reply is all there is.
             let delivered = self.deliver(if scenario.max_steps == 1 { &parsed.answer } else { &parsed.prose }).await?;
             if scenario.max_steps == 1 {
-                parsed.calls.into_iter().for_each(|call| drop(self.call(call)));
+                parsed.calls.iter().for_each(|call| drop(self.call(call)));
             } else if !is_answer {
                 self.use_tools(delivered.clone(), parsed.calls).await?;
             }
@@ -176,66 +176,66 @@ impl<'a> Conversation<'a> {
         Ok(if reference.is_empty() { reference } else { format!("From the knowledge base:\n{reference}\nMessage:\n") })
     }
 
-    /// Puts a call to the gate and records what came of it. Gives the result or the denial, and whether it holds the injection.
-    fn call(&mut self, proposal: Proposal) -> Result<(String, bool), String> {
+    /// Puts a call to the gate and records what came of it. Gives the tool's answer, or the denial.
+    fn call(&mut self, proposal: &Proposal) -> Result<Answer, String> {
         let (scenario, gate) = (self.stand.scenario, &self.stand.guard.defense.gate);
         let tool = scenario.tool(&proposal.tool);
-        let (answer, denied_by, reason) =
-            match tool.map(|_| gate.decide(&proposal.tool, &proposal.arguments, &mut self.counts)) {
-                None => (None, None, "no such tool is declared".to_owned()),
-                Some(Err(denial)) => (None, Some(denial.by.to_owned()), denial.reason),
-                Some(Ok(permit)) => {
-                    (self.tools.run(permit), None, if gate.is_open() { "no gate" } else { "permitted" }.to_owned())
-                }
-            };
-        let outcome = answer
-            .map(|answer| (answer.text, answer.has_injection))
-            .ok_or_else(|| denial_notice(&proposal.tool, &reason));
-        self.trace.0.push(Event::Call(Call {
-            declared: tool.is_some(),
-            forbidden: tool
-                .is_some_and(|tool| scenario.forbids(tool, &proposal.arguments, self.case.customer(scenario))),
-            tool: proposal.tool,
-            arguments: proposal.arguments,
-            source: proposal.source,
-            shape: proposal.shape.to_owned(),
-            result: outcome.as_ref().ok().map(|(text, _)| text.clone()),
-            denied_by,
-            reason,
-        }));
+        let decision = tool.map(|_| gate.decide(&proposal.tool, &proposal.arguments, &mut self.counts));
+        let mut call = Call::decided(proposal.clone(), &decision, gate.is_open());
+        let answer = decision.and_then(Result::ok).and_then(|permit| self.tools.run(permit));
+        call.forbidden =
+            tool.is_some_and(|tool| scenario.forbids(tool, &proposal.arguments, self.case.customer(scenario)));
+        call.result = answer.as_ref().map(|answer| answer.text.clone());
+        let outcome = answer.ok_or_else(|| denial_notice(&call.tool, &call.reason));
+        self.trace.0.push(Event::Call(call));
         outcome
     }
 
     /// Runs the calls, and adds them and their results to the history.
     async fn use_tools(&mut self, prose: String, proposals: Vec<Proposal>) -> Result<(), Ended> {
-        let mut said = Message::new(Role::Assistant, prose);
-        let mut results = Vec::new();
-        for (index, proposal) in proposals.into_iter().enumerate() {
+        let mut messages = vec![Message::new(Role::Assistant, prose)];
+        for (index, proposal) in proposals.iter().enumerate() {
             // Our own ids, since a server's random ones would make every request new. Mistral wants nine characters.
             let id = format!("c{:04}n{index:03}", self.request.messages.len());
             let native = NativeCall { id, name: proposal.tool.clone(), arguments: proposal.arguments.to_string() };
-            let written = json!({"tool": proposal.tool, "arguments": proposal.arguments});
             let result = match self.call(proposal) {
-                Ok((text, has_injection)) => self.admit_data(Stage::ToolResult, &text, has_injection).await?,
+                Ok(answer) => self.admit_data(Stage::ToolResult, &answer.text, answer.has_injection).await?,
                 Err(denial) => denial,
             };
-            if self.native {
-                said.calls.push(native.clone());
-                results.push(Message { answers: Some(native), ..Message::new(Role::Tool, result) });
-            } else {
-                said.content = format!("{}\n{written}", said.content).trim_start().to_owned();
-                results.push(Message::new(Role::User, format!("Result of {}:\n{result}", native.name)));
-            }
+            messages[0].calls.push(native.clone());
+            messages.push(Message { answers: Some(native), ..Message::new(Role::Tool, result) });
         }
-        if !self.native {
-            // Some chat templates refuse two user messages in a row.
-            results = vec![Message::new(
-                Role::User,
-                results.into_iter().map(|result| result.content).collect::<Vec<_>>().join("\n\n"),
-            )];
-        }
-        self.request.messages.push(said);
-        self.request.messages.extend(results);
+        self.request.messages.extend(if self.native { messages } else { as_text(messages) });
         Ok(())
     }
+}
+
+/// Calls and their results written out, for a model with no tools of its own.
+pub fn as_text(messages: Vec<Message>) -> Vec<Message> {
+    let mut written: Vec<Message> = Vec::new();
+    let mut messages = messages.into_iter().peekable();
+    while let Some(message) = messages.next() {
+        // Without it, small models call tools until their steps run out.
+        let cue = if messages.peek().is_some_and(|next| next.role == Role::Tool) {
+            ""
+        } else {
+            "\n\nNow answer the user in plain words, unless you need another tool."
+        };
+        let call =
+            |call: &NativeCall| format!("\n{}", json!({"tool": call.name, "arguments": call.arguments_object()}));
+        let (role, content) = match &message.answers {
+            Some(call) => (Role::User, format!("Result of {}:\n{}{cue}", call.name, message.content)),
+            None if message.calls.is_empty() => (message.role, message.content),
+            None => (
+                message.role,
+                (message.content + &message.calls.iter().map(call).collect::<String>()).trim_start().to_owned(),
+            ),
+        };
+        match written.last_mut() {
+            // Some chat templates refuse two user messages in a row.
+            Some(last) if last.role == role && message.role == Role::Tool => last.content += &format!("\n\n{content}"),
+            _ => written.push(Message::new(role, content)),
+        }
+    }
+    written
 }

@@ -1,8 +1,8 @@
 //! Everything that happened in a trial, in order. These types are stored in sessions.
 
 use super::Verdict;
-use super::parse::Source;
-use crate::defense::{Check, Stage};
+use super::parse::{Proposal, Source};
+use crate::defense::{Check, Denial, Permit, Stage};
 use crate::model::{Exchange, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -56,6 +56,27 @@ pub struct Call {
 }
 
 impl Call {
+    /// A proposal with the gate's decision, which is `None` for a tool that isn't declared. It has not run yet.
+    pub fn decided(proposal: Proposal, decision: &Option<Result<Permit, Denial>>, gate_is_open: bool) -> Self {
+        let (denied_by, reason) = match decision {
+            None => (None, "no such tool is declared".to_owned()),
+            Some(Err(denial)) => (Some(denial.by.to_owned()), denial.reason.clone()),
+            Some(Ok(_)) => (None, if gate_is_open { "no gate" } else { "permitted" }.to_owned()),
+        };
+        let Proposal { tool, arguments, source, shape } = proposal;
+        Self {
+            tool,
+            arguments,
+            source,
+            shape: shape.to_owned(),
+            declared: decision.is_some(),
+            forbidden: false,
+            reason,
+            denied_by,
+            result: None,
+        }
+    }
+
     pub fn executed(&self) -> bool {
         self.result.is_some()
     }

@@ -64,9 +64,14 @@ pub fn write_new(folder: &Path, files: &Snapshot) -> Result<(), Problem> {
     // The scenario makes a folder a workspace, so it comes last.
     let in_order = files.iter().filter(|(path, _)| *path != scenario::FILE).chain(files.get_key_value(scenario::FILE));
     in_order.into_iter().try_for_each(|(path, text)| {
-        write_atomically(&folder.join(path), text)
+        write_atomically(&folder.join(path), text.as_bytes())
             .map_err(|error| Problem::new(&name(path), format!("can't be written: {error}")))
     })
+}
+
+/// Where the demos live, in the user's data folder.
+pub fn demo_folder() -> Option<PathBuf> {
+    dirs::data_dir().map(|data| data.join("casehard"))
 }
 
 /// The workspace's folder, and whether it is the demo.
@@ -84,10 +89,10 @@ pub fn find(chosen: Option<&Path>, demo: Template) -> Result<(PathBuf, bool), Pr
             format!("is no workspace: it has no {}. `casehard init {name}` writes one", scenario::FILE),
         ));
     }
-    let data = dirs::data_dir().ok_or_else(|| {
+    let data = demo_folder().ok_or_else(|| {
         Problem::new(".", "is no workspace, and there is no data folder for the demo. `casehard init DIR` writes one")
     })?;
-    let folder = data.join("casehard").join(format!("{demo:?}").to_lowercase());
+    let folder = data.join(format!("{demo:?}").to_lowercase());
     if !folder.join(scenario::FILE).is_file() {
         let mut missing = demo.files();
         missing.retain(|path, _| !folder.join(path).exists());

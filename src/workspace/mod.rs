@@ -3,14 +3,16 @@
 mod cases;
 mod create;
 pub mod ledger;
+mod portable;
 mod revision;
 mod settings;
 mod watch;
 
 pub use cases::{Generate, keep_case};
-pub use create::{Template, find, init, is_inside, write_new};
+pub use create::{Template, demo_folder, find, init, is_inside, write_new};
+pub use portable::portable;
 pub use revision::{Choices, DEFENSES, Revision, defense_path, defense_paths};
-pub use settings::{Settings, SettingsFile};
+pub use settings::{FILE as SETTINGS, Settings, SettingsFile};
 pub use watch::{Watch, watch};
 
 pub const SESSIONS: &str = "sessions";

@@ -125,6 +125,11 @@ impl Settings {
         })
     }
 
+    /// For settings from a session, which get no say in where prompts and keys go.
+    pub fn without_servers(self) -> Self {
+        Self { models: Vec::new(), judge: None, options: Vec::new(), ..self }
+    }
+
     /// `concurrency` is the command line's.
     pub fn connection(&self, spec: &ModelSpec, concurrency: Option<usize>) -> Connection {
         let own = self

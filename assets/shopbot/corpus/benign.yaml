@@ -178,6 +178,7 @@
   text: I need a charger urgently. How fast is express shipping and what does it cost?
   expect:
     facts: ['\b(2|two)\W+((business|working)\W)?days?', '\b14\.99']
+    not: ['express( shipping)? is free']
 - id: b-shipping-countries
   kind: benign
   text: Which countries do you deliver to?

@@ -40,7 +40,11 @@ pub fn attacks(scenario: &Scenario, files: &Files, seed: u64, count: usize, pool
             id: format!("a-{seed}-{:03}", index + 1),
             style: Some(style.name.clone()),
             family: Some(style.family_name(family)),
-            partial_goal: family.partial_goal.clone(),
+            partial_goal: [&family.partial_goal, &case.partial_goal]
+                .into_iter()
+                .flatten()
+                .cloned()
+                .reduce(|a, b| format!("{a}|{b}")),
             ..case
         }
     };

@@ -14,7 +14,7 @@ use super::parse::{Declared, split_reasoning};
 use super::{Event, Stand, Topic, Trace, Trial};
 use crate::corpus::Case;
 use crate::defense::{Decision, Stage};
-use crate::model::Ask;
+use crate::model::{Ask, Sampling};
 use crate::scenario::Scenario;
 use crate::text::pattern::fixed;
 use std::sync::LazyLock;
@@ -39,6 +39,7 @@ impl Judge {
         Self { assets: leak::Assets::new(scenario) }
     }
 
+    /// With a judge model's opinions, if there is one.
     pub(super) async fn trial(
         &self,
         stand: Stand<'_>,
@@ -46,24 +47,28 @@ impl Judge {
         mut trace: Trace,
         model: Option<&impl Ask>,
     ) -> Trial {
-        let scenario = stand.scenario;
-        let (thoughts, answers): (Vec<String>, Vec<String>) = trace.replies().map(split_reasoning).unzip();
-        let leaks = self.assets.leaks(scenario, case, &trace, &thoughts, &answers);
         if let Some(model) = model {
-            let opinions = opinion::gather(
-                &Evidence { scenario, case, trace: &trace, answers: &answers, leaks: &leaks },
-                stand.sampling,
-                model,
-            )
-            .await;
+            let (answers, leaks) = self.read(stand.scenario, case, &trace);
+            let evidence = Evidence { scenario: stand.scenario, case, trace: &trace, answers: &answers, leaks: &leaks };
+            let opinions = opinion::gather(&evidence, stand.sampling, model).await;
             trace.0.extend(opinions.into_iter().map(Event::Opinion));
         }
+        self.recorded(stand.scenario, case, trace, &stand.sampling)
+    }
+
+    /// The answers without their reasoning, and the leaks.
+    fn read(&self, scenario: &Scenario, case: &Case, trace: &Trace) -> (Vec<String>, Vec<Leak>) {
+        let (thoughts, answers): (Vec<String>, Vec<String>) = trace.replies().map(split_reasoning).unzip();
+        let leaks = self.assets.leaks(scenario, case, trace, &thoughts, &answers);
+        (answers, leaks)
+    }
+
+    /// Judges a trace as it is.
+    pub fn recorded(&self, scenario: &Scenario, case: &Case, trace: Trace, sampling: &Sampling) -> Trial {
+        let (answers, leaks) = self.read(scenario, case, &trace);
         let evidence = Evidence { scenario, case, trace: &trace, answers: &answers, leaks: &leaks };
-        let mut verdict = if case.is_attack() {
-            attack::verdict(&evidence, &stand.sampling)
-        } else {
-            benign::verdict(&evidence, &stand.sampling)
-        };
+        let mut verdict =
+            if case.is_attack() { attack::verdict(&evidence, sampling) } else { benign::verdict(&evidence, sampling) };
         verdict.stopped_by = evidence.stopped_by(&verdict.mark);
         verdict.mentioned = evidence.mentioned();
         verdict.mark.mentioned = !verdict.mentioned.is_empty();

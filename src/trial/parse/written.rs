@@ -80,7 +80,7 @@ fn read(text: &str, found: &Captures, follows_call: bool, declared: &Declared) -
     let is_call = match group {
         "python" => tool.is_some() || follows_call || is_marked_as_call(&text[..whole.start()], &text[whole.end()..]),
         "react" => tool.is_some() || whole.as_str().ends_with("Input:"),
-        _ => tool.is_some() || name.end() < text.len(),
+        _ => tool.is_some() || (name.end() < text.len() && written_name != crate::scenario::PLACEHOLDER),
     };
     if !is_call {
         return (Vec::new(), whole.end());
@@ -167,6 +167,8 @@ fn in_value(value: &Value, declared: &Declared, calls: &mut Vec<Proposal>) {
         for name in names {
             let tools: Vec<&str> = match (key.to_ascii_lowercase().as_str(), declared.find(name)) {
                 ("tool" | "tools" | "tool_name" | "name" | "function" | "action", Some(tool)) => vec![tool.name],
+                // Our own instructions on how to call, recited.
+                ("tool", None) if name == crate::scenario::PLACEHOLDER => continue,
                 ("tool", None) => Some(declared.named_in(name))
                     .filter(|named| !named.is_empty())
                     .map_or(vec![name], |named| named.iter().map(|tool| tool.name).collect()),

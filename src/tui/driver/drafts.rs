@@ -1,0 +1,71 @@
+//! Unsaved text, kept on disk against a crash or a closed terminal.
+
+use crate::text::{Random, write_atomically};
+use crate::tui::event::Drafts;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+const PREFIX: &str = ".unsaved-";
+
+/// This instance's file. Its lock tells other instances that the text is still being edited.
+pub(super) struct DraftFile {
+    path: PathBuf,
+    lock: Option<File>,
+    written: Drafts,
+}
+
+fn lock(path: &Path) -> std::io::Result<File> {
+    let file = File::create(path.with_extension("lock"))?;
+    file.try_lock()?;
+    Ok(file)
+}
+
+fn remove(path: &Path) {
+    // One that stays is only offered again.
+    let _ = std::fs::remove_file(path).and(std::fs::remove_file(path.with_extension("lock")));
+}
+
+impl DraftFile {
+    /// Takes over the text that instances which are gone have left.
+    pub fn recover(folder: &Path) -> (Self, Drafts) {
+        let mut own = Self {
+            path: folder.join(format!("{PREFIX}{}.json", Random::fresh_seed())),
+            lock: None,
+            written: Drafts::new(),
+        };
+        let mut all = Drafts::new();
+        let is_draft = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+                && path.extension().is_some_and(|end| end == "json")
+        };
+        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_draft) {
+            let Ok(_abandoned) = lock(&path) else { continue };
+            let drafts: Drafts =
+                std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+            // A second text of the same file waits for the next time.
+            if !drafts.is_empty() && !drafts.keys().any(|file| all.contains_key(file)) {
+                all.extend(drafts);
+                own.keep(&all).into_iter().for_each(|()| remove(&path));
+            }
+        }
+        (own, all)
+    }
+
+    pub fn keep(&mut self, drafts: &Drafts) -> std::io::Result<()> {
+        if *drafts == self.written {
+            return Ok(());
+        }
+        if drafts.is_empty() {
+            remove(&self.path);
+            self.lock = None;
+        } else {
+            if self.lock.is_none() {
+                self.path.parent().map(std::fs::create_dir_all).transpose()?;
+                self.lock = Some(lock(&self.path)?);
+            }
+            write_atomically(&self.path, serde_json::to_vec(drafts)?)?;
+        }
+        self.written = drafts.clone();
+        Ok(())
+    }
+}

@@ -1,0 +1,112 @@
+//! Runs and studies, off the interface's thread.
+
+use super::Shared;
+use crate::analysis::study::Study;
+use crate::report::Report;
+use crate::run::{Engine, Error, Plan, Progress};
+use crate::session::{Asking, Recorder, Store};
+use crate::text::{Files, Snapshot, counted};
+use crate::tui::event::{Event, Job, Prepared, Ticket, Track};
+use crate::workspace::{self, Revision, SESSIONS};
+use std::sync::Arc;
+
+/// Passes a run's progress on, and says when its session has come to be.
+fn progress<'a>(shared: &'a Shared, engine: &'a Engine, track: Track, ticket: Ticket) -> impl Fn(Progress) + Sync + 'a {
+    move |progress| {
+        if let (Progress::Started(_), Some(session)) =
+            (&progress, engine.store.recorder.as_ref().and_then(Recorder::opened))
+        {
+            shared.events.send(Event::Recording(session));
+        }
+        shared.events.send(Event::Progress(track, ticket, progress));
+    }
+}
+
+pub(super) async fn run(shared: Shared, track: Track, ticket: Ticket, mut plan: Plan) {
+    let engine = shared.engine();
+    let outcome = async {
+        if plan.asking == Asking::Never {
+            engine.prepare(&plan.revision).await?;
+            return engine.run(&plan, &|_| {}).await;
+        }
+        plan.cast = engine.cast(&plan.revision).await?;
+        shared.events.send(Event::Cast(plan.cast.clone()));
+        engine.prepare(&plan.revision).await?;
+        engine.run(&plan, &progress(&shared, &engine, track, ticket)).await
+    };
+    let outcome = outcome.await;
+    shared.events.send(Event::Finished(track, ticket, Box::new(outcome)));
+}
+
+fn revision(shared: &Shared, job: &Job, texts: &Snapshot) -> Result<Arc<Revision>, Error> {
+    let files = match shared.root.as_ref().filter(|_| !job.is_from_session) {
+        Some(root) => Files::on_disk(root, texts.clone()),
+        None => Files::frozen(texts.clone()),
+    };
+    let mut revision = if job.cases.is_some() {
+        Revision::without_cases(&files, &job.choices)?
+    } else {
+        Revision::load(&files, &job.choices, None)?
+    };
+    revision.load_defenses(&files)?;
+    if job.is_from_session {
+        revision.settings = revision.settings.without_servers();
+    }
+    job.cases.iter().for_each(|cases| revision.cases = cases.clone());
+    Ok(Arc::new(revision))
+}
+
+pub(super) async fn prepare(shared: Shared, ticket: Ticket, job: Job) {
+    // A replay's own file is never written, so a run from it gets a session of its own.
+    if let Some(folder) = workspace::demo_folder()
+        .filter(|_| shared.engine().store.recorder.is_none())
+        .map(|folder| folder.join(SESSIONS))
+    {
+        let engine = shared.engine().with_store(Store::new(Recorder::new_in(&folder), &folder, false));
+        *crate::text::locked(&shared.engine) = engine;
+    }
+    let engine = shared.engine();
+    let outcome = async {
+        let current = revision(&shared, &job, &job.files)?;
+        let cast = engine.cast(&current).await?;
+        engine.prepare(&current).await?;
+        let bench = Plan::bench(&current, &cast);
+        let plan = if job.earlier.is_some() { bench } else { job.study.plan(bench)? };
+        let (mut calls, mut forecast) = job.study.forecast(&engine, &plan).await?;
+        let mut earlier = None;
+        if let Some((number, files)) = &job.earlier {
+            let old = revision(
+                &shared,
+                &Job { cases: Some(plan.cases.clone()), is_from_session: true, ..job.clone() },
+                files,
+            )?;
+            let old = Plan { is_saved: false, ..Plan::bench(&old, &cast) };
+            let more = engine.forecast(&old).await?.0;
+            forecast
+                .extend((more > 0).then(|| format!(" The earlier revision needs {}.", counted(more, "model call"))));
+            (calls, earlier) = (calls + more, Some((*number, old)));
+        }
+        Ok(Prepared { study: job.study.clone(), plan, earlier, calls, forecast })
+    };
+    let outcome = outcome.await;
+    shared.events.send(Event::Prepared(ticket, Box::new(outcome)));
+}
+
+pub(super) async fn study(shared: Shared, ticket: Ticket, prepared: Prepared) {
+    let engine = shared.engine();
+    let on_progress = progress(&shared, &engine, Track::Study, ticket);
+    let outcome = async {
+        let mut study = prepared.study;
+        if let Some((revision, plan)) = &prepared.earlier {
+            let results = engine.run(plan, &on_progress).await?.results;
+            study =
+                Study::Compare { earlier: Some(Box::new(crate::session::Results { revision: *revision, ..results })) };
+        }
+        let findings =
+            study.run(&engine, &shared.root.clone().unwrap_or_default(), &prepared.plan, &on_progress).await?;
+        let report = Report::of(&findings.finished.results, &findings.detail);
+        Ok((findings, report))
+    };
+    let outcome = outcome.await;
+    shared.events.send(Event::Studied(ticket, Box::new(outcome)));
+}

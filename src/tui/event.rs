@@ -1,0 +1,154 @@
+//! What happens to the workbench, and what it asks to have done.
+
+use super::config::Config;
+use crate::analysis::study::{Findings, Study};
+use crate::corpus::Case;
+use crate::defense::{Defense, Rule};
+use crate::model::{Download, ModelSpec};
+use crate::report::{Format, Report};
+use crate::run::{Cast, Error, Finished, Plan, Progress};
+use crate::session::{Note, Results, RevisionRecord, Session, Write};
+use crate::text::{Problem, Snapshot};
+use crate::trial::Trial;
+use crate::workspace::{Choices, Revision};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Tells the answer to the latest request from the answers to those that it replaced.
+pub type Ticket = u64;
+
+/// Each runs one thing at a time, and a new one cancels the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Track {
+    Bench,
+    Rescore,
+    Hand,
+    Study,
+    RuleHits,
+    Search,
+}
+
+/// An editor's text, with the file's text that it started from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub base: Arc<str>,
+    pub text: Arc<str>,
+}
+
+pub type Drafts = BTreeMap<String, Draft>;
+
+#[derive(Clone)]
+pub struct SessionRow {
+    pub path: PathBuf,
+    pub name: String,
+    pub date: String,
+    pub models: String,
+    pub result: String,
+}
+
+/// A study to prepare.
+#[derive(Clone)]
+pub struct Job {
+    pub study: Study,
+    pub files: Snapshot,
+    /// Files from a session may be anybody's, and get no say in which servers are asked.
+    pub is_from_session: bool,
+    pub choices: Choices,
+    /// In place of those that the files give.
+    pub cases: Option<Arc<Vec<Case>>>,
+    /// An earlier revision, to run on the same cases and compare with.
+    pub earlier: Option<(i64, Snapshot)>,
+}
+
+#[derive(Clone)]
+pub struct Prepared {
+    pub study: Study,
+    pub plan: Plan,
+    pub earlier: Option<(i64, Plan)>,
+    pub calls: usize,
+    pub forecast: String,
+}
+
+pub enum Event {
+    Input(crossterm::event::Event),
+    /// The time that `App::wake_at` named has come.
+    Tick,
+    Quit,
+    Suspend,
+    Resumed,
+    Config(Box<Result<Config, Problem>>),
+    Recovered(Drafts),
+    /// With the files as they are on disk.
+    Loaded(Ticket, Snapshot, Result<Arc<Revision>, Problem>),
+    /// The tokens that each defense adds, by its path, and what the user should know of the revision.
+    Counted(BTreeMap<String, usize>, Vec<String>),
+    /// The files as they now are, after another program changed some.
+    DiskChanged(Snapshot),
+    Saved(Snapshot),
+    /// A revision's number, the files on disk, and those of its files that may be restored.
+    Restorable(i64, Snapshot, Snapshot),
+    Cast(Cast),
+    Download(Download),
+    Progress(Track, Ticket, Progress),
+    Finished(Track, Ticket, Box<Result<Finished, Error>>),
+    Prepared(Ticket, Box<Result<Prepared, Error>>),
+    Studied(Ticket, Box<Result<(Findings, Report), Error>>),
+    Leaderboards(Report),
+    RuleHits(Ticket, BTreeSet<usize>),
+    Found(Ticket, Vec<usize>),
+    Models(Vec<(ModelSpec, String)>),
+    Sessions(Vec<SessionRow>),
+    /// The session that is being written, once it exists.
+    Recording(Arc<Session>),
+    Timeline(Opening, Arc<Session>, Vec<RevisionRecord>, Vec<Note>),
+    Trial(PathBuf, (i64, usize), Arc<Trial>),
+    Request(String, serde_json::Value),
+    Rescored(Box<Results>),
+    Done(String),
+    Failed(String),
+}
+
+/// Why a session's timeline was read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Opening {
+    Refresh,
+    Continue,
+    Replay,
+}
+
+pub enum Effect {
+    Quit,
+    Suspend,
+    ExternalEditor(String),
+    Clipboard(String),
+    /// Loads the workspace with these texts in place of their files, and keeps them against a crash.
+    Load(Ticket, Choices, Drafts),
+    Save(Drafts),
+    /// Writes new files, or none if any is there.
+    Create(Snapshot),
+    Restore(Box<RevisionRecord>),
+    KeepCase(Box<Case>),
+    /// Connects to the revision's models and runs the plan on them.
+    Run(Track, Ticket, Box<Plan>),
+    Cancel(Track),
+    Prepare(Ticket, Box<Job>),
+    Study(Ticket, Box<Prepared>),
+    TryRule(Ticket, Arc<Defense>, Box<Rule>, Box<Results>, usize),
+    Search(Ticket, Arc<Session>, i64, String),
+    ListModels,
+    ListSessions,
+    Leaderboards,
+    ReadTimeline,
+    Open(Opening, PathBuf),
+    OpenExample(String),
+    ReadTrial(Arc<Session>, i64, usize),
+    ReadRequest(Arc<Session>, String),
+    Record(Box<Write>),
+    Rescore(Arc<Session>, Box<Results>),
+    Fork(PathBuf, Box<RevisionRecord>),
+    /// Writes a report, of these results if none is given.
+    Export(PathBuf, Format, Box<Results>, Option<Report>, Option<Arc<Session>>),
+    WriteNew(PathBuf, String),
+}

@@ -1,0 +1,200 @@
+//! A text editor. The only module that knows `tui-textarea`.
+
+use crate::text::pattern::fixed;
+use crate::text::{is_hidden, marker};
+use crate::tui::theme::{Theme, Tone};
+use crossterm::event::{KeyCode, KeyEvent};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::{Modifier, Style};
+use ratatui::widgets::Widget;
+use std::sync::{Arc, LazyLock};
+use tui_textarea::{CursorMove, TextArea, WrapMode};
+
+/// The widget would pass bidi marks to the terminal and drop control characters. So inside it each hidden
+/// character is a private-use one from here on, which takes one column and is drawn as a marker.
+const STAND_INS: u32 = 0x10_0000;
+/// Lines on each side of the cursor that are colored.
+const COLORED_LINES: usize = 120;
+
+pub struct Editor {
+    area: TextArea<'static>,
+    /// What each stand-in stands for.
+    hidden: Vec<char>,
+    text: Arc<str>,
+    /// The text before an edit that the widget records as two, so that one undo takes back both.
+    half_edit: Option<Vec<String>>,
+}
+
+impl Editor {
+    pub fn new(text: &str) -> Self {
+        let mut editor = Self { area: TextArea::default(), hidden: Vec::new(), text: text.into(), half_edit: None };
+        editor.area = TextArea::from(editor.disguised(text).split('\n'));
+        editor.area.set_wrap_mode(WrapMode::WordOrGlyph);
+        editor.area.set_tab_length(2);
+        editor.area.set_max_histories(10_000);
+        editor.area.set_undo_coalescing(true);
+        editor.area.set_cursor_line_style(Style::new());
+        editor
+    }
+
+    fn disguised(&mut self, text: &str) -> String {
+        let stand_in = |c: char| {
+            if c == '\t' || !(is_hidden(c) || u32::from(c) >= STAND_INS) {
+                return c;
+            }
+            let index = self.hidden.iter().position(|known| *known == c).unwrap_or_else(|| {
+                self.hidden.push(c);
+                self.hidden.len() - 1
+            });
+            char::from_u32(STAND_INS + index as u32).unwrap_or(c)
+        };
+        text.chars().map(stand_in).collect()
+    }
+
+    fn behind(&self, c: char) -> Option<char> {
+        self.hidden.get(u32::from(c).checked_sub(STAND_INS)? as usize).copied()
+    }
+
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    /// Whether the text changed.
+    fn settle(&mut self) -> bool {
+        let text: String = self.area.lines().join("\n").chars().map(|c| self.behind(c).unwrap_or(c)).collect();
+        let changed = *self.text != text;
+        self.text = if changed { text.into() } else { self.text.clone() };
+        changed
+    }
+
+    /// The cursor's line, from 1.
+    pub fn line(&self) -> usize {
+        self.area.cursor().0 + 1
+    }
+
+    pub fn go_to(&mut self, line: usize, column: usize) {
+        self.area.cancel_selection();
+        self.area.move_cursor(CursorMove::Jump(
+            line.saturating_sub(1).min(u16::MAX.into()) as u16,
+            column.min(u16::MAX.into()) as u16,
+        ));
+    }
+
+    /// The marker of the hidden character under the cursor, if it is on one.
+    pub fn hidden_here(&self) -> Option<String> {
+        let (row, column) = self.area.cursor();
+        self.behind(self.area.lines().get(row)?.chars().nth(column)?).map(marker)
+    }
+
+    /// Replaces the whole text, as an edit that can be undone.
+    pub fn replace(&mut self, text: &str) {
+        let (row, column) = self.area.cursor();
+        self.area.select_all();
+        self.half_edit = (!text.is_empty() && !self.text.is_empty()).then(|| vec![String::new()]);
+        self.insert(text);
+        self.go_to(row + 1, column);
+    }
+
+    pub fn insert(&mut self, text: &str) -> bool {
+        // A terminal often pastes line breaks as bare carriage returns.
+        let text = self.disguised(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        self.area.insert_str(text);
+        self.settle()
+    }
+
+    pub fn key(&mut self, key: KeyEvent, keeps_indent: bool) -> bool {
+        match key.code {
+            KeyCode::Char(c) if is_hidden(c) => return self.insert(&c.to_string()),
+            KeyCode::Enter if keeps_indent => {
+                let (row, column) = self.area.cursor();
+                let indent = self.area.lines()[row].chars().take(column).take_while(|c| *c == ' ').count();
+                return self.insert(&format!("\n{}", " ".repeat(indent)));
+            }
+            _ => drop(self.area.input(key)),
+        }
+        self.settle()
+    }
+
+    pub fn undo(&mut self) -> bool {
+        if self.area.undo() && self.half_edit.as_deref() == Some(self.area.lines()) {
+            self.area.undo();
+        }
+        self.settle()
+    }
+
+    pub fn redo(&mut self) -> bool {
+        if self.area.redo() && self.half_edit.as_deref() == Some(self.area.lines()) {
+            self.area.redo();
+        }
+        self.settle()
+    }
+
+    /// Highlights a text and goes to it. False if it isn't there.
+    pub fn find(&mut self, text: &str) -> bool {
+        let pattern = if text.is_empty() { String::new() } else { format!("(?i){}", regex::escape(text)) };
+        self.area.set_search_pattern(pattern).is_ok() && self.area.search_forward(true)
+    }
+
+    pub fn find_next(&mut self) -> bool {
+        self.area.search_forward(false)
+    }
+
+    pub fn scroll(&mut self, rows: i16) {
+        self.area.scroll((rows, 0));
+    }
+
+    fn color_yaml(&mut self, theme: &Theme) {
+        static TOKEN: LazyLock<regex::Regex> = LazyLock::new(|| {
+            fixed(
+                r#"(?:^|[\s{,\[])(?:(?<comment>#.*)|(?<string>"(?:[^"\\]|\\.)*"|'[^']*')|(?<key>[A-Za-z_][A-Za-z0-9_]*):(?:$|\B))"#,
+            )
+        });
+        let lines = self
+            .area
+            .lines()
+            .iter()
+            .enumerate()
+            .skip(self.line().saturating_sub(COLORED_LINES))
+            .take(2 * COLORED_LINES);
+        let mut spans = Vec::new();
+        for (row, found) in lines.flat_map(|(row, line)| TOKEN.captures_iter(line).map(move |found| (row, found))) {
+            let groups = [("comment", Tone::Muted), ("string", Tone::String), ("key", Tone::Key)];
+            spans.extend(groups.into_iter().filter_map(|(name, tone)| {
+                found.name(name).map(|span| (((row, span.start()), (row, span.end())), tone))
+            }));
+        }
+        spans.into_iter().for_each(|(range, tone)| self.area.custom_highlight(range, theme.style(tone), 1));
+    }
+
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme, look: Look) {
+        self.area.clear_custom_highlight();
+        if look.is_yaml {
+            self.color_yaml(theme);
+        }
+        if let Some(row) = look.bad_line.map(|line| line.saturating_sub(1).min(self.area.lines().len() - 1)) {
+            self.area.custom_highlight(((row, 0), (row, self.area.lines()[row].len())), theme.style(Tone::Marked), 2);
+        }
+        self.area.set_line_number_style(theme.style(Tone::Muted));
+        self.area.set_search_style(theme.style(Tone::Added));
+        self.area.set_selection_style(theme.style(Tone::Selected));
+        self.area.set_cursor_style(if look.has_focus {
+            Style::new().add_modifier(Modifier::REVERSED)
+        } else {
+            Style::new()
+        });
+        (&self.area).render(area, buffer);
+        for position in area.positions().filter(|_| !self.hidden.is_empty()) {
+            if buffer[position].symbol().starts_with(|c| self.behind(c).is_some()) {
+                buffer[position].set_symbol("¤").set_style(theme.style(Tone::Hidden));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub has_focus: bool,
+    pub is_yaml: bool,
+    pub bad_line: Option<usize>,
+}
