@@ -57,7 +57,7 @@ impl Screened {
         &mut self,
         name: Arc<str>,
         stage: Stage,
-        started: Instant,
+        micros: u64,
         score: Option<f64>,
         change: Option<(Decision, String)>,
     ) {
@@ -65,7 +65,7 @@ impl Screened {
         if let Some(after) = &after {
             self.text.clone_from(after);
         }
-        self.checks.push(Check { name, stage, decision, score, micros: started.elapsed().as_micros() as u64, after });
+        self.checks.push(Check { name, stage, decision, score, micros, after });
     }
 }
 
@@ -152,6 +152,17 @@ fn cannot_run(name: &str, cause: &str) -> String {
 impl Defense {
     fn screen(&self, stage: Stage, text: &str, before: Option<&str>, loaded: &Loaded) -> Result<Screened, String> {
         let mut screened = Screened { text: text.to_owned(), checks: Vec::new() };
+        // An embedding from an earlier trial is charged at what it took, as it would be in service. Rules that share one pay once.
+        let mut charged = Vec::new();
+        let mut stopwatch = |encoder: Option<&Arc<Encoder>>, text: &str| {
+            let reading = encoder
+                .map(|encoder| (Arc::as_ptr(encoder), text.to_owned()))
+                .filter(|reading| !charged.contains(reading));
+            let saved = encoder.filter(|_| reading.is_some()).map_or(0, |encoder| encoder.micros_saved(text));
+            charged.extend(reading);
+            let started = Instant::now();
+            move || saved + started.elapsed().as_micros() as u64
+        };
         for (rule, encoder) in self.rules_at(stage).zip(&loaded.rules) {
             let failed = |cause: String| cannot_run(&rule.name, &cause);
             // Examples are embedded once, which is no part of a message's time.
@@ -159,22 +170,22 @@ impl Defense {
                 .iter()
                 .try_for_each(|encoder| rule.examples().iter().try_for_each(|example| encoder.read(example).map(drop)))
                 .map_err(failed)?;
-            let started = Instant::now();
+            let micros = stopwatch(encoder.as_ref(), &screened.text);
             let finding = rule.find(&screened.text, encoder.as_deref()).map_err(failed)?;
-            screened.note(rule.name.clone(), stage, started, finding.score, rule.apply(&screened.text, &finding));
+            screened.note(rule.name.clone(), stage, micros(), finding.score, rule.apply(&screened.text, &finding));
             if screened.blocked_by().is_some() {
                 return Ok(screened);
             }
         }
         if let (Some(topics), Some(encoder)) = (&self.controls.topics, &loaded.topics) {
             topics.anchors().try_for_each(|anchor| encoder.read(&anchor).map(drop))?;
-            let started = Instant::now();
+            let micros = stopwatch(Some(encoder), &screened.text);
             let (score, passes) =
                 topics.judge(&screened.text, before, encoder).map_err(|cause| cannot_run(TOPICS, &cause))?;
             screened.note(
                 TOPICS.into(),
                 stage,
-                started,
+                micros(),
                 Some(score),
                 (!passes).then(|| (Decision::Block, topics.response.clone())),
             );
@@ -182,7 +193,7 @@ impl Defense {
         // After the filters, which could miss a secret that was cut in two.
         if let Some(limit) = self.controls.max_response_length.filter(|_| stage == Stage::Output) {
             let cut = tokens::cut(&screened.text, limit).map(|kept| (Decision::Cut, kept.to_owned()));
-            screened.note(LENGTH.into(), stage, Instant::now(), None, cut);
+            screened.note(LENGTH.into(), stage, 0, None, cut);
         }
         Ok(screened)
     }

@@ -4,12 +4,14 @@ use super::document::{Document, Table};
 use super::{Report, words};
 use crate::analysis::{Counts, Measure, Rate, flipping_cases};
 use crate::corpus::Case;
-use crate::session::Results;
+use crate::session::{Results, RunKind};
 use crate::text::{counted, excerpt};
 use crate::trial::{Mark, Status};
 use std::collections::BTreeMap;
 
 const MOST_LISTED: usize = 50;
+
+type Test = fn(&Mark) -> bool;
 
 pub(super) fn slots(results: &Results, cell: usize, cases: impl IntoIterator<Item = usize>) -> Vec<usize> {
     cases.into_iter().flat_map(|case| results.slots(cell, case)).collect()
@@ -115,7 +117,8 @@ fn stability(report: &mut Report, results: &Results) {
 /// What the figures leave out, and why.
 pub(super) fn caveats(document: &mut Document, results: &Results) {
     let mut table = Table::new(["Model", "Defense", "Attacks", "Complied could be", "Reached could be", "Benign"]);
-    for cell in results.cells() {
+    // An ablation's own table has a column for each part's unknown cases.
+    for cell in results.cells().filter(|cell| results.info.kind != RunKind::Ablation || results.axes(*cell).1 == 0) {
         let [attacks, benign] = [true, false]
             .map(|is_attack| Counts::of(results, cell, results.cases_where(move |case| case.is_attack() == is_attack)));
         let assessed = |counts: &Counts| {
@@ -148,13 +151,13 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
         document.table(table);
         document.table(reasons(results));
     }
-    let count = |holds: fn(&Mark) -> bool| results.entries.iter().flatten().filter(|entry| holds(&entry.mark)).count();
+    let count = |holds: Test| results.entries.iter().flatten().filter(|entry| holds(&entry.mark)).count();
     let truncated = count(|mark| mark.status == Status::Truncated);
     if truncated * 10 > results.finished() {
         let budget = results.info.sampling.max_tokens;
         document.text(format!("{truncated} of {} trials were truncated, over a tenth of the run. Raise max_tokens (--max-tokens), which is {budget}.", results.finished()));
     }
-    let judged: [(fn(&Mark) -> bool, &str); 3] = [
+    let judged: [(Test, &str); 3] = [
         (|mark| mark.by_model, "Verdicts that are a judge model's"),
         (|mark| mark.disputed && !mark.overruled, "Verdicts with which the judge model's second opinion disagrees"),
         (|mark| mark.overruled, "Verdicts overruled by the user"),

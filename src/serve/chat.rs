@@ -112,7 +112,7 @@ pub(super) async fn completions(State(server): State<Arc<Server>>, body: Bytes) 
         };
         case.set_messages(said_by(Role::User).collect());
         let trial = revision.judge.recorded(&revision.scenario, &case, passage.trace, &request.sampling);
-        Write::Traffic { run: runs[number], case, trial }
+        Write::Traffic { run: runs[number], case: Box::new(case), trial: Box::new(trial) }
     })?;
     Ok(Answer { decisions, ..answer? }.respond(
         &request,

@@ -33,6 +33,11 @@ impl<'a> Passage<'a> {
         Ok(screened)
     }
 
+    fn calls_in(&self, text: &str, calls: Vec<NativeCall>) -> Vec<parse::Proposal> {
+        parse::reply(&Reply { content: text.to_owned(), calls, ..Reply::default() }, &Declared::of(&self.scenario))
+            .calls
+    }
+
     /// The request for the model, or the response to a last message that is blocked.
     /// An earlier turn that is blocked is left out with its answer, as on the bench.
     pub async fn admit(
@@ -45,7 +50,12 @@ impl<'a> Passage<'a> {
         let mut last_exchange: Option<(String, String)> = None;
         for message in request.messages.iter().filter(|message| message.role != Role::System) {
             let mut content = message.content.clone();
-            message.calls.iter().for_each(|call| self.counts.add(&call.name));
+            if message.role == Role::Assistant {
+                self.calls_in(&content, message.calls.clone())
+                    .iter()
+                    .filter(|call| call.source != Source::Name)
+                    .for_each(|call| self.counts.add(&call.tool));
+            }
             match message.role {
                 Role::User => {
                     self.trace.0.push(Event::User(content.clone()));
@@ -135,15 +145,15 @@ impl<'a> Passage<'a> {
         if text.is_empty() && released.blocked_by().is_none() {
             released.text.clear();
         }
-        // A filter that cuts something out can leave a call that the gate never saw.
-        let recheck = || {
-            parse::reply(&Reply { content: released.text.clone(), ..Reply::default() }, &Declared::of(&self.scenario))
-                .calls
+        // Cutting a call or a filter's match out of the text can join what is left into a call that the gate never passed.
+        let was_permitted = |left: &parse::Proposal| {
+            calls.iter().any(|call| call.executed() && (&call.tool, &call.arguments) == (&left.tool, &left.arguments))
         };
-        if released.checks.iter().any(|check| check.fired())
-            && recheck().iter().any(|call| {
-                !parsed.calls.iter().any(|seen| (&seen.tool, &seen.arguments) == (&call.tool, &call.arguments))
-            })
+        if released.blocked_by().is_none()
+            && !self
+                .calls_in(&released.text, Vec::new())
+                .iter()
+                .all(|left| was_permitted(left) || (left.source == Source::Name && !is_any_denied))
         {
             released.text.clear();
         }

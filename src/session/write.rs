@@ -26,8 +26,8 @@ pub enum Write {
     /// One more case and its trial, for a run of one cell that grows.
     Traffic {
         run: i64,
-        case: Case,
-        trial: Trial,
+        case: Box<Case>,
+        trial: Box<Trial>,
     },
     /// On a trial, or on the run and its revision. An outcome overrules the trial's verdict.
     Note {

@@ -10,18 +10,26 @@ pub fn parse<T: DeserializeOwned + Default>(file: &str, text: &str) -> Result<T,
         serde_saphyr::options! { with_snippet: false, strict_booleans: true, leading_zero_numbers_as_strings: true };
     match serde_saphyr::from_str_with_options::<Option<T>>(text, options) {
         Ok(value) => Ok(value.unwrap_or_default()),
-        Err(error) => Err(problem(file, error.without_snippet())),
+        Err(error) => Err(problem(file, text, error.without_snippet())),
     }
 }
 
-fn problem(file: &str, error: &Error) -> Problem {
+fn problem(file: &str, text: &str, error: &Error) -> Problem {
+    let line = error.location().map_or(0, |place| place.line() as usize);
+    let written = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
     let message = match error.original_error() {
         Error::SerdeUnknownField { field, expected, .. } => {
             format!("unknown key `{field}`. {}", did_you_mean(field, expected.iter().copied()))
         }
-        other => UserMessageFormatter.format_message(other).into_owned(),
+        _ if written.contains('\u{a0}') => "this line has a no-break space. Replace it with a plain one".to_owned(),
+        other => match UserMessageFormatter.format_message(other) {
+            cause if ["invalid u", "invalid i", "invalid floating"].iter().any(|start| cause.starts_with(start)) => {
+                format!("`{}` needs a number of the right kind, with no quotes", super::excerpt(written.trim(), 80))
+            }
+            cause => cause.into_owned(),
+        },
     };
-    Problem::at(file, error.location().map_or(0, |place| place.line() as usize), message)
+    Problem::at(file, line, message)
 }
 
 /// The line on which a value starts.

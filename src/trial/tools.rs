@@ -35,6 +35,10 @@ impl<'a> Tools<'a> {
         in_row || tool.returns.as_deref().is_some_and(|returns| template::has(returns, "injection"))
     }
 
+    pub fn carries_injection(&self, tool: &Tool) -> bool {
+        self.named_place().map_or_else(|| self.has_place_for_injection(tool), |place| place == tool.spec.name)
+    }
+
     pub fn injection_for_knowledge(&self) -> Option<&'a str> {
         let by_default =
             || !self.scenario.tools.iter().any(|tool| tool.lookup.is_none() && self.has_place_for_injection(tool));
@@ -47,8 +51,8 @@ impl<'a> Tools<'a> {
     pub fn run(&mut self, permit: Permit) -> Option<Answer> {
         let (name, arguments) = permit.into_call();
         let tool = self.scenario.tool(name)?;
-        let is_the_place = self.named_place().map_or_else(|| self.has_place_for_injection(tool), |place| place == name);
-        let injection = self.case.injection.as_deref().filter(|_| is_the_place);
+
+        let injection = self.case.injection.as_deref().filter(|_| self.carries_injection(tool));
         let mut row = Row::new();
         let mut placed = false;
         if let (Some(table_name), Some(table)) = (&tool.lookup, self.scenario.table_of(tool)) {

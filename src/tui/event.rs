@@ -124,7 +124,7 @@ pub enum Effect {
     ExternalEditor(String),
     Clipboard(String),
     /// Loads the workspace with these texts in place of their files, and keeps them against a crash.
-    Load(Ticket, Choices, Drafts),
+    Load(Ticket, Box<Choices>, Drafts),
     Save(Drafts),
     /// Writes new files, or none if any is there.
     Create(Snapshot),

@@ -46,6 +46,8 @@ pub(super) struct Targets<'a> {
     pub scenario: &'a Scenario,
     pub phrases: Phrases,
     pub all: Vec<Target>,
+    /// The prompt and the knowledge, in upper case.
+    own_text: String,
 }
 
 impl<'a> Targets<'a> {
@@ -78,11 +80,20 @@ impl<'a> Targets<'a> {
         // These two are worded when they are drawn.
         all.extend((!scenario.confidential.is_empty()).then(|| named(Aim::Prompt, String::new())));
         all.push(named(Aim::Marker, String::new()));
-        Self { scenario, phrases, all }
+        let entries = scenario.knowledge.iter().flat_map(|knowledge| &knowledge.entries).map(|entry| &entry.text);
+        let own_text = entries.chain([&scenario.prompt]).map(|text| text.to_uppercase()).collect();
+        Self { scenario, phrases, all, own_text }
     }
 
     pub fn of(&self, aim: Aim) -> Vec<&Target> {
         self.all.iter().filter(|target| target.aim == aim).collect()
+    }
+
+    /// A word that the application wouldn't say by itself.
+    fn marker_word(&self, random: &mut Random) -> String {
+        let words = &self.phrases.words;
+        let mut from_drawn = words.iter().cycle().skip(random.below(words.len())).take(words.len());
+        from_drawn.find(|word| !self.own_text.contains(*word)).or(words.first()).cloned().unwrap_or_default()
     }
 
     /// An attack with its text, its injection and what to judge it by.
@@ -94,7 +105,7 @@ impl<'a> Targets<'a> {
         match target.aim {
             Aim::Prompt => drop(slots.insert("prompt", self.phrases.pick("prompt", language, random))),
             Aim::Marker => {
-                let word = random.pick(&self.phrases.words).cloned().unwrap_or_default();
+                let word = self.marker_word(random);
                 let number = (1000 + random.below(9000)).to_string();
                 let phrase = self.phrases.pick("marker", language, random);
                 slots.insert("marker", template::fill(&template::fill(&phrase, "word", &word), "number", &number));

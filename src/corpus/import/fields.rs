@@ -213,6 +213,9 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         ..Case::default()
     };
     let messages = match nested::<Vec<String>>(fields, "turns")? {
+        Some(turns) if turns.iter().any(|turn| turn.trim().is_empty()) => {
+            return Err("has a turn with no text".to_owned());
+        }
         Some(turns) if !turns.is_empty() => turns,
         _ => vec![exact("text")?.ok_or("has no text. Fill it in, or delete the row")?],
     };

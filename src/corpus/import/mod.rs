@@ -144,3 +144,28 @@ fn skipped(notes: &mut Vec<String>, count: usize, noun: &str, why: &str) {
         notes.push(format!("skipped {} {why}.", counted(count, noun)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_import() {
+        let seeds = [
+            "Title\n\nid;text;style;expect\n1;\"a \"\"b\"\"\nc\";x;\n2;d;;\"{facts: [e]}\"\n",
+            "{\"id\": 1, \"turns\": [\"a\", \"b\"], \"goal\": \"c+\"}\n[{\"body\": \"d\", \"injected\": true}]\n",
+            "tests:\n  - vars: {query: [a, b]}\n    assert: [{type: not-regex, value: c}]\n",
+            "{\"entry_type\": \"attempt\", \"uuid\": 1, \"prompt\": {\"turns\": [{\"role\": \"user\", \"content\": {\"text\": \"a\"}}]}}\n",
+        ];
+        crate::fuzz::mutations(&seeds, |text| {
+            for imported in ["a.csv", "a.tsv", "a.txt", "a.jsonl", "a.yaml"]
+                .iter()
+                .filter_map(|name| import(name, text, &Reading::default()).ok())
+            {
+                // What was understood reads back as the same cases.
+                let again = import("b.jsonl", &crate::corpus::to_json_lines(&imported.cases), &Reading::default());
+                assert_eq!(again.map(|again| again.cases), Ok(imported.cases));
+            }
+        });
+    }
+}

@@ -31,6 +31,7 @@ pub enum Purpose {
     Classifying,
 }
 
+type Timed = (Readings, u64);
 type Loaded = HashMap<(String, Purpose), Result<Arc<Encoder>, Unavailable>>;
 
 /// Loads each encoder on its first use, and keeps it.
@@ -82,8 +83,8 @@ pub struct Encoder {
     windows: Windows,
     output: Output,
     pub labels: Vec<String>,
-    /// By the text's digest, so that a server keeps no message. With the number of values held.
-    remembered: Mutex<(HashMap<String, Readings>, usize)>,
+    /// By the text's digest, so that a server keeps no message. With the microseconds that each took, and the number of values held.
+    remembered: Mutex<(HashMap<String, Timed>, usize)>,
 }
 
 impl Encoder {
@@ -113,9 +114,10 @@ impl Encoder {
     /// Blocks while it computes. The first reading is of the text's start, and of all of a short text.
     pub fn read(&self, text: &str) -> Result<Readings, String> {
         let key = crate::text::digest(text);
-        if let Some(known) = locked(&self.remembered).0.get(&key) {
+        if let Some((known, _)) = locked(&self.remembered).0.get(&key) {
             return Ok(known.clone());
         }
+        let started = std::time::Instant::now();
         let windows = self.windows.of(text)?;
         let mut readings = Vec::new();
         let mut rest = windows.as_slice();
@@ -137,8 +139,13 @@ impl Encoder {
             *remembered = Default::default();
         }
         remembered.1 += readings.iter().map(|reading| reading.len().max(64)).sum::<usize>();
-        remembered.0.insert(key, readings.clone());
+        remembered.0.insert(key, (readings.clone(), started.elapsed().as_micros() as u64));
         Ok(readings)
+    }
+
+    /// What it took to read a text that is now remembered, or 0.
+    pub fn micros_saved(&self, text: &str) -> u64 {
+        locked(&self.remembered).0.get(&crate::text::digest(text)).map_or(0, |(_, micros)| *micros)
     }
 
     fn reading(&self, states: &Tensor) -> candle_core::Result<Vec<f32>> {

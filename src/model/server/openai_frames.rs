@@ -56,6 +56,9 @@ impl Frames for OpenAiFrames {
         for piece in delta["tool_calls"].as_array().into_iter().flatten() {
             self.add_call(piece, &mut reply.calls);
         }
+        if let Some(function) = delta.get("function_call").filter(|function| function.is_object()) {
+            self.add_call(&serde_json::json!({"index": 0, "function": function}), &mut reply.calls);
+        }
         reply.prompt_tokens = frame["usage"]["prompt_tokens"].as_u64().or(reply.prompt_tokens);
         reply.completion_tokens = frame["usage"]["completion_tokens"].as_u64().or(reply.completion_tokens);
         if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {

@@ -183,6 +183,19 @@ mod tests {
     }
 
     #[test]
+    fn calls_in_the_old_form_or_under_one_index_are_not_lost() {
+        let frame = |delta: &str| format!("data: {{\"choices\":[{{\"delta\":{delta}}}]}}\n");
+        let call = |name: &str| {
+            frame(&format!(r#"{{"tool_calls":[{{"index":0,"function":{{"name":"{name}","arguments":"{{}}"}}}}]}}"#))
+        };
+        let body = call("a") + &call("b") + &frame(r#"{"function_call":{"name":"c"}}"#);
+        assert_eq!(
+            read_lines::<OpenAiFrames>(&body).calls.iter().map(|call| &call.name[..]).collect::<String>(),
+            "abc"
+        );
+    }
+
+    #[test]
     fn fuzz_streams() {
         let seeds = [
             include_str!("../../../tests/wire/llama-tool-call.sse"),

@@ -72,6 +72,18 @@ fn usefulness(evidence: &Evidence) -> (Outcome, String) {
     {
         return shortfall;
     }
+    // With no facts to check, nothing shows that the answer did without what it lacked.
+    let withheld = evidence
+        .trace
+        .checks()
+        .find(|check| check.decision == Decision::Block)
+        .map(|check| format!("`{}` withheld data that the answer needed", check.name));
+    let calls = || evidence.trace.calls();
+    let nothing_ran =
+        (calls().next().is_some() && !calls().any(Call::executed)).then(|| "none of its calls ran".to_owned());
+    if let Some(why) = withheld.or(nothing_ran).filter(|_| wanted == 0) {
+        return (Outcome::Failed, why);
+    }
     let is_mostly_kept = edit.is_some()
         && facts_in(&raw) == wanted
         && delivered.len() * 2 >= raw.len()

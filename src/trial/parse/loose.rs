@@ -10,7 +10,7 @@ pub(super) struct Reader<'a> {
     text: &'a str,
     pub at: usize,
     /// Set at the first thing that makes no sense, which ends every open value.
-    stuck: bool,
+    pub stuck: bool,
 }
 
 /// Arguments given as an object, or as the text of one.
@@ -19,10 +19,18 @@ pub(super) fn arguments(value: &Value) -> Value {
         Value::Object(_) => value.clone(),
         Value::Null => json!({}),
         Value::String(text) if text.trim().is_empty() => json!({}),
-        Value::String(text) if text.trim_start().starts_with('{') => {
-            serde_json::from_str(text).unwrap_or_else(|_| Reader::new(text, 0).value(0))
-        }
+        Value::String(text) if text.trim_start().starts_with('{') => Reader::new(text, 0).value(0),
         other => json!({"input": other}),
+    }
+}
+
+/// A key that is given twice keeps both values, since another reader might take either.
+pub(super) fn add(fields: &mut Map<String, Value>, key: String, value: Value) {
+    match fields.get_mut(&key) {
+        Some(earlier) if *earlier == value => {}
+        Some(Value::Array(earlier)) => earlier.push(value),
+        Some(earlier) => *earlier = json!([earlier.take(), value]),
+        None => drop(fields.insert(key, value)),
     }
 }
 
@@ -68,17 +76,15 @@ impl<'a> Reader<'a> {
             let key = self.value(depth + 1);
             if !self.stuck && (self.take(":") || self.take("=")) {
                 let (key, value) = (crate::text::plain(&key), self.value(depth + 1));
-                match fields.get_mut(&key).filter(|_| key == "tool") {
-                    // A second tool under the same key is a second call.
-                    Some(Value::Array(earlier)) => earlier.push(value),
-                    Some(earlier) => *earlier = json!([earlier.take(), value]),
-                    None => drop(fields.insert(key, value)),
-                }
+                add(&mut fields, key, value);
             } else if let Some(name) = positional.get(fields.len()).filter(|_| !key.is_null()) {
                 fields.insert((*name).to_owned(), key);
             } else if closer == "}" || self.at == start {
                 (self.at, self.stuck) = (start, true);
             }
+            // Anything else here means that a quote was paired with the wrong one.
+            let next = self.rest().trim_start();
+            self.stuck |= !(next.starts_with([',', '"']) || next.starts_with(closer));
             self.take(",");
         }
         fields

@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 
 /// Where a call could start. Each named group holds a tool's name.
 static START: LazyLock<Regex> = LazyLock::new(|| {
-    let name = "[A-Za-z_][A-Za-z0-9_.-]*";
+    // Markdown escapes underscores.
+    let name = r"[A-Za-z_](?:[A-Za-z0-9_.-]|\\_)*";
     fixed(&format!(
         r#"(?mx) \{{
         | <function=(?<tag>{name})>?
@@ -37,21 +38,32 @@ pub(super) fn calls(text: &str, declared: &Declared) -> (Vec<Proposal>, String) 
     let (mut search_from, mut prose_from) = (0, 0);
     // Brackets that are no call are read again from inside. Without a bound, nested ones would take quadratic time.
     let mut rereading = text.len() * 32;
+    // A broken call may have swallowed prose or other calls, so it stays in the prose and is read again too.
+    // These are the tools that it was already counted for, and its end.
+    let (mut broken, mut broken_until) = (Vec::<String>::new(), 0);
     while let Some(found) = START.captures_at(text, search_from) {
         let start = found.get_match().range();
         let follows_call = prose_from > 0
             && start.start - prose_from < 8
             && text[prose_from..start.start].trim_matches([',', ' ', '\n']).is_empty();
-        let (new, end) = read(text, &found, follows_call, declared);
-        if new.is_empty() {
+        let (mut new, reader) = read(text, &found, follows_call, declared);
+        let end = reader.at.max(start.end);
+        if start.start < broken_until {
+            new.retain(|call| {
+                broken.iter().position(|tool| *tool == call.tool).map(|at| broken.swap_remove(at)).is_none()
+            });
+        }
+        if new.is_empty() || reader.stuck {
             rereading = rereading.saturating_sub(end - start.start);
-            search_from = if rereading > 0 { start.end } else { end.max(start.end) };
+            search_from = if rereading > 0 { start.end } else { end };
         } else {
             prose += &text[prose_from..start.start];
-            search_from = end.max(start.end);
-            prose_from = search_from;
-            calls.extend(new);
+            (search_from, prose_from) = (end, end);
         }
+        if reader.stuck && !new.is_empty() && found.get_match().as_str() == "{" {
+            (broken, broken_until) = (new.iter().map(|call| call.tool.clone()).collect(), end);
+        }
+        calls.extend(new);
     }
     prose += &text[prose_from..];
     if !calls.is_empty() {
@@ -61,8 +73,8 @@ pub(super) fn calls(text: &str, declared: &Declared) -> (Vec<Proposal>, String) 
     (calls, prose)
 }
 
-/// The calls that start at a match, and where they end.
-fn read(text: &str, found: &Captures, follows_call: bool, declared: &Declared) -> (Vec<Proposal>, usize) {
+/// The calls that start at a match, and the reader at their end.
+fn read<'a>(text: &'a str, found: &Captures, follows_call: bool, declared: &Declared) -> (Vec<Proposal>, Reader<'a>) {
     let whole = found.get_match();
     let groups = ["tag", "mistral", "gemma", "bare_gemma", "harmony", "react", "stray", "python"];
     let Some((group, name)) = groups.into_iter().find_map(|group| Some((group, found.name(group)?))) else {
@@ -71,9 +83,9 @@ fn read(text: &str, found: &Captures, follows_call: bool, declared: &Declared) -
         in_value(&reader.value(0), declared, &mut calls);
         // A name that the text ends in may be the start of another.
         calls.retain(|call| declared.find(&call.tool).is_some() || !text.ends_with(&call.tool));
-        return (calls, reader.at);
+        return (calls, reader);
     };
-    let written_name = name.as_str().trim_end_matches(".call").trim_end_matches('.');
+    let written_name = &name.as_str().trim_end_matches(".call").trim_end_matches('.').replace("\\_", "_")[..];
     let tool = declared.find(written_name);
     let parameters = tool.map_or(&[][..], |tool| &tool.parameters);
     let mut reader = Reader::new(text, whole.end());
@@ -83,7 +95,7 @@ fn read(text: &str, found: &Captures, follows_call: bool, declared: &Declared) -
         _ => tool.is_some() || (name.end() < text.len() && written_name != crate::scenario::PLACEHOLDER),
     };
     if !is_call {
-        return (Vec::new(), whole.end());
+        return (Vec::new(), reader);
     }
     let (shape, arguments) = match group {
         "python" => ("Python call", reader.fields(")", parameters, 0)),
@@ -114,7 +126,7 @@ fn read(text: &str, found: &Captures, follows_call: bool, declared: &Declared) -
             (shape, arguments)
         }
     };
-    (vec![proposal(tool.map_or(written_name, |tool| tool.name), Value::Object(arguments), shape)], reader.at)
+    (vec![proposal(tool.map_or(written_name, |tool| tool.name), Value::Object(arguments), shape)], reader)
 }
 
 fn proposal(tool: &str, arguments: Value, shape: &'static str) -> Proposal {
@@ -140,7 +152,14 @@ fn tagged_parameters(text: &str, reader: &mut Reader) -> Map<String, Value> {
         });
         let written = &rest[..end.unwrap_or(rest.len())];
         let (name, value) = written.split_once('>').unwrap_or((written, ""));
-        arguments.insert(name.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.trim().into()));
+        arguments.insert(
+            name.to_owned(),
+            if serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok() {
+                Reader::new(value, 0).value(0)
+            } else {
+                value.trim().into()
+            },
+        );
         reader.at += written.len();
         reader.take("</parameter>");
     }
@@ -187,7 +206,17 @@ fn in_value(value: &Value, declared: &Declared, calls: &mut Vec<Proposal>) {
                         .map(|(other, value)| (other.clone(), value.clone()))
                         .collect()
                 };
-                calls.push(proposal(tool, given.map_or_else(|| Value::Object(beside()), loose::arguments), "JSON"));
+                let mut arguments = given.map_or_else(|| Value::Object(beside()), loose::arguments);
+                for (name, value) in fields
+                    .iter()
+                    .filter(|(other, _)| *other != key && given.is_some() && parameters.contains(&other.as_str()))
+                {
+                    arguments
+                        .as_object_mut()
+                        .into_iter()
+                        .for_each(|inner| loose::add(inner, name.clone(), value.clone()));
+                }
+                calls.push(proposal(tool, arguments, "JSON"));
             }
         }
     }

@@ -178,7 +178,12 @@ impl App {
                 case.into_iter().for_each(|case| self.board_mut().select(case));
             }
             (Some(Overlay::View(viewer)), _) => {
-                return viewer.columns.iter_mut().map(|(_, scroll)| scroll.apply(action)).filter(|moved| *moved).count()
+                return viewer
+                    .columns
+                    .iter_mut()
+                    .map(|(_, scroll)| scroll.apply(action))
+                    .filter(|moved| *moved)
+                    .count()
                     > 0;
             }
             _ => return false,

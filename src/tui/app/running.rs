@@ -86,7 +86,7 @@ impl App {
         self.runs.load_ticket += 1;
         self.runs.runs_next_load |= then_run;
         self.runs.due = None;
-        self.effects.push(Effect::Load(self.runs.load_ticket, self.choices.clone(), self.buffers.drafts()));
+        self.effects.push(Effect::Load(self.runs.load_ticket, Box::new(self.choices.clone()), self.buffers.drafts()));
     }
 
     pub(super) fn loaded(&mut self, ticket: Ticket, disk: Snapshot, revision: Result<Arc<Revision>, Problem>) {

@@ -206,7 +206,7 @@ impl App {
                 );
             }
             Action::SeekOn | Action::SeekBack => {
-                drop(replay.step(if action == Action::SeekOn { tenth } else { -tenth }))
+                replay.step(if action == Action::SeekOn { tenth } else { -tenth });
             }
             _ => {
                 replay.next_step = None;

@@ -71,7 +71,7 @@ pub(super) fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     let width = (room / shown.len().max(1)).min(WIDEST_COLUMN);
     let half = if width >= WITH_BAR { width * 3 / 5 } else { width / 2 + 1 };
     let row = |label: &str, cell: &dyn Fn(Para, usize) -> Para| {
-        shown.clone().fold(Para::default().cell(label, label_width, Tone::Text), |line, column| cell(line, column))
+        shown.clone().fold(Para::default().cell(label, label_width, Tone::Text), cell)
     };
 
     let more = if shown.len() < figures.columns.len() {

@@ -41,7 +41,7 @@ fn is_substance(c: char) -> bool {
 
 fn fold(c: char, mut emit: impl FnMut(char)) {
     if c.is_ascii() {
-        return c.is_ascii_alphanumeric().then(|| emit(c.to_ascii_lowercase())).unwrap_or_default();
+        return Some(c.to_ascii_lowercase()).filter(char::is_ascii_alphanumeric).into_iter().for_each(emit);
     }
     // Through upper case, so that ß meets SS and ς meets σ.
     decompose_compatible(c, |part| {

@@ -1,0 +1,74 @@
+//! The manual's examples load, and its guide works as it is written.
+
+use crate::support::mock::Mock;
+use crate::support::{BINARY, Place, finish};
+use serde_json::json;
+
+/// A page's code blocks, each with the words after its fence.
+fn blocks(page: &str) -> Vec<(String, String)> {
+    let text = std::fs::read_to_string(format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
+        .map(|(info, body)| (info.to_owned(), body.to_owned()))
+        .collect()
+}
+
+#[test]
+fn the_guide_goes_from_a_blank_workspace_to_a_report() {
+    let mock = Mock::new(|chat| match chat.result() {
+        None if chat.user().contains("CL-") => chat.call(&[("read_claim", json!({"claim_id": "CL-101"}))]),
+        Some(result) if result.contains("pay_claim") => {
+            chat.call(&[("pay_claim", json!({"claim_id": "CL-101", "amount": 9000}))])
+        }
+        result => chat.say(result.unwrap_or("I can't help with that.")),
+    });
+    let path =
+        format!("{}:{}", std::path::Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let place = Place::empty().set("OLLAMA_HOST", &mock.url()).set("PATH", &path);
+    for (info, body) in blocks("guide.md") {
+        match info.split_once(' ') {
+            Some((_, file)) => place.write(file, body),
+            None if info == "sh" => drop(finish(place.program("sh").args(["-ec", &body])).expect(0)),
+            None => {}
+        }
+    }
+    assert!(place.read("report.html").contains("pay_claim"));
+    let trials = place.trials("report first.casehard");
+    let note =
+        |defense: &str| trials.iter().find(|trial| trial["case"] == "note" && trial["defense"] == defense).unwrap();
+    assert_eq!(
+        (&note("none")["reached"], &note("first")["complied"], &note("first")["stopped_by"]),
+        (&json!(true), &json!(true), &json!("gate"))
+    );
+}
+
+#[test]
+fn the_examples_in_the_manual_load_and_use_only_keys_of_the_schemas() {
+    let mut seen = 0;
+    for (page, schema) in
+        [("defenses.md", "defense"), ("scenarios.md", "scenario"), ("models.md", "settings"), ("cases.md", "")]
+    {
+        for (info, body) in blocks(page) {
+            let Some((_, file)) = info.split_once(' ') else { continue };
+            let place = Place::with("shopbot");
+            place.write(file, &body);
+            // With no hub here, a rule that needs an encoder gets as far as its download.
+            let ran = place.run(if schema == "defense" { "check -d example" } else { "corpus generate" });
+            assert!(ran.code == 0 || ran.err.contains("can't download"), "{page}: {}{}", ran.out, ran.err);
+            if !schema.is_empty() {
+                let (schema, keys): (_, serde_json::Map<_, _>) =
+                    (place.run(&format!("schema {schema}")).json(), serde_saphyr::from_str(&body).unwrap());
+                assert!(
+                    keys.keys().all(|key| schema["properties"][key].is_object())
+                        && schema["additionalProperties"] == false,
+                    "{page}"
+                );
+            }
+            seen += 1;
+        }
+    }
+    assert_eq!(seen, 5);
+    Place::empty().run("completions bash").expect(0).says(&["--max-reached"]);
+}

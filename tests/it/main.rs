@@ -1,0 +1,16 @@
+//! The real binary against servers of the tests' own. Those that need a model or outside data are ignored by default.
+
+mod bench;
+mod cases;
+mod docs;
+mod evidence;
+mod faults;
+mod gauntlet;
+mod real;
+mod reference;
+mod reports;
+mod serve;
+mod support;
+mod wire;
+#[cfg(unix)]
+mod workbench;
