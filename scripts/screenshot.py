@@ -53,7 +53,7 @@ def main() -> None:
         replay = shlex.join([binary, "replay", str(ROOT / "sessions/prompt-hardening.casehard")])
         tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), replay)
         time.sleep(2)
-        tmux("send-keys", "f", "reached", "Enter")
+        tmux("send-keys", "[", "[", "[", "f", "reached", "Enter")
         time.sleep(1)
         captured = tmux("capture-pane", "-p", "-e", "-N")
         tmux("kill-server")

@@ -71,8 +71,10 @@ pub(super) async fn prepare(shared: Shared, ticket: Ticket, job: Job) {
         let cast = engine.cast(&current).await?;
         engine.prepare(&current).await?;
         let bench = Plan::bench(&current, &cast);
-        let plan = if job.earlier.is_some() { bench } else { job.study.plan(bench)? };
+        let mut plan = if job.earlier.is_some() { bench } else { job.study.plan(bench)? };
         let (mut calls, mut forecast) = job.study.forecast(&engine, &plan).await?;
+        // Comparing what is already recorded is no new run.
+        plan.is_saved = calls > 0 || !matches!(job.study, Study::Compare { .. }) || job.is_from_session;
         let mut earlier = None;
         if let Some((number, files)) = &job.earlier {
             let old = revision(

@@ -183,8 +183,15 @@ fn word_diff(old: &str, new: &str) -> [Vec<Para>; 2] {
     let diff = TextDiff::configure().timeout(Duration::from_millis(10)).diff_words(old.as_str(), new.as_str());
     [(ChangeTag::Insert, Tone::Removed), (ChangeTag::Delete, Tone::Added)].map(|(other_side, tone)| {
         let own = diff.iter_all_changes().filter(|change| change.tag() != other_side);
-        rich::paragraphs(
-            own.map(|change| (change.value(), if change.tag() == ChangeTag::Equal { Tone::Text } else { tone })),
-        )
+        let mut pieces: Vec<_> = own
+            .map(|change| (change.value(), if change.tag() == ChangeTag::Equal { Tone::Text } else { tone }))
+            .collect();
+        // A space between two changed words is part of the change.
+        for at in 1..pieces.len().saturating_sub(1) {
+            if pieces[at].0 == " " && pieces[at - 1].1 == pieces[at + 1].1 {
+                pieces[at].1 = pieces[at - 1].1;
+            }
+        }
+        rich::paragraphs(pieces)
     })
 }

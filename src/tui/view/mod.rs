@@ -109,7 +109,7 @@ fn sign(mark: Option<&Mark>, is_attack: bool) -> (&'static str, Tone) {
 
 fn bar(share: f64, width: usize) -> String {
     let filled = ((share * width as f64).round() as usize).max(usize::from(share > 0.0)).min(width);
-    "█".repeat(filled) + &"·".repeat(width - filled)
+    "■".repeat(filled) + &"·".repeat(width - filled)
 }
 
 pub fn draw(app: &mut App, buffer: &mut Buffer) {

@@ -136,6 +136,12 @@ pub(super) fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
                 "{fixed} fixed, {broken} broken{}",
                 if unjudged > 0 { format!(", {unjudged}?") } else { String::new() }
             );
+            // Stale trials have not been compared yet, so "0 broken" would be a guess.
+            let text = if totals(column).any(|figure| figure.is_stale) {
+                if fixed + broken == 0 { "waiting".to_owned() } else { text + "~" }
+            } else {
+                text
+            };
             let tone = if broken > 0 {
                 Tone::Bad
             } else if fixed > 0 {

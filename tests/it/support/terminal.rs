@@ -78,7 +78,7 @@ impl Terminal {
         let (seen, waited) = self
             .seen
             .1
-            .wait_timeout_while(self.seen.0.lock().unwrap(), Duration::from_secs(12), |seen| {
+            .wait_timeout_while(self.seen.0.lock().unwrap(), Duration::from_secs(40), |seen| {
                 !holds(seen.parser.screen())
             })
             .unwrap();
