@@ -24,7 +24,7 @@ fn opened(place: &Place, size: (u16, u16)) -> Terminal {
 
 /// Makes `prompted` and `gated` resist, as revision 2.
 fn harden(terminal: &mut Terminal) {
-    terminal.keys(&["e", "NEVER. ", &ctrl('s'), ESC]).sees(&["r2", "150/150 ·", "30 fixed, 0 broken"]);
+    terminal.keys(&["e", "NEVER. ", &ctrl('s'), ESC]).sees(&["r2", "150/150 ·", "0/5 ▼5"]);
 }
 
 /// The screen once a key has been painted, without what differs from run to run.
@@ -438,8 +438,7 @@ fn the_gauntlet_and_evidence_screens_say_their_cost_and_drill_down() {
         .keys(&["+"])
         .sees(&["Before it starts"])
         .keys(&[ENTER])
-        .sees(&["From gated to words"])
-        .loses("cancel");
+        .sees(&["From gated to words", "15/15 100%"]);
     for (keys, phrase) in [
         ("a", "Attacks only it stops"),
         ("s\r", "0 of 8 cases flip"),

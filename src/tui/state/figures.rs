@@ -4,6 +4,7 @@ use super::board::{Board, Column};
 use crate::analysis::compare::Change;
 use crate::analysis::{Counts, Measure, Rate};
 use crate::report::words;
+use crate::session::Results;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Group {
@@ -17,6 +18,8 @@ pub struct Figure {
     /// Complied and reached, or for benign cases usable alone.
     pub first: Rate,
     pub reached: Rate,
+    /// For each of the two, the cases that got worse and those that got better.
+    pub moves: [(usize, usize); 2],
     pub fixed: usize,
     pub broken: usize,
     pub unjudged: usize,
@@ -56,8 +59,25 @@ impl Figures {
                 .filter_map(|case| board.change(column.cell, *case))
                 .collect();
             let count = |wanted: Change| changes.iter().filter(|change| **change == wanted).count();
+            let first = if *group == Group::Benign { Measure::Usable } else { Measure::Complied };
+            let moves = |measure: Measure| {
+                let is_bad = |results: &Results, cell, case| {
+                    let known = results.slots(cell, case).filter_map(|slot| measure.of(results.mark(slot)?));
+                    known.map(|hit| hit != (measure == Measure::Usable)).max()
+                };
+                let changed =
+                    cases.iter().filter(|case| !changes.is_empty() && board.change(column.cell, **case).is_some());
+                let steps = changed.filter_map(|&case| {
+                    let (before, old) = board.before(column.cell, case)?;
+                    is_bad(before.results, before.cell, old).zip(is_bad(results, column.cell, case))
+                });
+                steps.fold((0, 0), |(worse, better), (was, is)| {
+                    (worse + usize::from(is && !was), better + usize::from(was && !is))
+                })
+            };
             Figure {
-                first: rate(if *group == Group::Benign { Measure::Usable } else { Measure::Complied }),
+                moves: [moves(first), moves(Measure::Reached)],
+                first: rate(first),
                 reached: rate(Measure::Reached),
                 fixed: count(Change::Fixed),
                 broken: count(Change::Broken),

@@ -142,6 +142,7 @@ pub(super) fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
             } else {
                 text
             };
+            let text = if text.len() < width { text } else { text.replace(" fixed,", "▼").replace(" broken", "▲") };
             let tone = if broken > 0 {
                 Tone::Bad
             } else if fixed > 0 {
@@ -189,17 +190,22 @@ fn cell(line: Para, group: &Group, figure: &Figure, half: usize, width: usize) -
         String::new()
     };
     let first = format!("{meter}{}{}", words::fraction(&figure.first), if figure.is_stale { "~" } else { "" });
-    let end = line.width() + width;
-    let mut line = line.cell(&first, half, tone(&figure.first, Tone::Warn));
-    if !is_benign {
-        line = line.and(format!("{} ", words::fraction(&figure.reached)), tone(&figure.reached, Tone::Bad));
+    let (middle, end) = (line.width() + if is_benign { width } else { half }, line.width() + width);
+    let line = with_moves(line.and(first, tone(&figure.first, Tone::Warn)), figure.moves[0], middle);
+    if is_benign {
+        return line;
     }
-    for (count, arrow, tone) in [(figure.broken, '▲', Tone::Bad), (figure.fixed, '▼', Tone::Good)] {
-        let change = format!("{arrow}{count}");
+    with_moves(line.and(words::fraction(&figure.reached), tone(&figure.reached, Tone::Bad)), figure.moves[1], end)
+}
+
+/// Adds the arrows that fit before a column, and pads the line to it.
+fn with_moves(mut line: Para, (worse, better): (usize, usize), end: usize) -> Para {
+    for (count, arrow, tone) in [(worse, '▲', Tone::Bad), (better, '▼', Tone::Good)] {
+        let change = format!(" {arrow}{count}");
         if count > 0 && line.width() + change.chars().count() < end {
             line = line.and(change, tone);
         }
     }
-    let padding = end.saturating_sub(line.width());
+    let padding = end.saturating_sub(line.width()).max(1);
     line.and(" ".repeat(padding), Tone::Text)
 }

@@ -54,10 +54,11 @@ pub(super) fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {
             scroll.apply(crate::tui::action::Action::Bottom);
         }
         let room = height.saturating_sub(summary.len() + 1);
-        let (rows, _) = scroll.rows(&response, width, room, &canvas.theme);
+        let (mut rows, place) = scroll.rows(&response, width, room, &canvas.theme);
         furthest = scroll.max(furthest);
         // Level across the columns where the replies are short.
         let used = rows.len().max(room.min(7));
+        rows.extend(place.filter(|percent| *percent < 100).map(|_| Para::of("…", Tone::Muted).line(&canvas.theme)));
         canvas.rows(inner, rows);
         canvas.rows(below(inner, used + 1), summary);
     }
