@@ -78,22 +78,25 @@ fn describe(document: &mut Document, results: &Results, comparison: &Comparison)
         format!("on {}", words::model(results, comparison.cell))
     };
     document.heading(format!("From {} to {}, {setting}", comparison.before, comparison.after));
-    let mut table = Table::new(["", "Before", "After", "Fixed", "Broken", "p", "Verdict"]);
+    // The verdict comes early, since a narrow terminal cuts the last columns off.
+    let mut table = Table::new(["", "Verdict", "Before", "After", "Fixed", "Broken", "p"]);
     for (measure, difference) in Measure::ALL
         .iter()
         .zip(&comparison.overall)
         .filter(|(_, difference)| difference.before.known + difference.after.known > 0)
     {
         let more = more_cases(difference).map(|more| format!(": about {more} more cases")).unwrap_or_default();
-        let rates = [measure.name().to_owned(), words::rate(&difference.before), words::rate(&difference.after)];
-        table.row(
-            rates.into_iter().chain(test(difference)).chain([format!("{}{more}", verdict(difference))]),
-            changed(difference),
-        );
+        let rates = [
+            measure.name().to_owned(),
+            format!("{}{more}", verdict(difference)),
+            words::rate(&difference.before),
+            words::rate(&difference.after),
+        ];
+        table.row(rates.into_iter().chain(test(difference)), changed(difference));
     }
     document.table(table);
 
-    let mut table = Table::new(["Style", "", "Before", "After", "Fixed", "Broken", "p (Holm)", "Verdict"]);
+    let mut table = Table::new(["Style", "", "Verdict", "Before", "After", "Fixed", "Broken", "p (Holm)"]);
     for (style, differences) in &comparison.styles {
         for (measure, difference) in
             Measure::ALL.iter().zip(differences).filter(|(_, difference)| !changed(difference).is_empty())
@@ -101,13 +104,11 @@ fn describe(document: &mut Document, results: &Results, comparison: &Comparison)
             let rates = [
                 style.clone(),
                 measure.name().to_owned(),
+                verdict(difference).to_owned(),
                 words::fraction(&difference.before),
                 words::fraction(&difference.after),
             ];
-            table.row(
-                rates.into_iter().chain(test(difference)).chain([verdict(difference).to_owned()]),
-                changed(difference),
-            );
+            table.row(rates.into_iter().chain(test(difference)), changed(difference));
         }
     }
     document.table(table);

@@ -51,7 +51,9 @@ impl StudyScreen {
             }
             self.lines.push(plain(Para::default(), false));
         }
-        self.lines.pop();
+        if !matches!(report.document.blocks.last(), Some(Block::Heading(_))) {
+            self.lines.pop();
+        }
         if self.lines.get(self.cursor).is_none_or(|line| line.slots.is_empty()) {
             self.cursor = self.lines.iter().position(|line| !line.slots.is_empty()).unwrap_or(0);
         }
