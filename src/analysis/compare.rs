@@ -204,7 +204,11 @@ impl Comparison {
 
     /// Each cell against its counterpart in an earlier run.
     pub fn across(before: &Results, after: &Results) -> Vec<Self> {
-        let name = |results: &Results, cell: usize| format!("{} at r{}", results.defense(cell), results.revision);
+        // A run that wasn't recorded has no revision number.
+        let name = |results: &Results, cell: usize| match results.revision {
+            0 => format!("{} now", results.defense(cell)),
+            number => format!("{} at r{number}", results.defense(cell)),
+        };
         let compare = |cell| {
             counterpart(before, after, cell).map(|old| {
                 Self::new(
