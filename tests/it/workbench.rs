@@ -451,7 +451,7 @@ fn the_gauntlet_and_evidence_screens_say_their_cost_and_drill_down() {
 }
 
 #[test]
-fn keys_and_themes_are_the_users_and_mouse_zoom_palette_and_resize_work() {
+fn keys_and_themes_are_the_users_and_zoom_and_the_palette_work() {
     let mock = Mock::new(investigator);
     let place = Place::on("incident", &mock);
     place.write(".home/config/casehard/workbench.toml", "theme = 'mine'\n[keys]\nzoom = ['Z']\n");
@@ -467,18 +467,30 @@ fn keys_and_themes_are_the_users_and_mouse_zoom_palette_and_resize_work() {
         .keys(&["light", ENTER])
         .until("the light theme", has_background(0xf7));
     terminal.keys(&["Z"]).loses("Raw response").keys(&["Z"]).sees(&["Raw response"]);
+}
+
+#[test]
+fn the_mouse_and_resizing_work() {
+    let (_mock, _place, mut terminal) = bench(WIDE);
     terminal
+        .sees(&["t-inj-003", "? help"])
         .click("t-inj-003")
         .sees(&["gated t-inj-003"])
         .click("hardened t-inj")
         .sees(&["hardened.md"])
         .click("4 Sessions")
         .sees(&["Timeline of hardened"])
-        .keys(&["1"]);
+        .keys(&["1"])
+        .sees(&["Raw response"]);
     for size in [(1, 1), (12, 5), (40, 9)] {
         terminal.resize(size).keys(&["\t\t", ENTER, ESC, "?", ESC, "e", ESC, ":", ESC, "4", "1"]);
     }
-    terminal.resize(NARROW).sees(&["[Outcomes]", "benign usable"]);
+    // Keys that arrive together with a resize can wait unread until the next one.
+    terminal.resize(NARROW).until("the narrow layout", |screen| {
+        screen.contents().contains("tab for the next")
+            && screen.rows(0, 80).last().is_some_and(|row| row.contains("? help"))
+    });
+    terminal.keys(&["1"]).sees(&["[Outcomes]", "benign usable"]);
 }
 
 #[test]
