@@ -4,9 +4,12 @@ use super::{EXTENSION, Session, Write};
 use crate::text::{Problem, locked};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 const MOST_IN_A_TRANSACTION: usize = 4096;
+/// The least time between two transactions that nobody waits for. Each syncs the disk, whatever its size.
+const GATHERING: Duration = Duration::from_millis(20);
 
 enum Message {
     Write(Box<Write>),
@@ -23,6 +26,8 @@ struct Open {
 pub struct Recorder {
     path: PathBuf,
     is_named: bool,
+    /// Whether the file was there before.
+    is_continued: bool,
     open: Mutex<Option<Open>>,
     failure: Arc<Mutex<Option<Problem>>>,
 }
@@ -30,8 +35,15 @@ pub struct Recorder {
 impl Recorder {
     /// Continues the file if it is there.
     pub fn named(path: &Path) -> Result<Self, Problem> {
-        let recorder = Self { path: path.to_owned(), is_named: true, open: Mutex::default(), failure: Arc::default() };
-        if path.metadata().is_ok_and(|about| about.len() > 0) {
+        let is_continued = path.metadata().is_ok_and(|about| about.len() > 0);
+        let recorder = Self {
+            path: path.to_owned(),
+            is_named: true,
+            is_continued,
+            open: Mutex::default(),
+            failure: Arc::default(),
+        };
+        if is_continued {
             recorder.session()?;
         }
         Ok(recorder)
@@ -39,7 +51,7 @@ impl Recorder {
 
     pub fn new_in(folder: &Path) -> Self {
         let path = folder.join(format!("{}.{EXTENSION}", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
-        Self { path, is_named: false, open: Mutex::default(), failure: Arc::default() }
+        Self { path, is_named: false, is_continued: false, open: Mutex::default(), failure: Arc::default() }
     }
 
     /// The session, if it exists yet.
@@ -47,9 +59,9 @@ impl Recorder {
         locked(&self.open).as_ref().map(|open| open.session.clone())
     }
 
-    /// A session that the user named may hold replies from before.
+    /// The session, if it may hold replies from before. Looking in it waits for the writer, so a new one is spared.
     pub(super) fn earlier(&self) -> Option<Arc<Session>> {
-        self.opened().filter(|_| self.is_named)
+        self.opened().filter(|_| self.is_continued)
     }
 
     pub fn session(&self) -> Result<Arc<Session>, Problem> {
@@ -57,9 +69,9 @@ impl Recorder {
         if let Some(open) = &*open {
             return Ok(open.session.clone());
         }
-        let exists = self.is_named && self.path.metadata().is_ok_and(|about| about.len() > 0);
         let session =
-            Arc::new(if exists { Session::open(&self.path) } else { Session::create(&self.path, !self.is_named) }?);
+            if self.is_continued { Session::open(&self.path) } else { Session::create(&self.path, !self.is_named) };
+        let session = Arc::new(session?);
         let (sender, messages) = mpsc::channel();
         let (target, failure) = (session.clone(), self.failure.clone());
         let writer = std::thread::spawn(move || write_all(&target, &messages, &failure));
@@ -102,18 +114,24 @@ impl Drop for Recorder {
 fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mutex<Option<Problem>>) {
     // What a full disk refused stays here, and is tried again with the next write.
     let mut writes = Vec::new();
+    let mut due = Instant::now();
     while let Ok(first) = messages.recv() {
-        let mut waiting = Vec::new();
-        for message in std::iter::once(first).chain(messages.try_iter()).take(MOST_IN_A_TRANSACTION) {
+        let more = std::iter::from_fn(|| messages.recv_timeout(due.saturating_duration_since(Instant::now())).ok());
+        let mut waiting = None;
+        for message in std::iter::once(first).chain(more).take(MOST_IN_A_TRANSACTION) {
             match message {
                 Message::Write(write) => writes.push(*write),
-                Message::Flush(done) => waiting.push(done),
+                Message::Flush(done) => {
+                    waiting = Some(done);
+                    break;
+                }
             }
         }
         if !writes.is_empty() {
             *locked(failure) = session.write(&writes).map(|()| writes.clear()).err();
+            due = Instant::now() + GATHERING;
         }
-        for done in waiting {
+        if let Some(done) = waiting {
             let _ = done.send(());
         }
     }
