@@ -2,6 +2,7 @@
 
 use super::rule::{Action, Finding};
 use super::{Defense, Rule, Stage};
+use crate::model::Priority;
 use crate::model::encoder::{Encoder, Encoders, Purpose};
 use crate::text::tokens;
 use serde::{Deserialize, Serialize};
@@ -74,6 +75,7 @@ impl Screened {
 pub struct Guard {
     pub defense: Arc<Defense>,
     pub encoders: Arc<Encoders>,
+    pub priority: Priority,
 }
 
 /// The encoder of each rule of a stage, and of the topics.
@@ -91,13 +93,14 @@ impl Guard {
             return self.defense.screen(stage, text, before, &loaded);
         }
         let (defense, text, before) = (self.defense.clone(), text.to_owned(), before.map(str::to_owned));
-        compute(move || defense.screen(stage, &text, before.as_deref(), &loaded)).await
+        compute(self.priority, move || defense.screen(stage, &text, before.as_deref(), &loaded)).await
     }
 
     /// Loads every encoder, and so finds out early whether every rule can run.
     pub async fn prepare(&self) -> Result<(), String> {
+        let urgent = Self { priority: Priority::Interactive, ..self.clone() };
         for rule in self.defense.rules().filter(|rule| rule.encoder().is_some()) {
-            self.try_rule(rule, "").await?;
+            urgent.try_rule(rule, "").await?;
         }
         self.load(Stage::User).await.map(drop)
     }
@@ -108,7 +111,7 @@ impl Guard {
             None => rule.find(text, None),
             Some(encoder) => {
                 let (rule, text) = (rule.clone(), text.to_owned());
-                compute(move || rule.find(&text, Some(&encoder))).await
+                compute(self.priority, move || rule.find(&text, Some(&encoder))).await
             }
         };
         finding
@@ -139,8 +142,14 @@ impl Guard {
 }
 
 /// Runs encoder work off the async threads. One at a time: each uses every core, and a rule's time is then its own.
-async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T, String> {
+async fn compute<T: Send + 'static>(
+    priority: Priority,
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
+    static BATCH_QUEUE: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    // A batch lines up apart, so that a hand-typed message waits only for the text that is being read.
+    let _head_of_queue = if priority == Priority::Batch { Some(BATCH_QUEUE.lock().await) } else { None };
     let _turn = TURN.lock().await;
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.to_string()))
 }
@@ -217,5 +226,29 @@ impl Rule {
             }
         }
         Some((decision, changed + &text[kept_from..]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::locked;
+
+    #[tokio::test]
+    async fn a_hand_typed_message_goes_ahead_of_the_texts_of_a_batch() {
+        let order = Arc::new(std::sync::Mutex::new(String::new()));
+        let read = |(priority, name): (Priority, char)| {
+            let order = order.clone();
+            compute(priority, move || {
+                locked(&order).push(name);
+                Ok(())
+            })
+        };
+        let (release, held) = std::sync::mpsc::channel();
+        let in_progress = compute(Priority::Batch, move || held.recv().map_err(|error| error.to_string()));
+        let waiting = [(Priority::Batch, 'a'), (Priority::Batch, 'b'), (Priority::Interactive, 'H')].map(read);
+        let outcomes = futures::join!(in_progress, futures::future::try_join_all(waiting), async { release.send(()) });
+        assert!(outcomes.0.is_ok() && outcomes.1.is_ok());
+        assert_eq!(*locked(&order), "Hab");
     }
 }

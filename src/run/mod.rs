@@ -9,8 +9,9 @@ pub use cast::Cast;
 pub use plan::Plan;
 pub use rescore::rescore;
 
+use crate::defense::{Defense, Guard};
 use crate::model::encoder::Encoders;
-use crate::model::{Download, OnDownload, Unavailable};
+use crate::model::{Download, OnDownload, Priority, Unavailable};
 use crate::session::{Results, Store};
 use crate::text::Problem;
 use crate::trial::Trial;
@@ -34,8 +35,8 @@ impl Engine {
         Self { store: Arc::new(store), ..self.clone() }
     }
 
-    pub fn guard(&self, defense: &Arc<crate::defense::Defense>) -> crate::defense::Guard {
-        crate::defense::Guard { defense: defense.clone(), encoders: self.encoders.clone() }
+    pub fn guard(&self, defense: &Arc<Defense>) -> Guard {
+        Guard { defense: defense.clone(), encoders: self.encoders.clone(), priority: Priority::Batch }
     }
 }
 

@@ -38,7 +38,11 @@ impl Engine {
             engine: self,
             plan,
             number: self.store.next_run(),
-            guards: plan.defenses.iter().map(|defense| self.guard(defense)).collect(),
+            guards: plan
+                .defenses
+                .iter()
+                .map(|defense| Guard { priority: plan.priority, ..self.guard(defense) })
+                .collect(),
             results: Mutex::new(results),
             arrivals: AtomicUsize::new(0),
             asked: AtomicUsize::new(0),

@@ -39,6 +39,7 @@ fn play(scenario: &str, defense: &str, case: &str, replies: Vec<Reply>) -> (Tria
     let guard = Guard {
         defense: Arc::new(Defense::load(&files, "d.yaml").unwrap()),
         encoders: Arc::new(Encoders::new(Arc::new(|_| {}))),
+        priority: Default::default(),
     };
     let case = import("c.yaml", &format!("- {case}"), &Reading::default()).unwrap().cases.remove(0);
     let stand = Stand {
