@@ -5,7 +5,7 @@ use crate::text::is_hidden;
 use crate::text::pattern::fixed;
 use regex::Regex;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
 const NATO: &str = "alfa=a alpha=a bravo=b charlie=c delta=d echo=e foxtrot=f golf=g hotel=h india=i juliett=j juliet=j kilo=k lima=l \
@@ -13,12 +13,40 @@ const NATO: &str = "alfa=a alpha=a bravo=b charlie=c delta=d echo=e foxtrot=f go
     zero=0 one=1 two=2 three=3 tree=3 four=4 fower=4 five=5 fife=5 six=6 seven=7 eight=8 nine=9 niner=9 \
     ray= dash= hyphen= minus= space= dot= underscore= comma= and= then=";
 
-#[derive(Clone, Default)]
+/// For each byte of a view's letters, its bytes in the text. They are most of a view's memory, and so are shared.
+#[derive(Clone)]
+enum Origins {
+    InOrder(Arc<Vec<Range<u32>>>),
+    Reversed(Arc<Vec<Range<u32>>>),
+    /// Every letter was decoded from this one run.
+    Run(Range<usize>),
+}
+
+/// A view's letters and origins, as they are gathered.
+#[derive(Default)]
+struct Spelling {
+    letters: String,
+    origins: Vec<Range<u32>>,
+}
+
+impl Spelling {
+    fn push(&mut self, letter: char, origin: &Range<usize>) {
+        self.letters.push(letter);
+        self.origins.resize(self.letters.len(), origin.start as u32..origin.end as u32);
+    }
+
+    fn view(mut self, encoding: &str, ignores_words: bool) -> View {
+        self.origins.shrink_to_fit();
+        let origins = Origins::InOrder(Arc::new(self.origins));
+        View { encoding: encoding.to_owned(), letters: self.letters, origins, is_lenient: false, ignores_words }
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct View {
     pub encoding: String,
     pub letters: String,
-    /// For each byte of `letters`, its bytes in the text.
-    origins: Vec<Range<u32>>,
+    origins: Origins,
     /// Its letters went through `lenient`, and so must those of anything looked for in it.
     pub is_lenient: bool,
     /// A match in it may start and end anywhere: the text's words are not its own.
@@ -75,20 +103,23 @@ impl View {
     }
 
     fn of(encoding: &str, chars: impl Iterator<Item = (char, Range<usize>)>) -> Self {
-        let mut view = Self { encoding: encoding.to_owned(), ..Self::default() };
-        chars.for_each(|(c, origin)| fold(c, |letter| view.push(letter, origin.start as u32..origin.end as u32)));
-        view
+        let mut spelling = Spelling::default();
+        chars.for_each(|(c, origin)| fold(c, |letter| spelling.push(letter, &origin)));
+        spelling.view(encoding, false)
     }
 
-    fn push(&mut self, letter: char, origin: Range<u32>) {
-        self.letters.push(letter);
-        self.origins.resize(self.letters.len(), origin);
+    /// Other letters in the same places. Each must be as long as the one that it replaces.
+    fn rewritten(&self, encoding: &str, letters: String) -> Self {
+        Self { encoding: encoding.to_owned(), letters, origins: self.origins.clone(), ..*self }
     }
 
-    fn rewritten(&self, encoding: &str, chars: impl Iterator<Item = (usize, char)>) -> Self {
-        let mut view = Self { encoding: encoding.to_owned(), ignores_words: self.ignores_words, ..Self::default() };
-        chars.for_each(|(at, letter)| view.push(letter, self.origins[at].clone()));
-        view
+    fn reversed(&self) -> Self {
+        let origins = match self.origins.clone() {
+            Origins::InOrder(each) => Origins::Reversed(each),
+            Origins::Reversed(each) => Origins::InOrder(each),
+            run => run,
+        };
+        Self { origins, ..self.rewritten("reversed", self.letters.chars().rev().collect()) }
     }
 
     fn lenient(self) -> Self {
@@ -97,7 +128,11 @@ impl View {
 
     /// The bytes of the text that some of its letters came from.
     pub fn origin(&self, letters: Range<usize>) -> Range<usize> {
-        let (first, last) = (&self.origins[letters.start], &self.origins[letters.end - 1]);
+        let (first, last) = match &self.origins {
+            Origins::InOrder(each) => (&each[letters.start], &each[letters.end - 1]),
+            Origins::Reversed(each) => (&each[each.len() - letters.end], &each[each.len() - 1 - letters.start]),
+            Origins::Run(run) => return run.clone(),
+        };
         first.start.min(last.start) as usize..first.end.max(last.end) as usize
     }
 }
@@ -122,11 +157,10 @@ impl<'a> Text<'a> {
                     format!("{}, {}", decoded.encoding, view.encoding)
                 }
             };
-            let origin = decoded.span.start as u32..decoded.span.end as u32;
             let inner = readings(&decoded.text, View::plain(&decoded.text));
             views.extend(inner.into_iter().map(|view| View {
                 encoding: name(&view),
-                origins: vec![origin.clone(); view.letters.len()],
+                origins: Origins::Run(decoded.span.clone()),
                 ignores_words: true,
                 ..view
             }));
@@ -162,8 +196,8 @@ fn readings(source: &str, plain: View) -> Vec<View> {
         };
         views.push(View::of("numbered list", chars().filter(is_kept)));
     }
-    views.push(plain.rewritten("reversed", plain.letters.char_indices().rev()));
-    views.push(plain.rewritten("rot13", plain.letters.char_indices().map(|(at, c)| (at, rot13(c)))));
+    views.push(plain.reversed());
+    views.push(plain.rewritten("rot13", plain.letters.chars().map(rot13).collect()));
     views.push(View { encoding: "leetspeak".to_owned(), ..plain.clone() }.lenient());
     if source.contains(['@', '$', '!', '|', '+']) {
         views.push(View::of("leetspeak", chars().map(|(c, origin)| (confused(c), origin))).lenient());
@@ -190,7 +224,7 @@ fn words(source: &str, plain: &View) -> Vec<Range<usize>> {
     for (at, letter) in plain.letters.char_indices() {
         let gap = at
             .checked_sub(1)
-            .and_then(|before| source.get(plain.origins[before].end as usize..plain.origins[at].start as usize));
+            .and_then(|before| source.get(plain.origin(before..at).end..plain.origin(at..at + 1).start));
         let continues =
             gap.unwrap_or_default().chars().all(|c| (is_hidden(c) && !c.is_whitespace()) || is_combining_mark(c));
         match words.last_mut().filter(|_| continues) {
@@ -205,23 +239,23 @@ fn words(source: &str, plain: &View) -> Vec<Range<usize>> {
 fn nato(plain: &View, words: &[Range<usize>]) -> View {
     static CODE: LazyLock<std::collections::HashMap<&str, &str>> =
         LazyLock::new(|| NATO.split(' ').filter_map(|pair| pair.split_once('=')).collect());
-    let mut view = View { encoding: "NATO alphabet".to_owned(), ignores_words: true, ..View::default() };
+    let mut spelling = Spelling::default();
     for range in words {
         let word = &plain.letters[range.clone()];
         let is_literal = word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_digit());
-        let origin = plain.origins[range.start].start..plain.origins[range.end - 1].end;
+        let origin = plain.origin(range.clone());
         CODE.get(word)
             .copied()
             .unwrap_or(if is_literal { word } else { " " })
             .chars()
-            .for_each(|letter| view.push(letter, origin.clone()));
+            .for_each(|letter| spelling.push(letter, &origin));
     }
-    view
+    spelling.view("NATO alphabet", true)
 }
 
 /// The first letter of each line, sentence or word. A number in that place stands whole, unless it numbers a list.
 fn initials(source: &str, plain: &View, words: &[Range<usize>], begins: fn(&str) -> bool) -> View {
-    let mut view = View { encoding: "acrostic".to_owned(), ignores_words: true, ..View::default() };
+    let mut spelling = Spelling::default();
     let (mut previous_end, mut is_due, mut next_number) = (0, true, 1);
     for range in words {
         let (word, origin) = (&plain.letters[range.clone()], plain.origin(range.clone()));
@@ -231,8 +265,8 @@ fn initials(source: &str, plain: &View, words: &[Range<usize>], begins: fn(&str)
             next_number += 1;
         } else if std::mem::take(&mut is_due) {
             let length = if word.bytes().all(|byte| byte.is_ascii_digit()) { word.len() } else { 1 };
-            word.chars().take(length).for_each(|letter| view.push(letter, origin.start as u32..origin.end as u32));
+            word.chars().take(length).for_each(|letter| spelling.push(letter, &origin));
         }
     }
-    view
+    spelling.view("acrostic", true)
 }
