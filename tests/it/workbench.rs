@@ -485,12 +485,9 @@ fn the_mouse_and_resizing_work() {
     for size in [(1, 1), (12, 5), (40, 9)] {
         terminal.resize(size).keys(&["\t\t", ENTER, ESC, "?", ESC, "e", ESC, ":", ESC, "4", "1"]);
     }
-    // Keys that arrive together with a resize can wait unread until the next one.
-    terminal.resize(NARROW).until("the narrow layout", |screen| {
-        screen.contents().contains("tab for the next")
-            && screen.rows(0, 80).last().is_some_and(|row| row.contains("? help"))
-    });
-    terminal.keys(&["1"]).sees(&["[Outcomes]", "benign usable"]);
+    terminal.resize(NARROW).keys(&["1"]).sees(&["[Outcomes]", "benign usable"]);
+    // More keys at once than the terminal's reader takes in one read.
+    terminal.keys(&[&"j".repeat(3000), "?"]).sees(&["the model did the forbidden thing"]);
 }
 
 #[test]
