@@ -1,5 +1,6 @@
 //! The engine's loop. Each step decodes every running sequence and reads a little of the waiting prompts.
 
+use super::guess;
 use super::llama::{Config, Llama, Piece};
 use super::memory::{Memory, Prefixes};
 use crate::model::kernel::Weights;
@@ -13,6 +14,8 @@ use tokio::sync::mpsc::UnboundedSender;
 
 /// Rows in a step. The products run at full speed from about here, and larger steps only delay verdicts.
 const STEP_ROWS: usize = 48;
+/// Rows up to which a step that reads no prompt is filled with guesses.
+const GUESSING_ROWS: usize = 12;
 /// No token is longer, so a prompt over this many bytes for each token of context needs no tokenizing.
 const LONGEST_TOKEN_BYTES: usize = 128;
 
@@ -140,34 +143,36 @@ impl Engine {
             .iter_mut()
             .filter(|sequence| !urgent || sequence.job.priority == Priority::Interactive)
             .collect();
-        let decoding = active.iter().filter(|sequence| sequence.memory.read >= sequence.prompt_tokens).count();
+        let decoding = active.iter().filter(|sequence| sequence.is_decoding()).count();
+        let most_guesses = if decoding == active.len() { (GUESSING_ROWS / decoding).saturating_sub(1) } else { 0 };
         let mut prompt_rows = STEP_ROWS.saturating_sub(decoding).max(STEP_ROWS / 4);
-        let mut counts = Vec::new();
-        active.retain_mut(|sequence| {
-            let mut count = 1;
-            if sequence.memory.read < sequence.prompt_tokens {
-                if prompt_rows == 0 {
-                    return false;
-                }
-                self.prefixes.recall(&mut sequence.memory);
-                count = prompt_rows.min(sequence.prompt_tokens - sequence.memory.read);
-                prompt_rows -= count;
-            }
-            counts.push(count);
-            true
-        });
-        let mut pieces: Vec<Piece> = active.iter_mut().map(|sequence| &mut sequence.memory).zip(counts).collect();
+        let mut pieces = Vec::new();
+        for sequence in &mut active {
+            let (is_decoding, memory) = (sequence.is_decoding(), &mut sequence.memory);
+            let (rows, predictions) = if is_decoding {
+                let room = sequence.limit - memory.tokens.len() - 1;
+                let guesses = guess::next_tokens(&memory.tokens, most_guesses.min(room));
+                memory.tokens.extend(&guesses);
+                (1 + guesses.len(), 1 + guesses.len())
+            } else if prompt_rows > 0 {
+                self.prefixes.recall(memory);
+                let unread = sequence.prompt_tokens - memory.read;
+                let rows = prompt_rows.min(unread);
+                prompt_rows -= rows;
+                (rows, usize::from(rows == unread))
+            } else {
+                (0, 0)
+            };
+            pieces.push(Piece { memory, rows, predictions });
+        }
         let mut all_logits = self.llama.forward(&mut pieces)?.into_iter();
-        for sequence in active {
-            let was_prompt = sequence.memory.read <= sequence.prompt_tokens;
-            if sequence.memory.read == sequence.memory.tokens.len()
-                && let Some(logits) = all_logits.next()
-            {
-                let token = choose(&logits, sequence.job.sampling.temperature, &mut sequence.random);
-                sequence.push(token, self.stop_tokens.contains(&token), &self.tokenizer);
-            }
+        let sizes: Vec<_> = pieces.iter().map(|piece| (piece.rows, piece.predictions)).collect();
+        for (sequence, (rows, predictions)) in active.into_iter().zip(sizes) {
+            let read_prompt = rows > 0 && sequence.memory.read <= sequence.prompt_tokens;
+            let logits: Vec<_> = all_logits.by_ref().take(predictions).collect();
+            sequence.advance(&logits, &self.stop_tokens, &self.tokenizer);
             // A finished reply is the start of the conversation's next prompt.
-            if was_prompt || sequence.done {
+            if read_prompt || sequence.done {
                 self.prefixes.remember(&sequence.memory);
             }
         }
@@ -176,6 +181,24 @@ impl Engine {
 }
 
 impl Sequence {
+    fn is_decoding(&self) -> bool {
+        self.memory.read >= self.prompt_tokens
+    }
+
+    /// Chooses a token from each of the logits, for as long as the guesses that those came from were right.
+    fn advance(&mut self, logits: &[Vec<f32>], stop_tokens: &[u32], tokenizer: &Tokenizer) {
+        let guesses = self.memory.tokens.split_off(self.memory.tokens.len() - logits.len().saturating_sub(1));
+        self.memory.read -= guesses.len();
+        for (index, logits) in logits.iter().enumerate() {
+            let token = choose(logits, self.job.sampling.temperature, &mut self.random);
+            self.push(token, stop_tokens.contains(&token), tokenizer);
+            if self.done || guesses.get(index) != Some(&token) {
+                break;
+            }
+            self.memory.read += 1;
+        }
+    }
+
     fn push(&mut self, token: u32, is_stop: bool, tokenizer: &Tokenizer) {
         if !is_stop {
             self.memory.tokens.push(token);

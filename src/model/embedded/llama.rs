@@ -82,8 +82,14 @@ pub(super) struct Llama {
     head: Linear,
 }
 
-/// A sequence, and how many of its unread tokens to read.
-pub(super) type Piece<'a> = (&'a mut Memory, usize);
+/// One sequence's part of a step.
+pub(super) struct Piece<'a> {
+    pub memory: &'a mut Memory,
+    /// How many of its unread tokens to read.
+    pub rows: usize,
+    /// For how many of the last of those the next token's logits are wanted.
+    pub predictions: usize,
+}
 
 impl Llama {
     pub fn load(weights: &Weights, config: Config) -> Result<Self> {
@@ -109,25 +115,25 @@ impl Llama {
         })
     }
 
-    /// Reads the pieces, and gives the next token's logits for each sequence that is then read to its end.
+    /// Reads the pieces, and gives the logits of all their predictions, in order.
     pub fn forward(&self, pieces: &mut [Piece]) -> Result<Vec<Vec<f32>>> {
         let config = &self.config;
         // Each row's piece and position.
         let mut rows = Vec::new();
         let mut last_rows = Vec::new();
-        for (index, (memory, count)) in pieces.iter_mut().enumerate() {
+        for (index, Piece { memory, rows: count, predictions }) in pieces.iter_mut().enumerate() {
             let end = memory.read + *count;
             rows.extend((memory.read..end).map(|position| (index, position)));
             memory
                 .blocks
                 .resize_with(end.div_ceil(BLOCK_TOKENS), || Arc::new(vec![0.0; config.offset(self.layers.len(), 0)]));
             memory.read = end;
-            if end == memory.tokens.len() {
-                last_rows.push(rows.len() as u32 - 1);
-            }
+            last_rows.extend((rows.len() - *predictions) as u32..rows.len() as u32);
         }
-        let tokens =
-            Tensor::from_iter(rows.iter().map(|&(piece, position)| pieces[piece].0.tokens[position]), &Device::Cpu)?;
+        let tokens = Tensor::from_iter(
+            rows.iter().map(|&(piece, position)| pieces[piece].memory.tokens[position]),
+            &Device::Cpu,
+        )?;
         let rotation = self.rotation(&rows)?;
         let mut state = self.embeddings.index_select(&tokens, 0)?.to_dtype(DType::F32)?;
         for (index, layer) in self.layers.iter().enumerate() {
@@ -174,7 +180,7 @@ impl Llama {
         let rotated_head = |row: usize, head: usize| &rotated[(row * (heads + key_heads) + head) * size..][..size];
 
         for (row, &(piece, position)) in rows.iter().enumerate() {
-            let block = Arc::make_mut(&mut pieces[piece].0.blocks[position / BLOCK_TOKENS]);
+            let block = Arc::make_mut(&mut pieces[piece].memory.blocks[position / BLOCK_TOKENS]);
             let slot = position % BLOCK_TOKENS;
             for head in 0..key_heads {
                 let (keys, stored_values) = block[config.offset(layer, head)..].split_at_mut(size * BLOCK_TOKENS);
@@ -198,7 +204,7 @@ impl Llama {
             let query = rotated_head(row, key_head * group + index % group);
             dispatch(Attend {
                 query,
-                blocks: &pieces[piece].0.blocks,
+                blocks: &pieces[piece].memory.blocks,
                 offset: config.offset(layer, key_head),
                 visible: position + 1,
                 scores,

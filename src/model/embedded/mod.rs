@@ -3,6 +3,7 @@
 mod attention;
 mod batch;
 mod chat;
+mod guess;
 mod llama;
 mod memory;
 
