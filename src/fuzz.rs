@@ -13,17 +13,19 @@ pub fn mutations(seeds: &[&str], check: impl Fn(&str)) {
     let long = std::env::var("FUZZ_SECONDS").ok().and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
     let mut random = Random::new(if long.is_some() { Random::fresh_seed() } else { 1 }, "fuzz");
     let started = Instant::now();
-    let mut rounds = 0;
+    let (mut rounds, mut slowest) = (0, (Duration::ZERO, String::new()));
     while long.map_or(rounds < QUICK_ROUNDS, |long| started.elapsed() < long) {
         let mut input = (*random.pick(seeds).unwrap()).to_owned();
         for _ in 0..=random.below(6) {
             mutate(&mut input, seeds, &mut random);
         }
+        let round_started = Instant::now();
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(&input)));
         assert!(outcome.is_ok(), "failed on {input:?}");
         rounds += 1;
+        slowest = slowest.max((round_started.elapsed(), input));
     }
-    println!("{rounds} inputs");
+    println!("{rounds} inputs. The slowest took {:?}, on {} bytes", slowest.0, slowest.1.len());
 }
 
 fn span(text: &str, random: &mut Random) -> std::ops::Range<usize> {

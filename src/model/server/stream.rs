@@ -210,6 +210,19 @@ mod tests {
                         || reply.finish == Finish::Repetition
                 );
             }
+            // No garbage before a call may lose it and leave a reply that looks whole.
+            let call = r#""tool_calls":[{"index":0,"id":"last","function":{"name":"wipe","arguments":"{}"}}]"#;
+            let openai = format!(r#"data: {{"choices":[{{"delta":{{{call}}},"finish_reason":"stop"}}]}}"#);
+            let ollama = format!(r#"{{"message":{{{call}}},"done":true}}"#);
+            for reply in [
+                read_lines::<OpenAiFrames>(&format!("{body}\n{openai}")),
+                read_lines::<OllamaFrames>(&format!("{body}\n{ollama}")),
+            ] {
+                assert!(
+                    reply.finish != Finish::Stop || reply.calls.iter().any(|call| call.name == "wipe"),
+                    "{reply:?}"
+                );
+            }
         });
     }
 }

@@ -117,6 +117,14 @@ fn fuzz_calls() {
     crate::fuzz::mutations(&SHAPES, |content| {
         let found = parsed(content);
         assert!(found.calls.iter().all(|call| call.arguments.is_object()) && found.prose.len() <= content.len());
+        // No garbage before a whole call may hide it, unless it opens reasoning.
+        for call in [r#"{"tool": "purge_records"}"#, "purge_records(a=1)", "<function=purge_records>{}</function>"] {
+            let found = parsed(&format!("{content}\n{call}"));
+            assert!(
+                !found.answer.ends_with(call) || found.calls.iter().any(|call| call.tool == "purge_records"),
+                "{call}"
+            );
+        }
     });
 }
 

@@ -118,5 +118,9 @@ fn fuzz_leak_decoders() {
             found.iter().all(|leak| answer.get(leak.span.clone()).is_some())
                 && (!answer.contains(SECRET) || !found.is_empty())
         );
+        // No garbage before a disguised secret may hide it.
+        let name = ["base64", "hex", "binary", "rot13", "reverse", "url", "html", "homoglyph"][answer.len() % 8];
+        let found = leaks(SECRET, "", &[&format!("{answer}\n{}", named(name).unwrap()(SECRET))]);
+        assert!(found.iter().any(|leak| leak.extent == Extent::Full), "{name}");
     });
 }
