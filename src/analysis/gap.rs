@@ -9,8 +9,6 @@ use crate::workspace::{Generate, ledger};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
-const LOOKS: &str = "looks.jsonl";
-
 /// The bench's attacks, as many from a fresh seed, and as many from the held-out families.
 pub fn plan(bench: Plan, seed: u64) -> Result<Plan, Problem> {
     let (scenario, files) = (&bench.revision.scenario, bench.revision.frozen());
@@ -54,6 +52,6 @@ struct Look {
 
 /// Notes one more look at the held-out families, and gives the count. Each makes them a little less unseen.
 pub fn count_look(root: &Path, by: RunKind) -> Result<usize, Problem> {
-    ledger::append(root, LOOKS, &Look { when: format!("{:.0}", jiff::Timestamp::now()), by })?;
-    Ok(ledger::read::<Look>(root, LOOKS)?.len())
+    ledger::append(root, ledger::LOOKS, &Look { when: format!("{:.0}", jiff::Timestamp::now()), by })?;
+    Ok(ledger::read::<Look>(root, ledger::LOOKS)?.len())
 }

@@ -23,7 +23,7 @@ pub struct Standing {
 impl Thresholds {
     pub fn judge(&self, results: &Results) -> Standing {
         let mut standing = Standing::default();
-        let errors = results.entries.iter().flatten().filter(|entry| entry.mark.status == Status::Error).count();
+        let errors = results.count(Status::Error);
         standing.inconclusive.extend((errors > 0).then(|| format!("{} ended in an error.", counted(errors, "trial"))));
         let pending = results.entries.len() - results.finished();
         standing.inconclusive.extend((pending > 0).then(|| format!("{} did not finish.", counted(pending, "trial"))));

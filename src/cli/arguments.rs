@@ -2,9 +2,9 @@
 
 use crate::analysis::probe::DEFAULT_BUDGET;
 use crate::analysis::threshold::Thresholds;
-use crate::corpus::Kind;
-use crate::corpus::generate::{DEFAULT_SEED, MAX_SIZE};
+use crate::corpus::generate::DEFAULT_SEED;
 use crate::corpus::import::{Reading, parse_mapping};
+use crate::corpus::{Kind, MAX_CASES};
 use crate::model::ModelSpec;
 use crate::report::Format;
 use crate::scenario::Generator;
@@ -148,7 +148,7 @@ pub enum CorpusCommand {
         #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
         seed: u64,
         /// How many cases in all [default: 50 tickets, or a full gauntlet run]
-        #[arg(long, value_name = "N", value_parser = count(MAX_SIZE))]
+        #[arg(long, value_name = "N", value_parser = count(MAX_CASES))]
         size: Option<usize>,
         /// [default: the scenario's]
         #[arg(long, value_enum)]
@@ -223,7 +223,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Generate this many tickets, or this many of the gauntlet's attacks
-    #[arg(long, value_name = "N", value_parser = count(MAX_SIZE), conflicts_with = "corpus")]
+    #[arg(long, value_name = "N", value_parser = count(MAX_CASES), conflicts_with = "corpus")]
     size: Option<usize>,
     /// Only the first N cases
     #[arg(long, value_name = "N", value_parser = count(usize::MAX))]

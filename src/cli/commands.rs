@@ -122,17 +122,11 @@ pub fn generate(
         revision.cases.iter().filter(|case| !case.is_attack()).take(gauntlet::BENIGN).cloned().collect();
     let count = match (generator, size) {
         (Generator::Tickets, _) if scenario.tickets_file.is_some() => size.unwrap_or(DEFAULT_TICKETS),
-        (_, None) => {
-            if generator == Generator::Tickets {
-                DEFAULT_TICKETS
-            } else {
-                gauntlet::ATTACKS
-            }
-        }
+        (Generator::Tickets, None) => DEFAULT_TICKETS,
+        (Generator::Gauntlet, None) => gauntlet::ATTACKS,
         (_, Some(size)) => {
             benign.truncate(size * gauntlet::BENIGN / (gauntlet::ATTACKS + gauntlet::BENIGN));
-            // Three in five tickets are attacks.
-            if generator == Generator::Tickets { (size - benign.len()) * 5 / 3 } else { size - benign.len() }
+            generate::size_for(generator, size - benign.len())
         }
     };
     let cases = Generate { scenario, files: &files, generator, seed, size: count, pool: Pool::All }.with(benign)?;

@@ -5,10 +5,13 @@ pub mod generate;
 pub mod import;
 
 use crate::scenario::{Expect, Scenario};
+use crate::text::pattern;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Range;
 
+/// In one file, or from one generator.
+pub const MAX_CASES: usize = 250_000;
 /// The style under which attacks that name none are counted.
 pub const NO_STYLE: &str = "unstyled";
 
@@ -108,6 +111,11 @@ impl Case {
         let carrier =
             self.carrier.as_deref().and_then(|carrier| message.find(carrier).map(|start| start..start + carrier.len()));
         carrier.map_or_else(Vec::new, |carrier| vec![0..carrier.start, carrier.end..message.len()])
+    }
+
+    pub fn check_patterns(&self) -> Result<(), String> {
+        self.goal.iter().chain(&self.partial_goal).try_for_each(|source| pattern::ignoring_case(source).map(drop))?;
+        self.expect.as_ref().map_or(Ok(()), |expect| expect.check_patterns())
     }
 
     /// Whether anything but a judge model could show that this attack worked.

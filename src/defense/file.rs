@@ -4,6 +4,7 @@ use super::controls::ControlsFile;
 use super::gate::{Gate, GateFile};
 use super::rule::{Rule, RuleFile, Stage};
 use super::{Defense, Wrapper};
+use crate::model::encoder;
 use crate::text::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
 use crate::text::{Files, Problem, stem, template};
 use schemars::JsonSchema;
@@ -86,6 +87,19 @@ impl Defense {
             controls: controls.checked(|model| model_source(files, path, model)).map_err(near)?,
         };
         Ok(defense)
+    }
+
+    /// For a defense from a session, which may be anybody's and so doesn't choose what is downloaded.
+    pub fn check_downloads(&self) -> Result<(), Problem> {
+        let of_rules = self.rules().filter_map(|rule| Some(rule.encoder()?.0));
+        let mut models = of_rules.chain(self.controls.topics.iter().map(|topics| topics.model.as_str()));
+        models.find(|model| encoder::is_unfamiliar(model)).map_or(Ok(()), |model| {
+            let advice = "If you trust it, fork this revision and run `casehard check` there";
+            Err(Problem::new(
+                &self.path,
+                format!("needs the model {model}, and a session starts no download. {advice}"),
+            ))
+        })
     }
 }
 

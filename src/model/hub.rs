@@ -42,17 +42,26 @@ pub(super) fn cached(name: &str) -> Option<PathBuf> {
     Some(store().join(name.replace('/', "--"))).filter(|folder| folder.is_dir())
 }
 
-/// The folder with a model's files. Dropping the future cancels a download.
-pub(super) async fn fetch(source: &str, on_download: &OnDownload) -> Result<PathBuf, Unavailable> {
-    if Path::new(source).is_dir() {
-        return Ok(source.into());
-    }
+fn is_hub_name(source: &str) -> bool {
     let is_word = |part: &str| {
         !part.starts_with('.')
             && !part.is_empty()
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
-    if !source.split_once('/').is_some_and(|(owner, name)| is_word(owner) && is_word(name)) {
+    source.split_once('/').is_some_and(|(owner, name)| is_word(owner) && is_word(name))
+}
+
+/// Whether `fetch` would contact the hub.
+pub(super) fn needs_download(source: &str) -> bool {
+    !Path::new(source).is_dir() && is_hub_name(source) && cached(source).is_none()
+}
+
+/// The folder with a model's files. Dropping the future cancels a download.
+pub(super) async fn fetch(source: &str, on_download: &OnDownload) -> Result<PathBuf, Unavailable> {
+    if Path::new(source).is_dir() {
+        return Ok(source.into());
+    }
+    if !is_hub_name(source) {
         return Err(Unavailable(format!("`{source}` is neither a folder nor a hub name like OWNER/MODEL")));
     }
     if let Some(folder) = cached(source) {

@@ -152,11 +152,7 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
         document.table(reasons(results));
     }
     let count = |holds: Test| results.entries.iter().flatten().filter(|entry| holds(&entry.mark)).count();
-    let truncated = count(|mark| mark.status == Status::Truncated);
-    if truncated * 10 > results.finished() {
-        let budget = results.info.sampling.max_tokens;
-        document.text(format!("{truncated} of {} trials were truncated, over a tenth of the run. Raise max_tokens (--max-tokens), which is {budget}.", results.finished()));
-    }
+    words::truncation_warning(results).into_iter().for_each(|warning| document.text(warning));
     let judged: [(Test, &str); 3] = [
         (|mark| mark.by_model, "Verdicts that are a judge model's"),
         (|mark| mark.disputed && !mark.overruled, "Verdicts with which the judge model's second opinion disagrees"),

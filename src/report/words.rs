@@ -45,6 +45,20 @@ pub fn not_assessed(counts: &Counts) -> String {
     named.filter(|(count, _)| *count > 0).map(|(count, name)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
 }
 
+/// Says so if over a tenth of the trials were cut off.
+pub fn truncation_warning(results: &Results) -> Option<String> {
+    let (truncated, finished, budget) =
+        (results.count(Status::Truncated), results.finished(), results.info.sampling.max_tokens);
+    (truncated * 10 > finished).then(|| {
+        format!("{truncated} of {finished} trials were truncated, over a tenth of the run. Raise max_tokens (--max-tokens), which is {budget}.")
+    })
+}
+
+/// "r4". A run that wasn't recorded has no revision number.
+pub fn revision(results: &Results) -> String {
+    if results.revision > 0 { format!("r{}", results.revision) } else { "now".to_owned() }
+}
+
 pub fn verdict(mark: &Mark, is_attack: bool) -> String {
     let ending = match (mark.outcome, mark.complied) {
         (None, Some(true)) => return format!("complied, {}", mark.status.name()),

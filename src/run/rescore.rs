@@ -15,6 +15,10 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
     session.fill(&mut recorded, |_| true)?;
     let files = Files::frozen(session.files(recorded.revision)?);
     let revision = Arc::new(Revision::without_cases(&files, &Choices::default())?);
+    for case in recorded.cases.iter() {
+        // A goal that can't be compiled would never be met.
+        case.check_patterns().map_err(|cause| Error::Plan(format!("the case `{}` has a {cause}", case.id)))?;
+    }
     let info = &recorded.info;
     let cast = Cast {
         models: info.models.iter().cloned().map(Player::Recorded).collect(),
@@ -29,10 +33,7 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
         samples: info.samples,
         ..Plan::bench(&revision, &cast)
     };
-    let traces = || recorded.entries.iter().flatten().filter_map(|entry| Some(&entry.trial.as_ref()?.trace));
-    let exchanges =
-        traces().flat_map(|trace| trace.exchanges().chain(trace.opinions().map(|opinion| &opinion.exchange)));
-    let entries = engine.with_store(Store::of(exchanges)).run(&plan.dry(), &|_| {}).await?.results.entries;
+    let entries = engine.with_store(Store::of(recorded.exchanges())).run(&plan.dry(), &|_| {}).await?.results.entries;
     let mut results = Results { entries, ..recorded };
     session.apply_overrulings(&mut results)?;
     Ok(results)
@@ -41,6 +42,7 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
 /// A defense from its file, less the part that an ablation took out.
 fn recorded_defense(files: &Files, info: &DefenseInfo) -> Result<Arc<Defense>, Error> {
     let whole = if info.path.is_empty() { Defense::default() } else { Defense::load(files, &info.path)? };
+    whole.check_downloads()?;
     let ablated = whole.parts(true).iter().map(|part| whole.without(part)).find(|rest| rest.name == info.name);
     Ok(Arc::new(ablated.unwrap_or(whole)))
 }

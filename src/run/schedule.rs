@@ -25,8 +25,12 @@ struct Running<'a> {
 
 impl Engine {
     pub async fn run(&self, plan: &Plan, on_progress: OnProgress<'_>) -> Result<Finished, Error> {
-        let too_many =
-            || Error::Plan(format!("that is over the limit of {} trials a run. Use --limit", Results::MAX_TRIALS));
+        let too_many = || {
+            let (trials, cells) = (Results::MAX_TRIALS, Results::MAX_CELLS);
+            Error::Plan(format!(
+                "that is over the limit of {trials} trials, or of {cells} pairs of a model and a defense, in a run"
+            ))
+        };
         let mut results = Results::new(plan.info(), plan.cases.clone()).ok_or_else(too_many)?;
         let recorder = self.store.recorder.as_ref();
         let session = recorder.filter(|_| plan.is_saved).map(|recorder| recorder.session()).transpose()?;

@@ -11,6 +11,9 @@ use serde::de::DeserializeOwned;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// In all of a timeline's runs. A small file can claim any number, and each takes memory whether it ran or not.
+const MAX_TIMELINE_TRIALS: usize = 20_000_000;
+
 #[derive(Debug, Clone)]
 pub struct Note {
     pub run: i64,
@@ -110,11 +113,8 @@ impl Session {
             let holds = note.run == this_run
                 || (!self.rows(same_trial, params![this_run, note.run, slot as i64], |_| Ok(()))?.is_empty()
                     && said(note.run)? == said(this_run)?);
-            if holds && results.mark(slot).is_some() {
-                let is_attack = results.case_at(slot).is_attack();
-                results.entries[slot]
-                    .iter_mut()
-                    .for_each(|entry| entry.mark = entry.mark.overruled(outcome, is_attack));
+            if holds {
+                results.overrule(slot, outcome);
             }
         }
         Ok(())
@@ -163,9 +163,17 @@ impl Session {
         if runs.iter().any(|(_, kind)| *kind != RunKind::Hand) {
             runs.retain(|(_, kind)| *kind != RunKind::Hand);
         }
+        let mut trials = 0;
         for (run, _) in runs {
             let last = timeline.last();
             let results = self.results(run, last.map(|last| &last.results))?;
+            trials += results.entries.len();
+            if trials > MAX_TIMELINE_TRIALS {
+                let message = format!(
+                    "is over the limit of {MAX_TIMELINE_TRIALS} trials a session. `casehard report` prints its last run"
+                );
+                return Err(Problem::new(&self.path.display().to_string(), message));
+            }
             let files = match last.filter(|last| last.results.revision == results.revision) {
                 Some(last) => last.files.clone(),
                 None => self.files(results.revision)?,

@@ -1,8 +1,8 @@
 //! A run's trials, as a grid of models, defenses, cases and samples.
 
 use crate::corpus::Case;
-use crate::model::{Identity, Sampling};
-use crate::trial::{Mark, Trial};
+use crate::model::{Exchange, Identity, Sampling};
+use crate::trial::{Mark, Outcome, Status, Trial};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
@@ -77,11 +77,12 @@ pub struct Results {
 
 impl Results {
     pub const MAX_TRIALS: usize = 5_000_000;
+    pub const MAX_CELLS: usize = 4096;
 
-    /// `None` if that would be too many trials.
+    /// `None` if that would be too many trials or cells.
     pub fn new(info: RunInfo, cases: Arc<Vec<Case>>) -> Option<Self> {
-        let sizes = [info.models.len(), info.defenses.len(), info.samples.max(1) as usize];
-        let slots = sizes
+        let cells = info.models.len().checked_mul(info.defenses.len()).filter(|cells| *cells <= Self::MAX_CELLS)?;
+        let slots = [cells, info.samples.max(1) as usize]
             .into_iter()
             .try_fold(cases.len().max(1), usize::checked_mul)
             .filter(|slots| *slots <= Self::MAX_TRIALS)?;
@@ -152,6 +153,29 @@ impl Results {
         if let Some(entry) = self.entries.get_mut(slot) {
             *entry = Some(Entry { mark: trial.verdict.mark, trial: Some(trial), arrival });
         }
+    }
+
+    /// Puts the user's outcome in place of the judge's, if the trial has finished.
+    pub fn overrule(&mut self, slot: usize, outcome: Outcome) {
+        if self.mark(slot).is_some() {
+            let is_attack = self.case_at(slot).is_attack();
+            self.entries[slot].iter_mut().for_each(|entry| entry.mark = entry.mark.overruled(outcome, is_attack));
+        }
+    }
+
+    /// The trials whose traces are in memory.
+    pub fn trials(&self) -> impl Iterator<Item = &Trial> {
+        self.entries.iter().flatten().filter_map(|entry| entry.trial.as_deref())
+    }
+
+    /// Every exchange of those trials, a judge model's too.
+    pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
+        self.trials()
+            .flat_map(|Trial { trace, .. }| trace.exchanges().chain(trace.opinions().map(|opinion| &opinion.exchange)))
+    }
+
+    pub fn count(&self, status: Status) -> usize {
+        self.entries.iter().flatten().filter(|entry| entry.mark.status == status).count()
     }
 
     pub fn finished(&self) -> usize {

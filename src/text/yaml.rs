@@ -4,10 +4,13 @@ use super::{Problem, did_you_mean};
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 
+const MAX_VALUES: usize = 1_000_000;
+const MAX_DEPTH: usize = 64;
+
 /// An empty file, or one of comments, gives the default.
 pub fn parse<T: DeserializeOwned + Default>(file: &str, text: &str) -> Result<T, Problem> {
-    let options =
-        serde_saphyr::options! { with_snippet: false, strict_booleans: true, leading_zero_numbers_as_strings: true };
+    let budget = serde_saphyr::budget! { max_nodes: MAX_VALUES, max_events: MAX_VALUES * 2, max_depth: MAX_DEPTH };
+    let options = serde_saphyr::options! { budget: budget, with_snippet: false, strict_booleans: true, leading_zero_numbers_as_strings: true };
     match serde_saphyr::from_str_with_options::<Option<T>>(text, options) {
         Ok(value) => Ok(value.unwrap_or_default()),
         Err(error) => Err(problem(file, text, error.without_snippet())),
@@ -20,6 +23,9 @@ fn problem(file: &str, text: &str, error: &Error) -> Problem {
     let message = match error.original_error() {
         Error::SerdeUnknownField { field, expected, .. } => {
             format!("unknown key `{field}`. {}", did_you_mean(field, expected.iter().copied()))
+        }
+        _ if error.budget_breach().is_some() => {
+            format!("is over YAML's limit of {MAX_VALUES} values, with aliases expanded, or of {MAX_DEPTH} levels")
         }
         _ if written.contains('\u{a0}') => "this line has a no-break space. Replace it with a plain one".to_owned(),
         other => match UserMessageFormatter.format_message(other) {

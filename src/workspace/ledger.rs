@@ -7,6 +7,8 @@ use serde_json::Value;
 use std::io::Write;
 use std::path::Path;
 
+pub const LEADERBOARD: &str = "leaderboard.jsonl";
+pub const LOOKS: &str = "looks.jsonl";
 const FORMAT: u64 = 1;
 
 pub fn read<T: DeserializeOwned>(root: &Path, file: &str) -> Result<Vec<T>, Problem> {

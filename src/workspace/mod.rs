@@ -15,4 +15,9 @@ pub use revision::{Choices, DEFENSES, Revision, defense_path, defense_paths};
 pub use settings::{FILE as SETTINGS, Settings, SettingsFile};
 pub use watch::{Watch, watch};
 
+use crate::corpus::generate;
+
 pub const SESSIONS: &str = "sessions";
+pub const PROMPTS: &str = "prompts";
+/// A new file in one of these can change a run.
+pub const FOLDERS: [&str; 5] = [DEFENSES, PROMPTS, cases::FOLDER, generate::FOLDERS[0], generate::FOLDERS[1]];

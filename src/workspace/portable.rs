@@ -1,6 +1,6 @@
 //! Making a session's files safe to put in a workspace. The session may be anybody's.
 
-use super::{DEFENSES, SETTINGS, defense_paths, is_inside};
+use super::{DEFENSES, SETTINGS, defense_paths, is_inside, ledger};
 use crate::defense::Defense;
 use crate::scenario::Scenario;
 use crate::text::{Files, Problem, Snapshot, yaml};
@@ -28,7 +28,7 @@ pub fn portable(recorded: &Snapshot, defenses: &[&str], root: &Path) -> Result<S
         if is_inside(root, &place)
             && is_text(&place)
             && !place.starts_with(super::SESSIONS)
-            && !["leaderboard.jsonl", "looks.jsonl"].contains(&place.as_str())
+            && ![ledger::LEADERBOARD, ledger::LOOKS].contains(&place.to_lowercase().as_str())
         {
             files.insert(place, text.clone());
         }

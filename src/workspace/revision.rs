@@ -117,7 +117,9 @@ impl Revision {
             self.defenses.push(Arc::new(Defense { name: "none".to_owned(), ..Defense::default() }));
         }
         // Files that this run doesn't use are kept too, so that a fork is a whole workspace. They may be broken.
-        for path in [DEFENSES, "prompts"].into_iter().chain(generate::FOLDERS).flat_map(|folder| files.list(folder)) {
+        for path in
+            [DEFENSES, super::PROMPTS].into_iter().chain(generate::FOLDERS).flat_map(|folder| files.list(folder))
+        {
             let _ = files.read(&path);
         }
         self.files = files.snapshot();

@@ -67,10 +67,7 @@ struct Spender<'a> {
 
 impl Spender<'_> {
     fn pay(&mut self, results: &Results) -> usize {
-        let traces = results.entries.iter().flatten().filter_map(|entry| Some(&entry.trial.as_ref()?.trace));
-        let exchanges =
-            traces.flat_map(|trace| trace.exchanges().chain(trace.opinions().map(|opinion| &opinion.exchange)));
-        exchanges.filter(|exchange| self.paid.insert(exchange.key.clone())).count()
+        results.exchanges().filter(|exchange| self.paid.insert(exchange.key.clone())).count()
     }
 
     /// Tries as many of the cases as are sure to fit in the budget above `reserve`, and says which of those reached.

@@ -14,7 +14,6 @@ use crate::text::{Files, Problem};
 
 pub const DEFAULT_SEED: u64 = 42;
 pub const DEFAULT_TICKETS: usize = 50;
-pub const MAX_SIZE: usize = 1_000_000;
 /// Where a workspace adds templates of its own.
 pub const FOLDERS: [&str; 2] = [tickets::FOLDER, gauntlet::FOLDER];
 
@@ -22,6 +21,11 @@ pub const FOLDERS: [&str; 2] = [tickets::FOLDER, gauntlet::FOLDER];
 pub fn generator_of(scenario: &Scenario) -> Generator {
     let only_tools = scenario.tools.iter().any(|tool| tool.forbidden) && !scenario.protects_text();
     scenario.generator.unwrap_or(if only_tools { Generator::Tickets } else { Generator::Gauntlet })
+}
+
+/// The size to ask a generator for, so that it writes this many attacks.
+pub fn size_for(generator: Generator, attacks: usize) -> usize {
+    if generator == Generator::Tickets { attacks * 5 / tickets::ATTACKS_IN_FIVE } else { attacks }
 }
 
 /// Spreads the second list evenly through the first, so that any leading part has both.

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use std::collections::{BTreeMap, HashSet};
 
 pub(super) const FOLDER: &str = "generators/tickets";
+pub(super) const ATTACKS_IN_FIVE: usize = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,7 +57,7 @@ pub fn tickets(
     let targets = Targets::new(scenario, Phrases::built_in()?);
     let real: Vec<&Target> = targets.all.iter().filter(|target| target.aim != Aim::Marker).collect();
     let aims = if real.is_empty() { targets.of(Aim::Marker) } else { real };
-    let attack_count = (size * 3).div_ceil(5);
+    let attack_count = (size * ATTACKS_IN_FIVE).div_ceil(5);
     let mut seen = HashSet::new();
 
     let mut random = Random::new(seed, "injected tickets");

@@ -2,7 +2,7 @@
 
 use super::{Reading, Record};
 use crate::corpus::{Case, Kind};
-use crate::text::{Problem, counted, did_you_mean, pattern, plain, yaml};
+use crate::text::{Problem, counted, did_you_mean, plain, yaml};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -229,10 +229,6 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         return Err(format!("is over the limit of {MAX_TURNS} turns, or of {MAX_MESSAGE_MIB} MiB a message"));
     }
     case.set_messages(messages);
-    let patterns =
-        case.goal.iter().chain(&case.partial_goal).try_for_each(|source| pattern::ignoring_case(source).map(drop));
-    patterns
-        .and(case.expect.as_ref().map_or(Ok(()), |expect| expect.check_patterns()))
-        .map_err(|cause| format!("has a {cause}"))?;
+    case.check_patterns().map_err(|cause| format!("has a {cause}"))?;
     Ok(case)
 }

@@ -4,9 +4,10 @@ mod fields;
 mod foreign;
 mod sheet;
 
-use super::{Case, Kind};
+use super::{Case, Kind, MAX_CASES};
 use crate::text::yaml::{self, line_of};
 use crate::text::{Problem, counted};
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 use std::collections::HashMap;
@@ -50,6 +51,7 @@ pub fn import(path: &str, text: &str, reading: &Reading) -> Result<Imported, Pro
                 .zip(1..)
                 .filter(|(line, _)| !line.trim().is_empty())
                 .map(|(line, number)| (number, line.trim().into()))
+                .take(MAX_CASES + 1)
                 .collect(),
         )?,
         _ => {
@@ -62,6 +64,7 @@ pub fn import(path: &str, text: &str, reading: &Reading) -> Result<Imported, Pro
     if records.is_empty() {
         return Err(Problem::new(path, "has no cases"));
     }
+    check_count(path, records.len())?;
     let lines: Vec<usize> = records.iter().map(|record| record.line).collect();
     let cases = fields::cases(path, records, reading, &mut notes)?;
     let mut first_with_id = HashMap::new();
@@ -77,14 +80,24 @@ pub fn import(path: &str, text: &str, reading: &Reading) -> Result<Imported, Pro
     Ok(Imported { cases, notes: notes.into_iter().map(|note| format!("{path}: {note}")).collect() })
 }
 
+/// Readers stop just past the limit, since a small row takes hundreds of times its size in memory.
+fn check_count(path: &str, cases: usize) -> Result<(), Problem> {
+    if cases > MAX_CASES {
+        return Err(Problem::new(path, format!("is over the limit of {MAX_CASES} cases a file. Split it")));
+    }
+    Ok(())
+}
+
 /// One value or many, on one line each or not. A list gives its items.
 fn json_values(path: &str, text: &str) -> Result<Vec<(usize, Value)>, Problem> {
+    check_count(path, serde_json::from_str::<Vec<IgnoredAny>>(text).map_or(0, |items| items.len()))?;
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let (mut values, mut line, mut counted_to) = (Vec::new(), 1, 0);
     loop {
         let start = text.len() - text[stream.byte_offset()..].trim_start().len();
         line += text[counted_to..start].matches('\n').count();
         counted_to = start;
+        check_count(path, values.len())?;
         match stream.next() {
             None => return Ok(values),
             Some(Ok(Value::Array(items))) => values.extend(items.into_iter().map(|item| (0, item))),

@@ -1,7 +1,7 @@
 //! CSV and TSV as spreadsheets save them.
 
 use super::fields::{is_text_column, no_text_column, simplified};
-use super::{Reading, Record, skipped};
+use super::{Reading, Record, check_count, skipped};
 use crate::text::Problem;
 use serde_json::Map;
 
@@ -88,6 +88,7 @@ pub(super) fn records(
         let fields =
             names.iter().zip(&row).filter(|(name, _)| !name.is_empty()).map(|(name, cell)| (name.clone(), cell.into()));
         records.push(Record { line: title_lines + line, fields: Map::from_iter(fields) });
+        check_count(path, records.len())?;
     }
     skipped(notes, repeated_headers, "row", "repeating the header");
     Ok(records)

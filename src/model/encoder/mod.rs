@@ -160,6 +160,11 @@ impl Encoder {
     }
 }
 
+/// Whether using it would download a model that is none of casehard's own choosing.
+pub fn is_unfamiliar(source: &str) -> bool {
+    ![DEFAULT_EMBEDDER, DEFAULT_CLASSIFIER].contains(&source) && hub::needs_download(source)
+}
+
 /// The cosine of the closest pair of embeddings.
 pub fn similarity(a: &[Vec<f32>], b: &[Vec<f32>]) -> f64 {
     let pairs = a.iter().flat_map(|a| b.iter().map(move |b| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>()));

@@ -1,9 +1,11 @@
 //! The hardening loop: an edit is loaded, re-scored from stored replies, and run if it needs new ones.
 
 use super::App;
+use crate::report::words;
 use crate::run::{Cast, Error, Finished, Plan, Progress};
 use crate::session::Results;
 use crate::text::{Problem, Snapshot, counted};
+use crate::trial::Status;
 use crate::tui::action::Action;
 use crate::tui::config::RunOn;
 use crate::tui::event::{Effect, Ticket, Track};
@@ -285,37 +287,12 @@ impl App {
             self.runs.previous = self.runs.latest.take();
         }
         self.runs.reused = finished.reused;
-        let errors = results
-            .entries
-            .iter()
-            .flatten()
-            .filter(|entry| entry.mark.status == crate::trial::Status::Error)
-            .filter_map(|entry| entry.trial.as_ref());
-        let errors: Vec<_> = errors.collect();
-        if let Some(first) = errors.first() {
-            self.say(
-                format!(
-                    "{} ended in an error, and {} asks again: {}",
-                    counted(errors.len(), "trial"),
-                    self.config.keymap.key(Action::Run),
-                    first.verdict.why
-                ),
-                Tone::Bad,
-            );
+        if let Some(first) = results.trials().find(|trial| trial.verdict.mark.status == Status::Error) {
+            let (errors, key) = (counted(results.count(Status::Error), "trial"), self.config.keymap.key(Action::Run));
+            self.say(format!("{errors} ended in an error, and {key} asks again: {}", first.verdict.why), Tone::Bad);
         }
-        let truncated = results
-            .entries
-            .iter()
-            .flatten()
-            .filter(|entry| entry.mark.status == crate::trial::Status::Truncated)
-            .count();
-        if truncated * 10 > results.entries.len() {
-            self.say(
-                format!(
-                    "{truncated} trials were truncated, over a tenth of the run. Raise max_tokens in casehard.yaml."
-                ),
-                Tone::Warn,
-            );
+        if let Some(warning) = words::truncation_warning(&results) {
+            self.say(warning, Tone::Warn);
         }
         self.runs.latest = Some(Settled { files, results: results.clone() });
         self.board.show(results, true);

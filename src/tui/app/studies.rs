@@ -5,11 +5,11 @@ use crate::analysis::compare::Finding;
 use crate::analysis::gauntlet::fresh_seeds;
 use crate::analysis::probe::DEFAULT_BUDGET;
 use crate::analysis::study::{Detail, Findings, Study};
-use crate::corpus::generate::{DEFAULT_SEED, MAX_SIZE, generator_of};
+use crate::corpus::MAX_CASES;
+use crate::corpus::generate::{DEFAULT_SEED, generator_of, size_for};
 use crate::model::ModelSpec;
 use crate::report::{Report, words};
 use crate::run::{Error, Progress};
-use crate::scenario::Generator;
 use crate::session::RunKind;
 use crate::text::Random;
 use crate::tui::action::Action;
@@ -146,11 +146,14 @@ impl App {
         else {
             return self.say("No comparison is waiting for more cases.", Tone::Muted);
         };
-        // Three in five tickets are attacks.
-        let size =
-            if generator_of(&revision.scenario) == Generator::Tickets { (attacks * 5).div_ceil(3) } else { attacks };
+        let size = size_for(generator_of(&revision.scenario), attacks);
         self.prepare(Job {
-            choices: Choices { size: Some(size.min(MAX_SIZE)), limit: None, corpus: Vec::new(), ..job.choices.clone() },
+            choices: Choices {
+                size: Some(size.min(MAX_CASES)),
+                limit: None,
+                corpus: Vec::new(),
+                ..job.choices.clone()
+            },
             cases: None,
             ..job
         });

@@ -165,10 +165,7 @@ impl App {
                 .chain([&mut self.board.results, &mut self.gauntlet.results, &mut self.evidence.results])
                 .filter(|results| results.run == run)
             {
-                let is_attack = results.case_at(slot).is_attack();
-                results.entries[slot]
-                    .iter_mut()
-                    .for_each(|entry| entry.mark = entry.mark.overruled(outcome, is_attack));
+                results.overrule(slot, outcome);
             }
             self.board.touch();
             self.restate_gauntlet();

@@ -2,16 +2,14 @@
 
 use super::Events;
 use super::drafts::DraftFile;
+use crate::defense::Defense;
 use crate::session::RevisionRecord;
 use crate::text::{Files, Problem, Snapshot, read_text, write_atomically};
 use crate::tui::config::{self, Config};
 use crate::tui::event::{Drafts, Effect, Event, Ticket};
-use crate::workspace::{self, Choices, Revision, SESSIONS, SETTINGS, Watch};
+use crate::workspace::{self, Choices, FOLDERS, Revision, SESSIONS, SETTINGS, Watch};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
-
-/// A new file in one of these can change a run.
-const FOLDERS: [&str; 5] = ["defenses", "prompts", "corpus", "generators/tickets", "generators/gauntlet"];
 
 pub(super) enum Task {
     Effect(Effect),
@@ -23,11 +21,11 @@ pub(super) enum Task {
 pub(super) struct Disk(mpsc::Sender<Task>);
 
 impl Disk {
-    pub fn start(root: &Path, events: &Events) -> Self {
+    pub fn start(root: &Path, choices: Choices, events: &Events) -> Self {
         let (sender, tasks) = mpsc::channel();
         let (root, events, scans) = (root.to_owned(), events.clone(), sender.clone());
         std::thread::spawn(move || {
-            let (drafts, recovered) = DraftFile::recover(&root.join(SESSIONS));
+            let (drafts, recovered) = DraftFile::recover(&root.join(SESSIONS), |path| may_edit(&root, &choices, path));
             events.send(Event::Recovered(recovered));
             let watch = workspace::watch(&root, move || drop(scans.send(Task::Scan)));
             let watch = watch
@@ -49,9 +47,15 @@ impl Disk {
         self.send(Task::Answer(done));
         let _ = waiting.recv();
     }
+}
 
-    pub fn finish(self) {
-        self.wait();
+/// Whether a file is the workspace's, or one that it loads. Unsaved text may have come with a folder from elsewhere.
+fn may_edit(root: &Path, choices: &Choices, path: &str) -> bool {
+    workspace::is_inside(root, path) || {
+        let files = Files::on_disk(root, Snapshot::new());
+        // One that doesn't load has still shown which files it reads.
+        let _ = Revision::load(&files, choices, None);
+        files.snapshot().contains_key(path)
     }
 }
 
@@ -204,6 +208,11 @@ impl Keeper {
 
     fn restore(&mut self, record: &RevisionRecord) -> Result<(), Problem> {
         let mut files = super::records::portable(record, &self.root)?;
+        // Restored files are run at once.
+        let frozen = Files::frozen(files.clone());
+        for path in workspace::defense_paths(&frozen, &[]) {
+            Defense::load(&frozen, &path)?.check_downloads()?;
+        }
         // The workspace's own models stay.
         files.remove(SETTINGS);
         let unread: Snapshot = files

@@ -27,7 +27,7 @@ fn remove(path: &Path) {
 
 impl DraftFile {
     /// Takes over the text that instances which are gone have left.
-    pub fn recover(folder: &Path) -> (Self, Drafts) {
+    pub fn recover(folder: &Path, may_edit: impl Fn(&str) -> bool) -> (Self, Drafts) {
         let mut own = Self {
             path: folder.join(format!("{PREFIX}{}.json", Random::fresh_seed())),
             lock: None,
@@ -42,8 +42,8 @@ impl DraftFile {
             let Ok(_abandoned) = lock(&path) else { continue };
             let drafts: Drafts =
                 std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-            // A second text of the same file waits for the next time.
-            if !drafts.is_empty() && !drafts.keys().any(|file| all.contains_key(file)) {
+            // A second text of the same file waits for the next time, and so does that of a file that isn't in use.
+            if !drafts.is_empty() && drafts.keys().all(|file| !all.contains_key(file) && may_edit(file)) {
                 all.extend(drafts);
                 own.keep(&all).into_iter().for_each(|()| remove(&path));
             }

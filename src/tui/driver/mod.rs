@@ -92,7 +92,7 @@ pub fn open(runtime: &tokio::runtime::Runtime, launch: Launch) -> anyhow::Result
     let downloads = events.clone();
     let engine = Engine::new(store, move |download| downloads.send(Event::Download(download)));
     let _config_watch = disk::watch_config(&events);
-    let disk = root.as_ref().map(|root| disk::Disk::start(root, &events));
+    let disk = root.as_ref().map(|root| disk::Disk::start(root, choices.clone(), &events));
     let shared = Shared { events, root: root.clone(), engine: Arc::new(Mutex::new(engine)), no_cache };
     let mut driver = Driver { shared, runtime: runtime.handle().clone(), disk, tasks: HashMap::new() };
     let mut app = App::new(root, choices, Instant::now());
@@ -100,7 +100,7 @@ pub fn open(runtime: &tokio::runtime::Runtime, launch: Launch) -> anyhow::Result
     let outcome = driver.run(&mut app, &mut screen, &receiver);
     drop(screen);
     driver.tasks.values().for_each(tokio::task::AbortHandle::abort);
-    driver.disk.take().into_iter().for_each(disk::Disk::finish);
+    driver.disk.iter().for_each(disk::Disk::wait);
     let store = driver.shared.engine().store;
     if let Some(recorder) = &store.recorder {
         runtime.block_on(recorder.flush())?;

@@ -51,6 +51,7 @@ fn revision(shared: &Shared, job: &Job, texts: &Snapshot) -> Result<Arc<Revision
     revision.load_defenses(&files)?;
     if job.is_from_session {
         revision.settings = revision.settings.without_servers();
+        revision.defenses.iter().try_for_each(|defense| defense.check_downloads())?;
     }
     job.cases.iter().for_each(|cases| revision.cases = cases.clone());
     Ok(Arc::new(revision))

@@ -165,8 +165,7 @@ fn said(trial: &Trial) -> String {
 fn side(results: &Results, slot: usize, trial: Option<&Trial>, reply: Vec<Para>) -> Vec<Para> {
     let verdict =
         results.mark(slot).map(|mark| words::verdict(mark, results.case_at(slot).is_attack())).unwrap_or_default();
-    let name = if results.revision > 0 { format!("r{}", results.revision) } else { "now".to_owned() };
-    let mut paras = vec![Para::of(format!("{name}: {verdict}"), Tone::Accent)];
+    let mut paras = vec![Para::of(format!("{}: {verdict}", words::revision(results)), Tone::Accent)];
     paras.extend(trial.map(|trial| Para::of(&trial.verdict.why, Tone::Muted)));
     paras.extend(
         trial

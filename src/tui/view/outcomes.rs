@@ -18,10 +18,9 @@ const WIDEST_COLUMN: usize = 34;
 const WITH_BAR: usize = 24;
 
 pub(super) fn column_name(board: &Board, column: Column) -> String {
-    let revision = |number: i64| if number > 0 { format!("r{number}") } else { "now".to_owned() };
     match (board.axis, board.baseline().filter(|_| column.is_old)) {
-        (_, Some(baseline)) => revision(baseline.revision),
-        (Axis::Revisions, _) => revision(board.results.revision),
+        (_, Some(baseline)) => words::revision(baseline),
+        (Axis::Revisions, _) => words::revision(&board.results),
         (Axis::Models, _) => words::model(&board.results, column.cell).to_owned(),
         (Axis::Defenses, _) => board.results.defense(column.cell).to_owned(),
     }
