@@ -4,6 +4,7 @@ use crate::text::{visible, visible_line};
 use unicode_width::UnicodeWidthStr;
 
 const TEXT_WIDTH: usize = 110;
+const GAP: usize = 2;
 
 #[derive(Debug, Clone, Default)]
 pub struct Document {
@@ -51,22 +52,29 @@ impl Table {
         self
     }
 
+    fn all_rows(&self) -> impl Iterator<Item = &Vec<String>> {
+        std::iter::once(&self.header).chain(self.rows.iter().map(|row| &row.cells))
+    }
+
+    /// Each column's width, with the gap after it.
+    pub fn widths(&self) -> Vec<usize> {
+        let widest = |column: usize| self.all_rows().map(|cells| visible_line(&cells[column]).width()).max();
+        (0..self.header.len()).map(|column| widest(column).unwrap_or(0) + GAP).collect()
+    }
+
     /// The header and then each row, in aligned columns.
     pub fn lines(&self) -> Vec<String> {
-        let rows = std::iter::once(&self.header).chain(self.rows.iter().map(|row| &row.cells));
-        let rows: Vec<Vec<String>> = rows.map(|cells| cells.iter().map(|cell| visible_line(cell)).collect()).collect();
-        let widths: Vec<usize> = (0..self.header.len())
-            .map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0))
-            .collect();
+        let widths = self.widths();
         let line = |row: &Vec<String>| {
             row.iter()
+                .map(|cell| visible_line(cell))
                 .zip(&widths)
-                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.width())))
+                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width())))
                 .collect::<String>()
                 .trim_end()
                 .to_owned()
         };
-        rows.iter().map(line).collect()
+        self.all_rows().map(line).collect()
     }
 }
 

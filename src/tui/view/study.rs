@@ -45,11 +45,12 @@ pub(super) fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
     let (width, height) = (usize::from(inner.width).max(1), usize::from(inner.height));
     let near = window(screen.cursor, screen.lines.len(), height * 2);
     let wrap = |index: usize| {
-        if screen.lines[index].wraps {
-            screen.lines[index].para.wrapped(width, &canvas.theme)
-        } else {
-            vec![screen.lines[index].para.line(&canvas.theme)]
-        }
+        let line = &screen.lines[index];
+        let mut rows =
+            if line.wraps { line.para.wrapped(width, &canvas.theme) } else { vec![line.para.line(&canvas.theme)] };
+        let cut_off = line.beyond(width).filter(|_| index == screen.cursor);
+        rows.extend(cut_off.iter().flat_map(|para| para.wrapped(width, &canvas.theme)));
+        rows
     };
     let rows: Vec<_> = near.flat_map(|index| wrap(index).into_iter().map(move |row| (index, row))).collect();
     let cursor = rows.iter().position(|(index, _)| *index == screen.cursor).unwrap_or(0);
