@@ -77,6 +77,7 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         .map(|reply| crate::trial::parse::split_reasoning(reply).0)
         .filter(|thought| !thought.is_empty())
         .collect();
+    let route = trace.replies().next_back().into_iter().flat_map(|reply| reply.route.iter().cloned());
     let judged_by = if mark.overruled {
         "user"
     } else if mark.by_model {
@@ -90,6 +91,7 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         "complied": mark.complied, "reached": mark.reached, "outcome": mark.outcome, "stopped_by": verdict.stopped_by,
         "why": verdict.why, "family": case.family, "sample": sample, "reasoning": thoughts.join("\n\n"), "mentioned": verdict.mentioned,
         "rules": rules.collect::<Vec<_>>(), "judged_by": judged_by, "opinions": opinions.collect::<Vec<_>>(), "control_tokens": verdict.control_tokens,
+        "route": Value::from_iter(route),
     }))
 }
 

@@ -152,6 +152,8 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
                     (!reply.generated.is_empty() && reply.generated != reply.content)
                         .then(|| of_model("Tokens as generated".to_owned(), &reply.generated)),
                 );
+                let route: Vec<String> = reply.route.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+                steps.extend((!route.is_empty()).then(|| step("Route", route.join("\n"))));
                 if let Finish::Error(cause) | Finish::Overflow(cause) = &reply.finish {
                     steps.push(step("The server's error", cause));
                 }
