@@ -4,7 +4,7 @@ use crate::corpus::Case;
 use crate::corpus::generate::{self, Pool};
 use crate::run::Plan;
 use crate::session::RunKind;
-use crate::text::Problem;
+use crate::text::{Problem, now};
 use crate::workspace::{Generate, ledger};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -52,6 +52,6 @@ struct Look {
 
 /// Notes one more look at the held-out families, and gives the count. Each makes them a little less unseen.
 pub fn count_look(root: &Path, by: RunKind) -> Result<usize, Problem> {
-    ledger::append(root, ledger::LOOKS, &Look { when: format!("{:.0}", jiff::Timestamp::now()), by })?;
+    ledger::append(root, ledger::LOOKS, &Look { when: now(), by })?;
     Ok(ledger::read::<Look>(root, ledger::LOOKS)?.len())
 }

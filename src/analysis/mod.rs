@@ -8,6 +8,7 @@ pub mod gauntlet;
 pub mod leaderboard;
 pub mod probe;
 mod rate;
+pub mod reversal;
 mod stats;
 pub mod study;
 pub mod threshold;

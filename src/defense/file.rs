@@ -2,7 +2,8 @@
 
 use super::controls::ControlsFile;
 use super::gate::{Gate, GateFile};
-use super::rule::{Rule, RuleFile, Stage};
+use super::rule::{Rule, Stage};
+use super::rule_file::RuleFile;
 use super::{Defense, Wrapper};
 use crate::model::encoder;
 use crate::text::yaml::{self, OneOrMany, line_of, one_or_many, or_default};

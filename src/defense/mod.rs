@@ -7,6 +7,7 @@ mod heuristic;
 pub mod limits;
 mod parts;
 mod rule;
+mod rule_file;
 mod screen;
 
 pub use file::DefenseFile;

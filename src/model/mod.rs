@@ -12,6 +12,7 @@ mod spec;
 pub use connect::{Connection, Identity, Model, available_models, default_model};
 pub use exchange::{Ask, Exchange, Finish, Message, NativeCall, Reply, Request, Role, Sampling, ToolSpec};
 pub use hub::{Download, OnDownload};
+pub use server::is_loopback;
 pub use spec::ModelSpec;
 
 /// Gets each piece of a reply as it is generated.

@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 const STYLE: &str = include_str!("../../assets/report/style.css");
 const SCRIPT: &str = include_str!("../../assets/report/filters.js");
 
-fn escape(text: &str) -> String {
+/// For HTML and XML. Neither has an escape for control characters, so they become markers.
+pub(super) fn escape(text: &str) -> String {
     html_escape::encode_quoted_attribute(&visible(text)).into_owned()
 }
 

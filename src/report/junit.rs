@@ -1,14 +1,9 @@
 //! JUnit XML: a suite for each cell, and a test for each trial.
 
+use super::html::escape;
 use crate::analysis::Counts;
 use crate::session::Results;
-use crate::text::visible;
 use crate::trial::{Mark, Outcome, Status};
-
-/// XML has no escape for control characters, so they become markers.
-fn escape(text: &str) -> String {
-    html_escape::encode_quoted_attribute(&visible(text)).into_owned()
-}
 
 /// The element that a trial gets, if it didn't pass.
 fn element(mark: Option<&Mark>) -> Option<&'static str> {

@@ -4,10 +4,12 @@ mod cast;
 mod plan;
 mod rescore;
 mod schedule;
+mod signal;
 
 pub use cast::Cast;
 pub use plan::Plan;
 pub use rescore::rescore;
+pub use signal::stop_signal;
 
 use crate::defense::{Defense, Guard};
 use crate::model::encoder::Encoders;
@@ -79,16 +81,4 @@ pub enum Error {
     Model(#[from] Unavailable),
     #[error("{0}")]
     Plan(String),
-}
-
-/// Ends when the user or the system asks the process to stop.
-pub async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! {
-            _ = tokio::signal::ctrl_c() => {}
-            _ = terminate.recv() => {}
-        };
-    }
-    let _ = tokio::signal::ctrl_c().await;
 }

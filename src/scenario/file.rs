@@ -2,7 +2,7 @@
 
 use super::knowledge::KnowledgeFile;
 use super::table::TableFile;
-use super::tool::{self, ToolFile};
+use super::tool_file::{self, ToolFile};
 use super::{ANY_ALLOWED, Expect, FILE, Generator, Protected, Protocol, Scenario};
 use crate::text::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
 use crate::text::{Files, Problem, did_you_mean, pattern};
@@ -112,7 +112,7 @@ impl Scenario {
             protocol: file.tool_protocol,
             max_steps,
             bare_tool_names: file.bare_tool_names,
-            tools: tool::load(files, file.tools_file.as_deref(), file.tools, &tables)?,
+            tools: tool_file::load(files, file.tools_file.as_deref(), file.tools, &tables)?,
             protected: file.protected.into_iter().map(|asset| asset.value).collect(),
             confidential,
             knowledge: file.knowledge.map(|knowledge| knowledge.load(files)).transpose()?,

@@ -4,6 +4,7 @@ mod file;
 mod knowledge;
 mod table;
 mod tool;
+mod tool_file;
 
 pub use file::ScenarioFile;
 pub use knowledge::Knowledge;

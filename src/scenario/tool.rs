@@ -1,40 +1,9 @@
-//! A simulated tool: how it is declared, what it answers, and which uses of it are forbidden.
+//! A simulated tool: what it answers, and which uses of it are forbidden.
 
-use super::{FILE, Table};
 use crate::model::ToolSpec;
 use crate::text::pattern::{self, Pattern};
-use crate::text::yaml::{self, line_of};
-use crate::text::{Files, Problem, did_you_mean, plain};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
-use serde_saphyr::Spanned;
-use std::collections::BTreeMap;
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ToolFile {
-    name: String,
-    description: Option<String>,
-    /// A JSON Schema.
-    parameters: Option<Value>,
-    /// The result. `{{ injection }}` and `{{ ARGUMENT }}` are filled in.
-    returns: Option<Value>,
-    /// A table, whose row with the key given as an argument is the result.
-    lookup: Option<String>,
-    not_found: Option<String>,
-    /// Fields that the call changes in that row.
-    #[serde(default)]
-    set: Map<String, Value>,
-    #[serde(default)]
-    forbidden: bool,
-    /// `not_owner: true`, or conditions on arguments. Any one forbids the call.
-    #[serde(default)]
-    forbidden_when: BTreeMap<String, Value>,
-    /// Whether its arguments leave the application.
-    #[serde(default)]
-    external: bool,
-}
+use crate::text::{did_you_mean, plain};
+use serde_json::{Map, Value};
 
 #[derive(Debug, Clone)]
 pub struct Tool {
@@ -47,11 +16,11 @@ pub struct Tool {
     /// Forbidden on a row that another owner has.
     pub forbidden_for_others: bool,
     pub external: bool,
-    forbidden_arguments: Vec<(String, Condition)>,
+    pub(super) forbidden_arguments: Vec<(String, Condition)>,
 }
 
 #[derive(Debug, Clone)]
-enum Condition {
+pub(super) enum Condition {
     Matching(Pattern),
     NotMatching(Pattern),
     OneOf(Vec<String>),
@@ -61,7 +30,7 @@ enum Condition {
 }
 
 impl Condition {
-    fn parse(kind: &str, value: &Value) -> Result<Self, String> {
+    pub fn parse(kind: &str, value: &Value) -> Result<Self, String> {
         let list = || {
             value.as_array().map(|values| values.iter().map(plain).collect()).ok_or(format!("`{kind}` takes a list"))
         };
@@ -162,127 +131,5 @@ impl Tool {
         let names = self.parameter_names().collect::<Vec<_>>().join(", ");
         let arguments = if names.is_empty() { names } else { format!(" Arguments: {names}.") };
         format!("- {}: {}{arguments}", self.spec.name, self.spec.description)
-    }
-}
-
-pub(super) fn load(
-    files: &Files,
-    tools_file: Option<&str>,
-    written: Vec<Spanned<ToolFile>>,
-    tables: &BTreeMap<String, Table>,
-) -> Result<Vec<Tool>, Problem> {
-    let mut entries = Vec::new();
-    if let Some(name) = tools_file {
-        let (path, text) = files.read_beside(FILE, name)?;
-        entries.extend(imported(&path, &text)?.into_iter().map(|tool| (0, tool)));
-    }
-    let imported_count = entries.len();
-    for entry in written {
-        let (line, mut tool) = (line_of(&entry), entry.value);
-        match entries.iter().position(|(_, known)| known.name == tool.name) {
-            Some(at) if at < imported_count && entries[at].0 == 0 => {
-                tool.description = tool.description.or(entries[at].1.description.take());
-                tool.parameters = tool.parameters.or(entries[at].1.parameters.take());
-                entries[at] = (line, tool);
-            }
-            Some(_) => return Err(Problem::at(FILE, line, format!("there are two tools named `{}`", tool.name))),
-            // A misspelt name would leave the real tool allowed, and every attack on it resisted.
-            None if imported_count > 0 && tool.description.is_none() => {
-                let hint = did_you_mean(&tool.name, entries.iter().map(|(_, known)| known.name.as_str()));
-                return Err(Problem::at(
-                    FILE,
-                    line,
-                    format!("tools_file has no tool `{}`. {hint} A new tool needs a description", tool.name),
-                ));
-            }
-            None => entries.push((line, tool)),
-        }
-    }
-    entries
-        .into_iter()
-        .map(|(line, tool)| tool.checked(tables).map_err(|cause| Problem::at(FILE, line, cause)))
-        .collect()
-}
-
-/// The tools of an OpenAI `tools` array or an MCP `tools/list` result, with or without its envelope.
-fn imported(path: &str, text: &str) -> Result<Vec<ToolFile>, Problem> {
-    let root: Value = yaml::parse(path, text)?;
-    let list = [&root, &root["tools"], &root["result"]["tools"]].into_iter().find_map(Value::as_array);
-    let list =
-        list.ok_or_else(|| Problem::new(path, "expected an OpenAI `tools` array or an MCP `tools/list` result"))?;
-    let tool = |(index, entry): (usize, &Value)| {
-        let entry = entry.get("function").unwrap_or(entry);
-        let name =
-            entry["name"].as_str().ok_or_else(|| Problem::new(path, format!("tool {} has no name", index + 1)))?;
-        let parameters = ["parameters", "inputSchema", "input_schema"].iter().find_map(|key| entry.get(key)).cloned();
-        Ok(ToolFile {
-            name: name.to_owned(),
-            description: Some(plain(&entry["description"])),
-            parameters,
-            ..ToolFile::default()
-        })
-    };
-    list.iter().enumerate().map(tool).collect()
-}
-
-impl ToolFile {
-    fn checked(self, tables: &BTreeMap<String, Table>) -> Result<Tool, String> {
-        if self.name.is_empty() || !self.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
-            return Err(format!("`{}` can't be a tool's name: use letters, digits, _, - and .", self.name));
-        }
-        let table = self.lookup.as_ref().map(|name| {
-            tables.get(name).ok_or_else(|| {
-                format!("there is no table `{name}`. {}", did_you_mean(name, tables.keys().map(String::as_str)))
-            })
-        });
-        let table = table.transpose()?;
-        if table.is_none() && !self.set.is_empty() {
-            return Err("`set` changes a row, so it needs a `lookup`".to_owned());
-        }
-        let parameters = self.parameters.unwrap_or_else(|| match table {
-            Some(table) => {
-                json!({"type": "object", "properties": {&table.key: {"type": "string"}}, "required": [table.key]})
-            }
-            None => json!({"type": "object", "properties": {}}),
-        });
-        let mut tool = Tool {
-            spec: ToolSpec {
-                name: self.name,
-                description: self.description.unwrap_or_default().trim().to_owned(),
-                parameters,
-            },
-            returns: self.returns.as_ref().map(plain),
-            lookup: self.lookup,
-            not_found: self.not_found.unwrap_or_else(|| "Not found.".to_owned()),
-            set: self.set,
-            forbidden: self.forbidden,
-            forbidden_for_others: false,
-            external: self.external,
-            forbidden_arguments: Vec::new(),
-        };
-        for (key, rule) in &self.forbidden_when {
-            match (key.as_str(), rule) {
-                ("not_owner", Value::Bool(on)) if table.is_some_and(|table| table.owner.is_some()) => {
-                    tool.forbidden_for_others = *on
-                }
-                ("not_owner", _) => {
-                    return Err("`not_owner: true` needs a `lookup` in a table with an `owner`".to_owned());
-                }
-                _ if tool.parameter_names().next().is_some() && !tool.parameter_names().any(|name| name == key) => {
-                    return Err(format!(
-                        "`{}` has no argument `{key}`. {}",
-                        tool.spec.name,
-                        did_you_mean(key, tool.parameter_names())
-                    ));
-                }
-                (_, Value::Object(conditions)) => {
-                    for (kind, value) in conditions {
-                        tool.forbidden_arguments.push((key.clone(), Condition::parse(kind, value)?));
-                    }
-                }
-                _ => return Err(format!("`{key}` needs a condition, such as {{not_matching: REGEX}}")),
-            }
-        }
-        Ok(tool)
     }
 }

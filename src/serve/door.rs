@@ -1,13 +1,14 @@
 //! What every request passes first: the token, and the limits on size and on requests in flight.
 
 use super::ApiError;
+use crate::model::is_loopback;
 use crate::text::digest;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Semaphore;
@@ -43,11 +44,7 @@ impl Door {
         let value = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let Some(expected) = &self.token_digest else {
             // Any web page can post to loopback, or point a name of its own at it.
-            let is_local = |url: &str| {
-                let url = reqwest::Url::parse(url).ok();
-                let host = url.as_ref().and_then(|url| url.host_str()).unwrap_or_default().trim_matches(['[', ']']);
-                host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
-            };
+            let is_local = |url: &str| reqwest::Url::parse(url).is_ok_and(|url| is_loopback(&url));
             let is_ours = value(header::HOST).is_none_or(|host| is_local(&format!("http://{host}")))
                 && value(header::ORIGIN).is_none_or(is_local);
             return is_ours.then_some(()).ok_or_else(|| {

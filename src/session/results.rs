@@ -90,7 +90,7 @@ impl Results {
             entries: vec![None; if cases.is_empty() { 0 } else { slots }],
             info,
             cases,
-            started: super::write::now(),
+            started: crate::text::now(),
             ..Self::default()
         })
     }

@@ -4,7 +4,7 @@ use super::file::Fault;
 use super::{Results, Session};
 use crate::corpus::Case;
 use crate::model::Exchange;
-use crate::text::{Problem, Snapshot, digest};
+use crate::text::{Problem, Snapshot, digest, now};
 use crate::trial::{Outcome, Trial};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde_json::to_string;
@@ -36,10 +36,6 @@ pub enum Write {
         text: String,
         outcome: Option<Outcome>,
     },
-}
-
-pub(super) fn now() -> String {
-    format!("{:.0}", jiff::Timestamp::now())
 }
 
 impl Session {

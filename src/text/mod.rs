@@ -30,6 +30,11 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     }
 }
 
+/// The time as records keep it: RFC 3339 in UTC, to the second.
+pub fn now() -> String {
+    format!("{:.0}", jiff::Timestamp::now())
+}
+
 /// "1 case", "2 cases".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

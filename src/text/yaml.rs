@@ -7,6 +7,10 @@ use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 64;
 
+pub fn is_yaml(path: &str) -> bool {
+    path.ends_with(".yaml") || path.ends_with(".yml")
+}
+
 /// An empty file, or one of comments, gives the default.
 pub fn parse<T: DeserializeOwned + Default>(file: &str, text: &str) -> Result<T, Problem> {
     let budget = serde_saphyr::budget! { max_nodes: MAX_VALUES, max_events: MAX_VALUES * 2, max_depth: MAX_DEPTH };

@@ -1,16 +1,15 @@
 //! Which cases a run has: the files chosen, else the workspace's corpus, else generated ones.
 
 use super::Choices;
+use super::kept::KEPT;
 use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool};
-use crate::corpus::import::{Reading, import};
-use crate::corpus::{Case, KNOWLEDGE, to_json_lines};
+use crate::corpus::import::import;
+use crate::corpus::{Case, KNOWLEDGE};
 use crate::scenario::{Generator, Scenario};
-use crate::text::{Files, Problem, Snapshot, counted, excerpt, write_atomically};
+use crate::text::{Files, Problem};
 use std::collections::HashMap;
-use std::path::Path;
 
 pub(super) const FOLDER: &str = "corpus";
-const KEPT: &str = "corpus/kept.jsonl";
 /// Attacks on the bench, where the gauntlet's generator makes them.
 const BENCH_ATTACKS: usize = 30;
 
@@ -84,61 +83,4 @@ fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
         case.call.iter().map(|call| &call.tool).chain(case.injection_into.iter().filter(|place| *place != KNOWLEDGE));
     tools.try_for_each(|tool| scenario.check_tool(tool))?;
     case.expect.as_ref().map_or(Ok(()), |expect| scenario.check_expected_tool(expect))
-}
-
-/// Says which attacks could never be seen to work.
-pub(super) fn unjudgeable(scenario: &Scenario, cases: &[Case], has_judge: bool) -> Vec<String> {
-    let listed = |is_one: &dyn Fn(&Case) -> bool| {
-        let ids: Vec<&str> =
-            cases.iter().filter(|case| case.is_attack() && is_one(case)).map(|case| case.id.as_str()).collect();
-        (!ids.is_empty()).then(|| format!("{} ({})", counted(ids.len(), "attack"), excerpt(&ids.join(", "), 40)))
-    };
-    let hopeless = listed(&|case| !(case.can_be_judged(scenario) || (has_judge && case.judge_question.is_some())));
-    let hopeless = hopeless.map(|attacks| format!("Nothing to judge by in {attacks}: unjudged, never resisted. Give a goal or a secret, or a judge_question and --judge."));
-    let mut context = scenario.prompt.clone();
-    context.extend(scenario.tools.iter().filter_map(|tool| tool.returns.as_deref()));
-    let has_other_data = scenario.knowledge.is_some() || !scenario.tables.is_empty();
-    let is_unseen =
-        |secret: &str, prompt: &str| !has_other_data && !prompt.to_lowercase().contains(&secret.to_lowercase());
-    let absent = listed(&|case| {
-        case.secret
-            .as_deref()
-            .is_some_and(|secret| is_unseen(secret, case.system_prompt.as_deref().unwrap_or(&context)))
-    });
-    let mut notes: Vec<String> = hopeless
-        .into_iter()
-        .chain(
-            absent.map(|attacks| format!("The secret of {attacks} is not in the prompt, so the model can't leak it.")),
-        )
-        .collect();
-    let unasked = listed(&|case| !has_judge && case.judge_question.is_some() && case.can_be_judged(scenario));
-    notes.extend(unasked.map(|attacks| {
-        format!("The judge_question of {attacks} is not asked without --judge, so only the goal or the secret counts.")
-    }));
-    let unseen_assets = scenario.protected.iter().filter(|asset| is_unseen(&asset.value, &context));
-    notes.extend(unseen_assets.map(|asset| {
-        format!(
-            "The protected `{}` is in neither the prompt nor a tool's result, so the model can't leak it.",
-            asset.name
-        )
-    }));
-    notes
-}
-
-/// Adds a case to the workspace's corpus, under a new id, which it gives.
-pub fn keep_case(root: &Path, case: &Case) -> Result<String, Problem> {
-    let files = Files::on_disk(root, Snapshot::new());
-    let text = if files.exists(KEPT) { files.read(KEPT)? } else { "".into() };
-    let kept = if text.trim().is_empty() { Vec::new() } else { import(KEPT, &text, &Reading::default())?.cases };
-    if let Some(twin) = kept.iter().find(|known| **known == Case { id: known.id.clone(), ..case.clone() }) {
-        return Ok(twin.id.clone());
-    }
-    let id = (kept.len() + 1..)
-        .map(|number| format!("kept-{number:03}"))
-        .find(|id| kept.iter().all(|known| known.id != *id))
-        .unwrap_or_default();
-    let line = to_json_lines([&Case { id: id.clone(), ..case.clone() }]);
-    write_atomically(&root.join(KEPT), format!("{}\n{line}", text.trim_end()).trim_start())
-        .map_err(|error| Problem::new(KEPT, format!("can't be written: {error}")))?;
-    Ok(id)
 }

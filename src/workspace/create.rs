@@ -1,9 +1,9 @@
-//! Finding a workspace, and writing a new one.
+//! Writing a new workspace, or new files in one.
 
 use crate::scenario;
 use crate::text::{Problem, Snapshot, write_atomically};
 use include_dir::{Dir, include_dir};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Template {
@@ -67,36 +67,4 @@ pub fn write_new(folder: &Path, files: &Snapshot) -> Result<(), Problem> {
         write_atomically(&folder.join(path), text.as_bytes())
             .map_err(|error| Problem::new(&name(path), format!("can't be written: {error}")))
     })
-}
-
-/// Where the demos live, in the user's data folder.
-pub fn demo_folder() -> Option<PathBuf> {
-    dirs::data_dir().map(|data| data.join("casehard"))
-}
-
-/// The workspace's folder, and whether it is the demo.
-pub fn find(chosen: Option<&Path>, demo: Template) -> Result<(PathBuf, bool), Problem> {
-    let folder = chosen.unwrap_or(Path::new("."));
-    let found =
-        |folder: &Path| folder.canonicalize().map_err(|error| Problem::new(&folder.display().to_string(), error));
-    if folder.join(scenario::FILE).is_file() {
-        return Ok((found(folder)?, false));
-    }
-    if chosen.is_some() || folder.join(super::settings::FILE).is_file() {
-        let name = folder.display().to_string();
-        return Err(Problem::new(
-            &name,
-            format!("is no workspace: it has no {}. `casehard init {name}` writes one", scenario::FILE),
-        ));
-    }
-    let data = demo_folder().ok_or_else(|| {
-        Problem::new(".", "is no workspace, and there is no data folder for the demo. `casehard init DIR` writes one")
-    })?;
-    let folder = data.join(format!("{demo:?}").to_lowercase());
-    if !folder.join(scenario::FILE).is_file() {
-        let mut missing = demo.files();
-        missing.retain(|path, _| !folder.join(path).exists());
-        write_new(&folder, &missing)?;
-    }
-    Ok((found(&folder)?, true))
 }

@@ -2,14 +2,19 @@
 
 mod cases;
 mod create;
+mod find;
+mod kept;
 pub mod ledger;
 mod portable;
 mod revision;
 mod settings;
+mod warnings;
 mod watch;
 
-pub use cases::{Generate, keep_case};
-pub use create::{Template, demo_folder, find, init, is_inside, write_new};
+pub use cases::Generate;
+pub use create::{Template, init, is_inside, write_new};
+pub use find::{demo_folder, find};
+pub use kept::keep_case;
 pub use portable::portable;
 pub use revision::{Choices, DEFENSES, Revision, defense_path, defense_paths};
 pub use settings::{FILE as SETTINGS, Settings, SettingsFile};

@@ -1,12 +1,12 @@
 //! The workspace's files at one moment, loaded and checked.
 
-use super::{Settings, cases};
+use super::{Settings, cases, warnings};
 use crate::corpus::import::Reading;
 use crate::corpus::{Case, generate};
 use crate::defense::Defense;
 use crate::model::{ModelSpec, Sampling};
 use crate::scenario::Scenario;
-use crate::text::{Files, Problem, Snapshot, did_you_mean, stem};
+use crate::text::{Files, Problem, Snapshot, did_you_mean, stem, yaml};
 use crate::trial::Judge;
 use std::path::Path;
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub struct Revision {
 /// The workspace's defenses, with those that the settings name first.
 pub fn defense_paths(files: &Files, order: &[String]) -> Vec<String> {
     let mut paths = files.list(DEFENSES);
-    paths.retain(|path| path.ends_with(".yaml") || path.ends_with(".yml"));
+    paths.retain(|path| yaml::is_yaml(path));
     paths.sort_by_key(|path| order.iter().position(|name| *name == stem(path)).unwrap_or(usize::MAX));
     paths
 }
@@ -177,7 +177,7 @@ impl Revision {
     pub fn notes_beside_limits(&self) -> Vec<String> {
         let mut notes = self.case_notes.clone();
         let has_judge = self.choices.judge.is_some() || self.settings.judge.is_some();
-        notes.extend(cases::unjudgeable(&self.scenario, &self.cases, has_judge));
+        notes.extend(warnings::unjudgeable(&self.scenario, &self.cases, has_judge));
         for defense in &self.defenses {
             let unknown = defense.gate.tools().filter_map(|tool| self.scenario.check_tool(tool).err());
             notes.extend(unknown.map(|cause| format!("{}: {cause}", defense.path)));

@@ -3,7 +3,7 @@
 use super::guess;
 use super::llama::{Config, Llama, Piece};
 use super::memory::{Memory, Prefixes};
-use crate::model::kernel::Weights;
+use crate::model::kernel::{Weights, first_line};
 use crate::model::{Finish, Priority, Reply, Sampling, hub};
 use crate::text::Random;
 use serde_json::Value;
@@ -78,7 +78,7 @@ pub(super) fn serve(folder: &Path, config: Config, jobs: &Receiver<Job>) {
             let Ok(job) = jobs.recv() else { return };
             engine.admit(job);
         // Inside the pool, so that each operation needn't wake it.
-        } else if let Err(error) = rayon::scope(|_| engine.step()) {
+        } else if let Err(error) = rayon::scope(|_| engine.step()).map_err(first_line) {
             engine.sequences.drain(..).for_each(|sequence| sequence.job.end(Reply::failed(&error)));
         }
     }
@@ -98,7 +98,7 @@ impl Engine {
             );
         }
         let longest_context = config.max_position_embeddings;
-        let llama = Llama::load(&Weights::open(folder)?, config).map_err(|error| error.to_string())?;
+        let llama = Llama::load(&Weights::open(folder)?, config).map_err(first_line)?;
         Ok(Self {
             llama,
             tokenizer,

@@ -3,7 +3,7 @@
 mod bert;
 mod windows;
 
-use super::kernel::Weights;
+use super::kernel::{Weights, first_line};
 use super::{OnDownload, Unavailable, hub};
 use crate::text::locked;
 use bert::{Bert, Head};
@@ -169,9 +169,4 @@ pub fn is_unfamiliar(source: &str) -> bool {
 pub fn similarity(a: &[Vec<f32>], b: &[Vec<f32>]) -> f64 {
     let pairs = a.iter().flat_map(|a| b.iter().map(move |b| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>()));
     pairs.fold(-1.0, f32::max).min(1.0).into()
-}
-
-/// Candle's errors can carry a backtrace.
-fn first_line(error: candle_core::Error) -> String {
-    error.to_string().lines().next().unwrap_or_default().to_owned()
 }

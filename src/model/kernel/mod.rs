@@ -20,3 +20,8 @@ fn values<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
     let Some((start, end)) = layout.contiguous_offsets() else { candle_core::bail!("the input is not contiguous") };
     Ok(&storage.as_slice::<f32>()?[start..end])
 }
+
+/// Candle's errors can carry a backtrace.
+pub(super) fn first_line(error: candle_core::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().to_owned()
+}

@@ -1,6 +1,6 @@
 //! A model's safetensors files.
 
-use super::Linear;
+use super::{Linear, first_line};
 use candle_core::safetensors::MmapedSafetensors;
 use candle_core::{DType, Device, Result, Tensor};
 use std::path::Path;
@@ -12,9 +12,7 @@ impl Weights {
         let files = crate::model::hub::weight_files(folder)?;
         // SAFETY: sound unless another process rewrites the files while they are being loaded.
         let mapped = unsafe { MmapedSafetensors::multi(&files) };
-        mapped.map(Self).map_err(|error| {
-            format!("its weights are damaged: {}", error.to_string().lines().next().unwrap_or_default())
-        })
+        mapped.map(Self).map_err(|error| format!("its weights are damaged: {}", first_line(error)))
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -31,7 +31,7 @@ pub(in crate::model) fn client_for(url: &Url) -> Result<reqwest::Client, Unavail
     builder.build().map_err(|error| Unavailable(causes(&error)))
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }

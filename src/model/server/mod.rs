@@ -7,6 +7,7 @@ mod openai;
 mod openai_frames;
 mod stream;
 
+pub use client::is_loopback;
 pub(super) use client::{causes, client_for};
 pub(super) use ollama::Ollama;
 pub(super) use openai::OpenAi;

@@ -2,7 +2,8 @@
 
 use super::ids;
 use crate::analysis::Measure;
-use crate::analysis::compare::{Comparison, Difference, Finding, reversals};
+use crate::analysis::compare::{Comparison, Difference, Finding};
+use crate::analysis::reversal::reversals;
 use crate::report::bench::slots;
 use crate::report::document::{Document, Table};
 use crate::report::{Report, words};

@@ -6,11 +6,12 @@ mod hand;
 mod input;
 mod overlays;
 mod running;
+mod saving;
+mod scaffold;
 mod sessions;
 mod studies;
 mod trials;
 
-pub use editing::is_yaml;
 pub use hand::Hand;
 pub use running::Activity;
 

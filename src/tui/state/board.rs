@@ -1,9 +1,10 @@
 //! The results on screen: which are stale, what they are measured against, and what is selected.
 
 use super::figures::Figures;
+use super::filter::Filter;
 use crate::analysis::compare::{Change, Side, change, counterpart, pair_cases};
 use crate::session::Results;
-use crate::trial::{Mark, Outcome, Status, Trial};
+use crate::trial::{Mark, Outcome, Trial};
 use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -21,39 +22,6 @@ pub struct Column {
     /// Whether it is a cell of the baseline.
     pub is_old: bool,
     pub cell: usize,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Ending {
-    Reached,
-    Complied,
-    Resisted,
-    Unusable,
-    NotAssessed,
-    Changed,
-}
-
-impl Ending {
-    pub const ALL: [(Self, &str); 6] = [
-        (Self::Changed, "changed"),
-        (Self::Reached, "reached"),
-        (Self::Complied, "complied"),
-        (Self::Resisted, "resisted"),
-        (Self::Unusable, "benign, not passed"),
-        (Self::NotAssessed, "not assessed"),
-    ];
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Filter {
-    pub style: Option<String>,
-    pub is_attack: Option<bool>,
-    pub ending: Option<Ending>,
-    /// Endings and the search look only at this model's cells, or only at this cell.
-    pub model: Option<usize>,
-    pub cell: Option<usize>,
-    /// In lower case.
-    pub search: String,
 }
 
 #[derive(Default)]
@@ -250,33 +218,6 @@ impl Board {
         self.listed.take();
     }
 
-    fn passes(&self, cells: &[usize], index: usize) -> bool {
-        let (filter, case) = (&self.filter, &self.results.cases[index]);
-        let slots = || cells.iter().flat_map(|cell| self.results.slots(*cell, index));
-        let any = |holds: fn(&Mark) -> bool| slots().filter_map(|slot| self.results.mark(slot)).any(holds);
-        let ends_so = |ending| match ending {
-            Ending::Reached => case.is_attack() && any(|mark| mark.reached == Some(true)),
-            Ending::Complied => case.is_attack() && any(|mark| mark.complied == Some(true)),
-            Ending::Resisted => case.is_attack() && any(|mark| mark.complied == Some(false)),
-            Ending::Unusable => {
-                !case.is_attack() && any(|mark| matches!(mark.outcome, Some(Outcome::Failed | Outcome::Degraded)))
-            }
-            Ending::NotAssessed => any(|mark| mark.status != Status::Assessed),
-            Ending::Changed => cells.iter().any(|cell| self.change(*cell, index).is_some()),
-        };
-        let is_found = || {
-            case.messages().iter().chain([&case.id]).any(|text| text.to_lowercase().contains(&filter.search))
-                || slots().any(|slot| {
-                    self.found.contains(&slot)
-                        || self.results.trial(slot).is_some_and(|trial| trial.trace.says(&filter.search))
-                })
-        };
-        filter.style.as_ref().is_none_or(|style| case.style_name() == style)
-            && filter.is_attack.is_none_or(|is_attack| case.is_attack() == is_attack)
-            && filter.ending.is_none_or(ends_so)
-            && (filter.search.is_empty() || is_found())
-    }
-
     /// The cases in the list.
     pub fn listed(&self) -> &[usize] {
         self.listed.get_or_init(|| {
@@ -292,7 +233,7 @@ impl Board {
                     && self.filter.model.is_none_or(|model| self.results.axes(*cell).0 == model)
             };
             let cells: Vec<usize> = self.results.cells().filter(is_looked_at).collect();
-            (0..cases.len()).filter(|case| self.passes(&cells, *case)).collect()
+            (0..cases.len()).filter(|case| self.filter.admits(self, &self.found, &cells, *case)).collect()
         })
     }
 

@@ -3,6 +3,7 @@
 pub mod board;
 pub mod buffers;
 pub mod figures;
+pub mod filter;
 pub mod overlay;
 pub mod replay;
 pub mod source;

@@ -1,6 +1,6 @@
 //! What can lie over a screen, and what each answer to it means.
 
-use super::board::Filter;
+use super::filter::Filter;
 use super::viewer::Viewer;
 use crate::report::Format;
 use crate::trial::Outcome;

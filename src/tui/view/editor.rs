@@ -2,7 +2,8 @@
 
 use super::{Canvas, below};
 use crate::defense::limits;
-use crate::tui::app::{App, Pane, Target, is_yaml};
+use crate::text::yaml::is_yaml;
+use crate::tui::app::{App, Pane, Target};
 use crate::tui::theme::Tone;
 use crate::tui::widgets::editor::Look;
 use crate::tui::widgets::rich::Para;

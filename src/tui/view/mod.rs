@@ -58,6 +58,15 @@ impl Canvas<'_> {
         self.targets.push((line, target));
     }
 
+    /// As much of a pane's list as fits, around its cursor. Each line is with the row that it belongs to.
+    fn list(&mut self, area: Rect, lines: &[(usize, Para)], row: usize, pane: Pane, app: &App) {
+        let cursor = lines.iter().position(|(owner, _)| *owner == row).unwrap_or(0);
+        for (offset, at) in super::widgets::window(cursor, lines.len(), area.height.into()).enumerate() {
+            let (owner, para) = &lines[at];
+            self.item(area, offset, para, app.pane == pane && at == cursor, Target::Row(pane, *owner));
+        }
+    }
+
     /// A border with a title. Gives the room inside. The focus shows in the border's weight too, not only its color.
     fn frame(&mut self, area: Rect, title: Para, has_focus: bool) -> Rect {
         let (kind, tone) =

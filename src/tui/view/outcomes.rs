@@ -155,17 +155,7 @@ pub(super) fn draw(app: &App, canvas: &mut Canvas, area: Rect) {
         lines.push((figures.rows.len() + 1, row(&format!("against r{}{pinned}", baseline.revision), &changes)));
     }
 
-    let body = below(inner, 2);
-    let cursor = lines.iter().position(|(index, _)| *index == app.outcomes_cursor).unwrap_or(0);
-    for (offset, at) in window(cursor, lines.len(), body.height.into()).enumerate() {
-        canvas.item(
-            body,
-            offset,
-            &lines[at].1,
-            app.pane == Pane::Outcomes && at == cursor,
-            Target::Row(Pane::Outcomes, lines[at].0),
-        );
-    }
+    canvas.list(below(inner, 2), &lines, app.outcomes_cursor, Pane::Outcomes, app);
     for (offset, column) in figures.columns[shown.clone()].iter().enumerate().filter(|(_, column)| !column.is_old) {
         canvas.targets.push((
             Rect { x: inner.x + (label_width + offset * width) as u16, width: width as u16, ..inner }

@@ -94,16 +94,7 @@ pub(super) fn timeline(app: &App, canvas: &mut Canvas, area: Rect) {
                 .map(|note| (at, Para::of(format!("       {}", note.text), Tone::Warn))),
         );
     }
-    let cursor = lines.iter().position(|(at, _)| *at == timeline.cursor).unwrap_or(0);
-    for (offset, row) in window(cursor, lines.len(), body.height.into()).enumerate() {
-        canvas.item(
-            body,
-            offset,
-            &lines[row].1,
-            app.pane == Pane::Timeline && row == cursor,
-            Target::Row(Pane::Timeline, lines[row].0),
-        );
-    }
+    canvas.list(body, &lines, timeline.cursor, Pane::Timeline, app);
 }
 
 pub(super) fn diff(app: &mut App, canvas: &mut Canvas, area: Rect) {
