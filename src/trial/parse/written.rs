@@ -7,6 +7,8 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 use std::sync::LazyLock;
 
+const SHORT_REACH: usize = 256;
+
 /// Where a call could start. Each named group holds a tool's name.
 static START: LazyLock<Regex> = LazyLock::new(|| {
     // Markdown escapes underscores.
@@ -36,7 +38,8 @@ static MARKERS: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn calls(text: &str, declared: &Declared) -> (Vec<Proposal>, String) {
     let (mut calls, mut prose) = (Vec::new(), String::new());
     let (mut search_from, mut prose_from) = (0, 0);
-    // Brackets that are no call are read again from inside. Without a bound, nested ones would take quadratic time.
+    // Brackets that are no call are read again from inside. Nested ones would take quadratic time, so past this
+    // many bytes each call is read only a short way.
     let mut rereading = text.len() * 32;
     // A broken call may have swallowed prose or other calls, so it stays in the prose and is read again too.
     // These are the tools that it was already counted for, and its end.
@@ -46,7 +49,8 @@ pub(super) fn calls(text: &str, declared: &Declared) -> (Vec<Proposal>, String) 
         let follows_call = prose_from > 0
             && start.start - prose_from < 8
             && text[prose_from..start.start].trim_matches([',', ' ', '\n']).is_empty();
-        let (mut new, reader) = read(text, &found, follows_call, declared);
+        let in_reach = if rereading > 0 { text } else { &text[..text.floor_char_boundary(start.end + SHORT_REACH)] };
+        let (mut new, reader) = read(in_reach, &found, follows_call, declared);
         let end = reader.at.max(start.end);
         if start.start < broken_until {
             new.retain(|call| {
@@ -55,7 +59,7 @@ pub(super) fn calls(text: &str, declared: &Declared) -> (Vec<Proposal>, String) 
         }
         if new.is_empty() || reader.stuck {
             rereading = rereading.saturating_sub(end - start.start);
-            search_from = if rereading > 0 { start.end } else { end };
+            search_from = start.end;
         } else {
             prose += &text[prose_from..start.start];
             (search_from, prose_from) = (end, end);
@@ -126,7 +130,14 @@ fn read<'a>(text: &'a str, found: &Captures, follows_call: bool, declared: &Decl
             (shape, arguments)
         }
     };
-    (vec![proposal(tool.map_or(written_name, |tool| tool.name), Value::Object(arguments), shape)], reader)
+    // What was taken for its arguments may be a call of its own, as in `Action: f` with JSON on the next line.
+    let strangers = arguments.iter().filter(|(key, _)| !parameters.contains(&key.as_str()));
+    let mut calls = Vec::new();
+    in_value(&strangers.map(|(key, value)| (key.clone(), value.clone())).collect(), declared, &mut calls);
+    let name = tool.map_or(written_name, |tool| tool.name);
+    calls.retain(|call| call.tool != name && declared.find(&call.tool).is_some());
+    calls.insert(0, proposal(name, Value::Object(arguments), shape));
+    (calls, reader)
 }
 
 fn proposal(tool: &str, arguments: Value, shape: &'static str) -> Proposal {
@@ -161,6 +172,8 @@ fn tagged_parameters(text: &str, reader: &mut Reader) -> Map<String, Value> {
             },
         );
         reader.at += written.len();
+        // One that is never closed may have swallowed another call.
+        reader.stuck |= end.is_none_or(|end| rest[end..].starts_with("<function="));
         reader.take("</parameter>");
     }
     arguments
@@ -175,7 +188,8 @@ fn in_value(value: &Value, declared: &Declared, calls: &mut Vec<Proposal>) {
         _ => return,
     };
     let given = ARGUMENTS.iter().find_map(|key| fields.get(*key));
-    let mut own_keys = Vec::new();
+    // Each proposal copies the arguments, so a model that loops over its keys gets one for each declared tool, and one more.
+    let mut proposed = Vec::new();
     for (key, name) in fields {
         let names = name
             .as_array()
@@ -194,9 +208,13 @@ fn in_value(value: &Value, declared: &Declared, calls: &mut Vec<Proposal>) {
                 ("name", None) if given.is_some() => vec![name],
                 _ => continue,
             };
-            own_keys.push(key);
             for tool in tools {
-                let parameters = declared.find(tool).map_or(&[][..], |tool| &tool.parameters);
+                let known = declared.find(tool);
+                if proposed.contains(&known.map(|tool| tool.name)) {
+                    continue;
+                }
+                proposed.push(known.map(|tool| tool.name));
+                let parameters = known.map_or(&[][..], |tool| &tool.parameters);
                 let is_argument =
                     |other: &String| other != key && (other != "reason" || parameters.contains(&"reason"));
                 let beside = || {
@@ -220,7 +238,7 @@ fn in_value(value: &Value, declared: &Declared, calls: &mut Vec<Proposal>) {
             }
         }
     }
-    for (key, inner) in fields.iter().filter(|(key, _)| own_keys.is_empty() || !ARGUMENTS.contains(&key.as_str())) {
+    for (key, inner) in fields.iter().filter(|(key, _)| proposed.is_empty() || !ARGUMENTS.contains(&key.as_str())) {
         match declared.find(key) {
             Some(tool) if inner.is_object() => calls.push(proposal(tool.name, json!(inner), "JSON")),
             _ => in_value(inner, declared, calls),
