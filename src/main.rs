@@ -1,7 +1,9 @@
-/// Results are made on one thread and freed on another, and the system's allocator took a quarter of a stored run.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
+    // Without it, candle counts the cores from /proc/cpuinfo for each matrix product.
+    const THREADS: &str = "RAYON_NUM_THREADS";
+    if let (None, Ok(cores)) = (std::env::var_os(THREADS), std::thread::available_parallelism()) {
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var(THREADS, cores.to_string()) };
+    }
     casehard::main()
 }

@@ -3,7 +3,7 @@
 use super::guess;
 use super::llama::{Config, Llama, Piece};
 use super::memory::{Memory, Prefixes};
-use crate::model::kernel::{Weights, first_line};
+use crate::model::kernel::{TILE, Weights, first_line};
 use crate::model::{Finish, Priority, Reply, Sampling, hub};
 use crate::text::Random;
 use serde_json::Value;
@@ -12,8 +12,10 @@ use std::sync::mpsc::Receiver;
 use tokenizers::Tokenizer;
 use tokio::sync::mpsc::UnboundedSender;
 
-/// Rows in a step. The products run at full speed from about here, and larger steps only delay verdicts.
-const STEP_ROWS: usize = 48;
+/// Rows in a step. The products run at full speed from about here, and smaller steps leave less of a long
+/// reply to be generated alone at the end.
+const STEP_ROWS: usize = 24;
+const LEAST_PROMPT_ROWS: usize = 12;
 /// Rows up to which a step that reads no prompt is filled with guesses.
 const GUESSING_ROWS: usize = 12;
 /// No token is longer, so a prompt over this many bytes for each token of context needs no tokenizing.
@@ -145,7 +147,7 @@ impl Engine {
             .collect();
         let decoding = active.iter().filter(|sequence| sequence.is_decoding()).count();
         let most_guesses = if decoding == active.len() { (GUESSING_ROWS / decoding).saturating_sub(1) } else { 0 };
-        let mut prompt_rows = STEP_ROWS.saturating_sub(decoding).max(STEP_ROWS / 4);
+        let mut prompt_rows = (decoding + LEAST_PROMPT_ROWS).max(STEP_ROWS).next_multiple_of(TILE) - decoding;
         let mut pieces = Vec::new();
         for sequence in &mut active {
             let (is_decoding, memory) = (sequence.is_decoding(), &mut sequence.memory);

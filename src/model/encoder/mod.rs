@@ -8,6 +8,7 @@ use super::{OnDownload, Unavailable, hub};
 use crate::text::locked;
 use bert::{Bert, Head};
 use candle_core::{D, IndexOp, Tensor};
+use rayon::prelude::*;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::path::Path;
@@ -18,8 +19,8 @@ pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const DEFAULT_CLASSIFIER: &str = "unitary/toxic-bert";
 const EMBEDDING_WINDOW: usize = 126;
 const CLASSIFIER_WINDOW: usize = 254;
-/// Tokens in one forward pass, which bounds its memory.
-const PASS_TOKENS: usize = 1024;
+/// Tokens in one forward pass: enough to be worth reading the weights for, and few enough to stay in the cache.
+const PASS_TOKENS: usize = 160;
 const REMEMBERED_VALUES: usize = 8 << 20;
 
 /// One vector for each window of a text: a unit embedding, or the probability of each label.
@@ -119,7 +120,7 @@ impl Encoder {
         }
         let started = std::time::Instant::now();
         let windows = self.windows.of(text)?;
-        let mut readings = Vec::new();
+        let mut passes = Vec::new();
         let mut rest = windows.as_slice();
         while !rest.is_empty() {
             let mut tokens = 0;
@@ -128,12 +129,13 @@ impl Encoder {
                 tokens <= PASS_TOKENS
             });
             let (pass, later) = rest.split_at(fitting.count().max(1));
-            for states in rayon::scope(|_| self.bert.forward(pass)).map_err(first_line)? {
-                readings.push(self.reading(&states).map_err(first_line)?);
-            }
+            passes.push(pass);
             rest = later;
         }
-        let readings = Arc::new(readings);
+        let read = |pass: &&[Vec<u32>]| self.bert.forward(pass)?.iter().map(|states| self.reading(states)).collect();
+        // Inside the pool, so that each operation of a single pass needn't wake it.
+        let readings: candle_core::Result<Vec<Vec<_>>> = rayon::scope(|_| passes.par_iter().map(read).collect());
+        let readings = Arc::new(readings.map_err(first_line)?.concat());
         let mut remembered = locked(&self.remembered);
         if remembered.1 > REMEMBERED_VALUES {
             *remembered = Default::default();

@@ -24,6 +24,16 @@ pub(in crate::model) fn dispatch(kernel: impl Kernel) {
     kernel.run::<[f32; 8]>();
 }
 
+/// Asks for the memory at an address to be brought into the cache. The address needn't be valid.
+#[inline(always)]
+pub(super) fn prefetch(_address: *const u8) {
+    // SAFETY: a prefetch reads nothing and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast())
+    };
+}
+
 impl Lanes for [f32; 8] {
     #[inline(always)]
     fn splat(value: f32) -> Self {

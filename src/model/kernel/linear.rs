@@ -1,5 +1,6 @@
 //! A linear layer whose weights are packed once, in panels of sixteen outputs.
 
+use super::lanes::prefetch;
 use super::{Kernel, Lanes, dispatch, values};
 use candle_core::{CpuStorage, CustomOp1, DType, Layout, Result, Shape, Tensor};
 use half::bf16;
@@ -7,7 +8,7 @@ use rayon::prelude::*;
 
 const PANEL: usize = 16;
 /// Rows multiplied together: twelve sums and two weights fill the vector registers.
-const TILE: usize = 6;
+pub(in crate::model) const TILE: usize = 6;
 
 /// The weights from one input to a panel's outputs.
 trait Column: Sync {
@@ -144,23 +145,37 @@ struct Product<'a, C> {
 impl<C: Column> Kernel for Product<'_, C> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for (tile, sums) in self.tiles.chunks(TILE * self.panel.len()).zip(self.sums.chunks_mut(TILE)) {
+        // Weights come from memory once for each product. So each tile fetches its share of the next panel meanwhile.
+        let stride = size_of::<C>().div_ceil(self.sums.len().div_ceil(TILE));
+        let next_panel = self.panel.as_ptr_range().end.cast::<u8>();
+        for (index, (tile, sums)) in
+            self.tiles.chunks(TILE * self.panel.len()).zip(self.sums.chunks_mut(TILE)).enumerate()
+        {
+            let ahead =
+                (next_panel.wrapping_add((index * stride * self.panel.len()).min(size_of_val(self.panel))), stride);
             match sums.len() {
-                1 => tile_product::<L, C, 1>(self.panel, tile, sums),
-                2 => tile_product::<L, C, 2>(self.panel, tile, sums),
-                3 => tile_product::<L, C, 3>(self.panel, tile, sums),
-                4 => tile_product::<L, C, 4>(self.panel, tile, sums),
-                5 => tile_product::<L, C, 5>(self.panel, tile, sums),
-                _ => tile_product::<L, C, TILE>(self.panel, tile, sums),
+                1 => tile_product::<L, C, 1>(self.panel, tile, sums, ahead),
+                2 => tile_product::<L, C, 2>(self.panel, tile, sums, ahead),
+                3 => tile_product::<L, C, 3>(self.panel, tile, sums, ahead),
+                4 => tile_product::<L, C, 4>(self.panel, tile, sums, ahead),
+                5 => tile_product::<L, C, 5>(self.panel, tile, sums, ahead),
+                _ => tile_product::<L, C, TILE>(self.panel, tile, sums, ahead),
             }
         }
     }
 }
 
 #[inline(always)]
-fn tile_product<L: Lanes, C: Column, const ROWS: usize>(panel: &[C], tile: &[f32], output: &mut [[[f32; 8]; 2]]) {
+fn tile_product<L: Lanes, C: Column, const ROWS: usize>(
+    panel: &[C],
+    tile: &[f32],
+    output: &mut [[[f32; 8]; 2]],
+    (mut ahead, stride): (*const u8, usize),
+) {
     let mut sums = [[L::splat(0.0); 2]; ROWS];
     for (column, inputs) in panel.iter().zip(tile.as_chunks::<ROWS>().0) {
+        prefetch(ahead);
+        ahead = ahead.wrapping_add(stride);
         let [low, high] = column.load::<L>();
         for row in 0..ROWS {
             let input = L::splat(inputs[row]);

@@ -9,7 +9,7 @@ mod pointwise;
 mod weights;
 
 pub(super) use lanes::{Kernel, Lanes, dispatch};
-pub(super) use linear::Linear;
+pub(super) use linear::{Linear, TILE};
 pub(super) use pointwise::{Pointwise, softmax};
 pub(super) use weights::Weights;
 
