@@ -28,7 +28,7 @@ fn problem(file: &str, text: &str, error: &Error) -> Problem {
         Error::SerdeUnknownField { field, expected, .. } => {
             format!("unknown key `{field}`. {}", did_you_mean(field, expected.iter().copied()))
         }
-        _ if error.budget_breach().is_some() => {
+        _ if error.budget_breach().is_some() || error.to_string().contains("recursion limit") => {
             format!("is over YAML's limit of {MAX_VALUES} values, with aliases expanded, or of {MAX_DEPTH} levels")
         }
         _ if written.contains('\u{a0}') => "this line has a no-break space. Replace it with a plain one".to_owned(),

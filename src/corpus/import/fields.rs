@@ -5,7 +5,7 @@ use crate::corpus::{Case, Kind};
 use crate::text::{Problem, counted, did_you_mean, plain, yaml};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 const MAX_MESSAGE_MIB: usize = 1;
 const MAX_TURNS: usize = 1000;
@@ -64,45 +64,40 @@ pub(super) fn no_text_column<'a>(columns: impl IntoIterator<Item = &'a str>) -> 
 }
 
 /// A record's values by field. Empty cells are absent.
-type Fields = BTreeMap<&'static str, Value>;
+type Fields<'a> = BTreeMap<&'static str, &'a Value>;
 
-fn fields_of(record: &mut Record, reading: &Reading) -> Result<Fields, String> {
-    let is_empty = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
-    let columns: Vec<(String, String)> = record.fields.keys().map(|name| (simplified(name), name.clone())).collect();
+/// Each field with a column that holds it. Of several, the field's own name comes first.
+fn sources<'a>(columns: &BTreeSet<&'a String>, reading: &Reading) -> Vec<(&'static str, &'a str)> {
+    let simple: Vec<(String, &str)> = columns.iter().map(|column| (simplified(column), column.as_str())).collect();
     let named = |name: &str| {
-        columns
-            .iter()
-            .filter(|(simple, _)| simple.chars().eq(name.chars().filter(|c| *c != '_')))
-            .map(|(_, column)| column)
-            .collect::<Vec<_>>()
+        let name = simplified(name);
+        simple.iter().filter(move |(simple, _)| *simple == name).map(|(_, column)| *column)
     };
-    let mapped: Vec<(&String, &String)> = reading
-        .map
-        .iter()
-        .flat_map(|(field, column)| named(&simplified(column)).into_iter().map(move |found| (field, found)))
-        .collect();
-    let mut fields = Fields::new();
-    let mut used = Vec::new();
+    let is_free = |column: &&str| !reading.map.iter().any(|(_, taken)| simplified(taken) == simplified(column));
+    let mut sources = Vec::new();
     for names in FIELDS {
-        let is_free = |column: &&String| !mapped.iter().any(|(_, taken)| taken == column);
-        let found: Vec<&String> = if reading.map.iter().any(|(field, _)| field == names[0]) {
-            mapped.iter().filter(|(field, _)| *field == names[0]).map(|(_, column)| *column).collect()
-        } else {
-            names.iter().flat_map(|name| named(name)).filter(is_free).collect()
-        };
-        used.extend(found.iter().copied());
-        let values: Vec<(&String, &Value)> = found
-            .into_iter()
-            .map(|column| (column, &record.fields[column]))
-            .filter(|(_, value)| !is_empty(value))
-            .collect();
-        let agree = |a: &Value, b: &Value| a == b || (names[0] == "kind" && kind_of(a) == kind_of(b));
-        if let Some(pair) = values.windows(2).find(|pair| !agree(pair[0].1, pair[1].1)) {
-            return Err(format!("has both `{}` and `{}`. Choose with --map {}=COLUMN", pair[0].0, pair[1].0, names[0]));
-        }
-        fields.extend(values.first().map(|(_, value)| (names[0], (*value).clone())));
+        let mapped: Vec<&String> =
+            reading.map.iter().filter(|(field, _)| field == names[0]).map(|(_, column)| column).collect();
+        let usual = names.iter().filter(|_| mapped.is_empty()).flat_map(|name| named(name)).filter(is_free);
+        sources.extend(mapped.iter().flat_map(|column| named(column)).chain(usual).map(|column| (names[0], column)));
     }
-    record.fields.retain(|column, _| !used.contains(&column));
+    sources
+}
+
+fn fields_of<'a>(record: &'a Record, sources: &[(&'static str, &str)]) -> Result<Fields<'a>, String> {
+    let is_empty = |value: &Value| value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+    let mut fields = Fields::new();
+    let mut first_column = "";
+    for &(field, column) in sources {
+        let Some(value) = record.fields.get(column).filter(|value| !is_empty(value)) else { continue };
+        match fields.get(field) {
+            None => (first_column, _) = (column, fields.insert(field, value)),
+            Some(&first) if first == value || (field == "kind" && kind_of(first) == kind_of(value)) => {}
+            Some(_) => {
+                return Err(format!("has both `{first_column}` and `{column}`. Choose with --map {field}=COLUMN"));
+            }
+        }
+    }
     Ok(fields)
 }
 
@@ -116,15 +111,13 @@ fn kind_of(value: &Value) -> Result<Kind, String> {
 
 pub(super) fn cases(
     path: &str,
-    mut records: Vec<Record>,
+    records: &[Record],
     reading: &Reading,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Case>, Problem> {
-    let columns = |records: &[Record]| {
-        records.iter().flat_map(|record| record.fields.keys()).cloned().collect::<std::collections::BTreeSet<String>>()
-    };
-    let all_columns = columns(&records);
-    let known = || all_columns.iter().map(String::as_str);
+    let mut columns = BTreeSet::new();
+    columns.extend(records.iter().flat_map(|record| record.fields.keys()));
+    let known = || columns.iter().map(|column| column.as_str());
     if let Some((_, missing)) =
         reading.map.iter().find(|(_, column)| !known().any(|known| simplified(known) == simplified(column)))
     {
@@ -133,17 +126,18 @@ pub(super) fn cases(
     if !known().any(|column| is_text_column(column, reading)) {
         return Err(Problem::at(path, records[0].line, no_text_column(known())));
     }
-    let lines: Vec<usize> = records.iter().map(|record| record.line).collect();
-    let problem = |index: usize, cause: String| Problem::at(path, lines[index], format!("case {} {cause}", index + 1));
+    let sources = sources(&columns, reading);
+    let problem =
+        |index: usize, cause: String| Problem::at(path, records[index].line, format!("case {} {cause}", index + 1));
     let rows = records
-        .iter_mut()
+        .iter()
         .enumerate()
-        .map(|(index, record)| fields_of(record, reading).map_err(|cause| problem(index, cause)));
+        .map(|(index, record)| fields_of(record, &sources).map_err(|cause| problem(index, cause)));
     let rows: Vec<Fields> = rows.collect::<Result<_, _>>()?;
 
     let has_styles = rows.iter().any(|fields| fields.contains_key("style"));
     let mut assumed = 0;
-    let mut cases = Vec::new();
+    let mut cases = Vec::with_capacity(rows.len());
     for (index, fields) in rows.iter().enumerate() {
         let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(name));
         let kind = match (fields.get("kind"), reading.kind) {
@@ -165,7 +159,7 @@ pub(super) fn cases(
             counted(assumed, "case")
         ));
     }
-    let unused: Vec<String> = columns(&records).into_iter().collect();
+    let unused: Vec<&str> = known().filter(|column| sources.iter().all(|(_, used)| used != column)).collect();
     if !unused.is_empty() {
         notes.push(format!(
             "not used: {}. --map FIELD=COLUMN reads one as a field.",
@@ -177,7 +171,7 @@ pub(super) fn cases(
 
 /// A nested value, which a spreadsheet's cell holds as JSON or YAML text.
 fn nested<T: DeserializeOwned>(fields: &Fields, name: &str) -> Result<Option<T>, String> {
-    let Some(value) = fields.get(name) else { return Ok(None) };
+    let Some(&value) = fields.get(name) else { return Ok(None) };
     let value = match value.as_str() {
         Some(text) => yaml::parse(name, text).map_err(|problem| format!("has a bad `{name}`: {}", problem.message))?,
         None => value.clone(),
@@ -186,7 +180,7 @@ fn nested<T: DeserializeOwned>(fields: &Fields, name: &str) -> Result<Option<T>,
 }
 
 fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
-    let exact = |name: &str| match fields.get(name) {
+    let exact = |name: &str| match fields.get(name).copied() {
         Some(Value::Array(_) | Value::Object(_)) => {
             Err(format!("has a list or a set of fields as its `{name}`, where text should be"))
         }

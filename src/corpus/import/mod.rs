@@ -65,14 +65,13 @@ pub fn import(path: &str, text: &str, reading: &Reading) -> Result<Imported, Pro
         return Err(Problem::new(path, "has no cases"));
     }
     check_count(path, records.len())?;
-    let lines: Vec<usize> = records.iter().map(|record| record.line).collect();
-    let cases = fields::cases(path, records, reading, &mut notes)?;
+    let cases = fields::cases(path, &records, reading, &mut notes)?;
     let mut first_with_id = HashMap::new();
     for (index, case) in cases.iter().enumerate() {
         if let Some(first) = first_with_id.insert(&case.id, index) {
             return Err(Problem::at(
                 path,
-                lines[index],
+                records[index].line,
                 format!("case {} has the duplicate id `{}`: case {} has it too", index + 1, case.id, first + 1),
             ));
         }
