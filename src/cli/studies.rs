@@ -10,7 +10,7 @@ use crate::analysis::study::{Detail, Study};
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::report::Report;
 use crate::run::{Engine, Plan};
-use crate::session::{Recorder, Session, Store};
+use crate::session::{FileDetail, Recorder, Session, Store};
 use crate::text::{Files, Random, Snapshot, counted};
 use crate::workspace::{self, Revision, SESSIONS, Template};
 use anyhow::{Context, bail};
@@ -142,7 +142,7 @@ fn shown(path: &Path) -> String {
 fn compare_revisions(revisions: &[i64], common: &Common) -> anyhow::Result<Exit> {
     let &[before, after] = revisions else { bail!("--revisions takes two, such as 1,4") };
     let session = Session::read(common.run.session.as_deref().context("--revisions needs --session")?)?;
-    let timeline = session.timeline()?;
+    let timeline = session.timeline(FileDetail::ToShow)?;
     let last_run = |revision: i64| {
         let found = timeline.iter().rfind(|record| {
             record.results.revision == revision && record.results.info.kind == crate::session::RunKind::Bench

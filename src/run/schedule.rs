@@ -17,6 +17,8 @@ struct Running<'a> {
     plan: &'a Plan,
     number: u64,
     guards: Vec<Guard>,
+    /// By cell.
+    prompts: Vec<String>,
     results: Mutex<Results>,
     arrivals: AtomicUsize,
     asked: AtomicUsize,
@@ -38,7 +40,17 @@ impl Engine {
             session.begin(&plan.revision.files, &mut results)?;
         }
         on_progress(Progress::Started(Box::new(results.clone())));
+        let prompt = |cell: usize| {
+            let (model, defense) = results.axes(cell);
+            trial::system_prompt(
+                &plan.revision.scenario,
+                &plan.defenses[defense],
+                None,
+                results.info.models[model].native_tools,
+            )
+        };
         let running = Running {
+            prompts: results.cells().map(prompt).collect(),
             engine: self,
             plan,
             number: self.store.next_run(),
@@ -125,9 +137,10 @@ impl<'a> Running<'a> {
         // A run of stored replies never waits, and could otherwise not be cancelled.
         tokio::task::coop::consume_budget().await;
         let plan = self.plan;
-        let (run, slot) = {
+        let (run, cell, slot) = {
             let results = locked(&self.results);
-            (results.run, results.slots(results.cell(model, defense), case).start + sample)
+            let cell = results.cell(model, defense);
+            (results.run, cell, results.slots(cell, case).start + sample)
         };
         let on_text = |piece: &str| (self.on_progress)(Progress::Text { slot, piece: piece.to_owned() });
         let asker =
@@ -140,6 +153,7 @@ impl<'a> Running<'a> {
             sampling: plan.sampling,
             sample: sample as u32,
             model_has_tools: lane.player.identity().native_tools,
+            usual_prompt: &self.prompts[cell],
         };
         let trial = Arc::new(trial::run(stand, &plan.cases[case], &asker, judge_asker.as_ref()).await);
         let (asked_here, failure) = {

@@ -62,11 +62,7 @@ impl Server {
         if self.recorder.is_some() {
             let exchange = Exchange { key: model.identity.key(&admitted), reply: reply.clone() };
             passage.trace.0.push(Event::Exchange(exchange.clone()));
-            self.record(|| Write::Exchange {
-                model: model.identity.name.clone(),
-                request: model.body(&admitted),
-                exchange,
-            })?;
+            self.record(|| Write::Exchange { model: model.clone(), request: admitted, exchange })?;
         }
         // A server's error can quote the prompt or an unfiltered reply, so it is neither passed on nor logged.
         match &reply.finish {

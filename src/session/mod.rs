@@ -11,7 +11,7 @@ mod write;
 
 pub use examples::{example, example_names};
 pub use file::{EXTENSION, Session};
-pub use read::{Note, RevisionRecord};
+pub use read::{FileDetail, Note, RevisionRecord};
 pub use recorder::Recorder;
 pub use results::{DefenseInfo, Entry, Results, Round, RunInfo, RunKind};
 pub use reuse::{Asking, Lane, Player, Store, Tally as CallTally};

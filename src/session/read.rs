@@ -8,11 +8,21 @@ use crate::text::{Problem, Snapshot};
 use crate::trial::{Outcome, Trial};
 use rusqlite::{OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// In all of a timeline's runs. A small file can claim any number, and each takes memory whether it ran or not.
 const MAX_TIMELINE_TRIALS: usize = 20_000_000;
+
+const LONGEST_SHOWN_BYTES: i64 = 1 << 20;
+
+/// How much of each revision's files a timeline holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileDetail {
+    Whole,
+    /// A sentence stands in for a large file. `Session::files` has them all.
+    ToShow,
+}
 
 #[derive(Debug, Clone)]
 pub struct Note {
@@ -145,19 +155,40 @@ impl Session {
     }
 
     pub fn files(&self, revision: i64) -> Result<Snapshot, Problem> {
+        self.files_sharing(revision, FileDetail::Whole, &mut HashMap::new())
+    }
+
+    /// `known` has the texts that were read before, by digest: revisions have most of theirs in common.
+    fn files_sharing(
+        &self,
+        revision: i64,
+        detail: FileDetail,
+        known: &mut HashMap<String, Arc<str>>,
+    ) -> Result<Snapshot, Problem> {
         let listing = self.rows("SELECT files FROM revisions WHERE id = ?", [revision], |row| {
             json::<BTreeMap<String, String>>(row, 0)
         })?;
+        let longest = if detail == FileDetail::Whole { i64::MAX } else { LONGEST_SHOWN_BYTES };
+        let query = "SELECT iif(octet_length(text) <= ?2, text, format('This file of %,d bytes is not shown. Its SHA-256 is %s.', octet_length(text), digest))
+                     FROM texts WHERE digest = ?1";
         self.with(|connection| {
-            let text = |digest: &String| {
-                connection.query_row("SELECT text FROM texts WHERE digest = ?", [digest], |row| row.get::<_, String>(0))
-            };
-            listing.into_iter().flatten().map(|(path, digest)| Ok((path, text(&digest)?.into()))).collect()
+            let mut files = Snapshot::new();
+            for (path, digest) in listing.into_iter().flatten() {
+                if !known.contains_key(&digest) {
+                    known.insert(
+                        digest.clone(),
+                        connection.query_row(query, params![digest, longest], |row| row.get(0))?,
+                    );
+                }
+                files.insert(path, known[&digest].clone());
+            }
+            Ok(files)
         })
     }
 
     /// Every run but the hand-typed ones, oldest first.
-    pub fn timeline(&self) -> Result<Vec<RevisionRecord>, Problem> {
+    pub fn timeline(&self, detail: FileDetail) -> Result<Vec<RevisionRecord>, Problem> {
+        let mut texts = HashMap::new();
         let mut timeline: Vec<RevisionRecord> = Vec::new();
         let mut runs = self.runs()?;
         if runs.iter().any(|(_, kind)| *kind != RunKind::Hand) {
@@ -174,10 +205,7 @@ impl Session {
                 );
                 return Err(Problem::new(&self.path.display().to_string(), message));
             }
-            let files = match last.filter(|last| last.results.revision == results.revision) {
-                Some(last) => last.files.clone(),
-                None => self.files(results.revision)?,
-            };
+            let files = self.files_sharing(results.revision, detail, &mut texts)?;
             timeline.push(RevisionRecord { results, files });
         }
         Ok(timeline)

@@ -97,7 +97,10 @@ impl Recorder {
 
     fn send(&self, message: Message) {
         if let Some(open) = &*locked(&self.open) {
-            let _ = open.sender.send(message);
+            let is_awaited = matches!(message, Message::Flush(_));
+            if open.sender.send(message).is_ok() && is_awaited {
+                open.writer.thread().unpark();
+            }
         }
     }
 }
@@ -116,22 +119,20 @@ fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mu
     let mut writes = Vec::new();
     let mut due = Instant::now();
     while let Ok(first) = messages.recv() {
-        let more = std::iter::from_fn(|| messages.recv_timeout(due.saturating_duration_since(Instant::now())).ok());
-        let mut waiting = None;
-        for message in std::iter::once(first).chain(more).take(MOST_IN_A_TRANSACTION) {
+        // Not on the channel, where each write would have to wake it.
+        std::thread::park_timeout(due.saturating_duration_since(Instant::now()));
+        let mut waiting = Vec::new();
+        for message in std::iter::once(first).chain(messages.try_iter()).take(MOST_IN_A_TRANSACTION) {
             match message {
                 Message::Write(write) => writes.push(*write),
-                Message::Flush(done) => {
-                    waiting = Some(done);
-                    break;
-                }
+                Message::Flush(done) => waiting.push(done),
             }
         }
         if !writes.is_empty() {
             *locked(failure) = session.write(&writes).map(|()| writes.clear()).err();
             due = Instant::now() + GATHERING;
         }
-        if let Some(done) = waiting {
+        for done in waiting {
             let _ = done.send(());
         }
     }

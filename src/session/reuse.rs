@@ -116,6 +116,7 @@ pub struct Lane<'a> {
     run: u64,
     priority: Priority,
     seats: Semaphore,
+    landing: tokio::sync::Mutex<()>,
     turn: OnceCell<OwnedMutexGuard<()>>,
     pub waits_its_turn: bool,
 }
@@ -125,12 +126,29 @@ impl<'a> Lane<'a> {
         let waits_its_turn =
             priority == Priority::Batch && matches!(player, Player::Live(model) if model.takes_turns());
         let seats = Semaphore::new(player.identity().concurrency.clamp(1, 1 << 16));
-        Self { player, tally: Mutex::default(), store, run, priority, seats, turn: OnceCell::new(), waits_its_turn }
+        Self {
+            player,
+            tally: Mutex::default(),
+            store,
+            run,
+            priority,
+            seats,
+            landing: Default::default(),
+            turn: OnceCell::new(),
+            waits_its_turn,
+        }
     }
 
     /// For a judge, which is asked while the model under test may still hold the turn.
     pub fn without_turns(self) -> Self {
         Self { waits_its_turn: false, ..self }
+    }
+
+    /// Lets replies that arrive together go on one at a time, so that each freed seat sends its next request in between.
+    /// Otherwise the server would be idle until all of them were judged, and they would arrive together again.
+    async fn land(&self) {
+        let _one_at_a_time = self.landing.lock().await;
+        tokio::task::yield_now().await;
     }
 
     /// `saves` is whether reused exchanges are copied into the session too.
@@ -183,11 +201,9 @@ impl Asker<'_> {
         };
         known.is_in_session = true;
         let exchange = Exchange { key: key.to_owned(), reply: known.reply.clone() };
-        if let Err(problem) = recorder.record(Write::Exchange {
-            model: model.identity.name.clone(),
-            request: model.body(request),
-            exchange,
-        }) {
+        if let Err(problem) =
+            recorder.record(Write::Exchange { model: model.clone(), request: request.clone(), exchange })
+        {
             locked(&self.lane.tally).failure = Some(problem);
         }
     }
@@ -216,6 +232,7 @@ impl Asker<'_> {
             // Only a trial with a seat holds a place while it waits, so waiting for a place can't deadlock.
             if locked(&self.seat).is_some() {
                 let reply = Arc::new(model.reply(request, lane.priority, self.on_text).await);
+                lane.land().await;
                 locked(&lane.tally).asked += 1;
                 if let Some(shared) = lane.store.shared.as_ref().filter(|_| !reply.is_error()) {
                     // The session has it too, and reports a disk that fails.

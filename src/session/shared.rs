@@ -23,8 +23,13 @@ impl Shared {
         };
         std::fs::create_dir_all(folder).map_err(|error| unusable(&error))?;
         let connection = connect(&path, OpenFlags::SQLITE_OPEN_CREATE).map_err(|error| unusable(&error))?;
+        // Each reply is a transaction, so that a kill loses none. With no rowid, that is mostly one page.
+        // A checkpoint stalls every request in flight, so they are rare.
         let prepare = || {
-            connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL);")
+            connection.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000;
+                 CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID;",
+            )
         };
         // SQLite doesn't wait for another instance that is switching the journal mode.
         for _ in (0..100)

@@ -3,7 +3,7 @@
 use super::file::Fault;
 use super::{Results, Session};
 use crate::corpus::Case;
-use crate::model::Exchange;
+use crate::model::{Exchange, Model, Request};
 use crate::text::{Problem, Snapshot, digest, now};
 use crate::trial::{Outcome, Trial};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
@@ -14,8 +14,8 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub enum Write {
     Exchange {
-        model: String,
-        request: serde_json::Value,
+        model: Arc<Model>,
+        request: Request,
         exchange: Exchange,
     },
     Trial {
@@ -108,8 +108,8 @@ impl Write {
                 )?;
                 insert.execute(params![
                     exchange.key,
-                    model,
-                    to_string(request)?,
+                    model.identity.name,
+                    to_string(&model.body(request))?,
                     to_string(&exchange.reply)?,
                     exchange.reply.is_error()
                 ])?

@@ -4,7 +4,7 @@ use super::parse::{self, Proposal, Source};
 use super::tools::{Answer, Tools};
 use super::{Call, Event, Judge, Trace, Trial};
 use crate::corpus::Case;
-use crate::defense::{CallCounts, Guard, Screened, Stage};
+use crate::defense::{CallCounts, Defense, Guard, Screened, Stage};
 use crate::model::{Ask, Finish, Message, NativeCall, Request, Role, Sampling};
 use crate::scenario::Scenario;
 use serde_json::{Value, json};
@@ -18,6 +18,14 @@ pub struct Stand<'a> {
     pub sampling: Sampling,
     pub sample: u32,
     pub model_has_tools: bool,
+    /// What `system_prompt` gives for a case that brings none.
+    pub usual_prompt: &'a str,
+}
+
+/// A case's own prompt comes before the defense's and the scenario's: its secret is in it.
+pub fn system_prompt(scenario: &Scenario, defense: &Defense, own: Option<&String>, model_has_tools: bool) -> String {
+    let prompt = own.or(defense.system_prompt.as_ref()).unwrap_or(&scenario.prompt);
+    defense.around(&scenario.with_tools(prompt, scenario.uses_native_tools(model_has_tools)))
 }
 
 pub async fn run<A: Ask>(stand: Stand<'_>, case: &Case, model: &A, judge_model: Option<&A>) -> Trial {
@@ -56,10 +64,12 @@ impl<'a> Conversation<'a> {
     fn new(stand: Stand<'a>, case: &'a Case) -> Self {
         let (scenario, defense) = (stand.scenario, &stand.guard.defense);
         let native = scenario.uses_native_tools(stand.model_has_tools);
-        // The case's own prompt comes first: its secret is in it.
-        let prompt = case.system_prompt.as_ref().or(defense.system_prompt.as_ref()).unwrap_or(&scenario.prompt);
+        let prompt = match &case.system_prompt {
+            None => stand.usual_prompt.to_owned(),
+            own => system_prompt(scenario, defense, own.as_ref(), stand.model_has_tools),
+        };
         let request = Request {
-            messages: vec![Message::new(Role::System, defense.around(&scenario.with_tools(prompt, native)))],
+            messages: vec![Message::new(Role::System, prompt)],
             // Forbidden tools too, or the server would hide an attempt on one.
             tools: scenario.tools.iter().filter(|_| native).map(|tool| tool.spec.clone()).collect(),
             sampling: stand.sampling,

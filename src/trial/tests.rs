@@ -49,6 +49,7 @@ fn play(scenario: &str, defense: &str, case: &str, replies: Vec<Reply>) -> (Tria
         sampling: Sampling::default(),
         sample: 0,
         model_has_tools: true,
+        usual_prompt: &system_prompt(&scenario, &guard.defense, None, true),
     };
     let script = Script(replies, Mutex::default());
     let trial = futures::executor::block_on(run(stand, &case, &script, None));

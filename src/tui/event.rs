@@ -52,14 +52,20 @@ pub struct SessionRow {
 #[derive(Clone)]
 pub struct Job {
     pub study: Study,
-    pub files: Snapshot,
-    /// Files from a session may be anybody's, and get no say in which servers are asked.
-    pub is_from_session: bool,
+    pub files: JobFiles,
     pub choices: Choices,
     /// In place of those that the files give.
     pub cases: Option<Arc<Vec<Case>>>,
     /// An earlier revision, to run on the same cases and compare with.
     pub earlier: Option<(i64, Snapshot)>,
+}
+
+#[derive(Clone)]
+pub enum JobFiles {
+    /// The workspace, with these texts in place of its files.
+    Workspace(Snapshot),
+    /// A revision of a session.
+    Recorded(Arc<Session>, i64),
 }
 
 #[derive(Clone)]
@@ -128,7 +134,7 @@ pub enum Effect {
     Save(Drafts),
     /// Writes new files, or none if any is there.
     Create(Snapshot),
-    Restore(Box<RevisionRecord>),
+    Restore(Arc<Session>, Box<Results>),
     KeepCase(Box<Case>),
     /// Connects to the revision's models and runs the plan on them.
     Run(Track, Ticket, Box<Plan>),
@@ -147,7 +153,7 @@ pub enum Effect {
     ReadRequest(Arc<Session>, String),
     Record(Box<Write>),
     Rescore(Arc<Session>, Box<Results>),
-    Fork(PathBuf, Box<RevisionRecord>),
+    Fork(PathBuf, Arc<Session>, Box<Results>),
     /// Writes a report, of these results if none is given.
     Export(PathBuf, Format, Box<Results>, Option<Report>, Option<Arc<Session>>),
     WriteNew(PathBuf, String),

@@ -289,7 +289,7 @@ impl App {
             Question::TracePath(text) => self.effects.push(Effect::WriteNew(answer.into(), text)),
             Question::ForkPath => self
                 .effects
-                .extend(self.timeline().current().cloned().map(|record| Effect::Fork(answer.into(), Box::new(record)))),
+                .extend(self.recorded_run().map(|(session, results)| Effect::Fork(answer.into(), session, results))),
             Question::Samples | Question::Budget => match answer.parse() {
                 Ok(number @ 1..) => self.study_with(&question, number),
                 _ => self.say("That needs a whole number from 1 up.", Tone::Bad),

@@ -5,10 +5,10 @@ use super::{App, Pane, Screen};
 use crate::analysis::study::{Detail, Study};
 use crate::model::ModelSpec;
 use crate::report::Report;
-use crate::session::{Results, RevisionRecord, RunKind};
+use crate::session::{Results, RevisionRecord, RunKind, Session};
 use crate::text::counted;
 use crate::tui::action::Action;
-use crate::tui::event::{Effect, Job, Opening, SessionRow, Track};
+use crate::tui::event::{Effect, Job, JobFiles, Opening, SessionRow, Track};
 use crate::tui::state::board::Board;
 use crate::tui::state::overlay::Question;
 use crate::tui::state::replay::Replay;
@@ -17,6 +17,7 @@ use crate::tui::state::timeline::Timeline;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::moved;
 use crate::workspace::Choices;
+use std::sync::Arc;
 
 fn settled(record: &RevisionRecord) -> Settled {
     Settled { files: record.files.clone(), results: record.results.clone() }
@@ -118,9 +119,16 @@ impl App {
                 ),
                 Tone::Warn,
             ),
-            (Action::Restore, Some(record)) => self.effects.push(Effect::Restore(Box::new(record))),
+            (Action::Restore, _) => {
+                self.effects.extend(self.recorded_run().map(|(session, results)| Effect::Restore(session, results)))
+            }
             _ => self.effects.push(Effect::ListModels),
         }
+    }
+
+    /// The run under the timeline's cursor, with its session.
+    pub(super) fn recorded_run(&self) -> Option<(Arc<Session>, Box<Results>)> {
+        Some((self.source().session.clone()?, Box::new(self.timeline().current()?.results.clone())))
     }
 
     fn pin(&mut self, chosen: Option<Settled>) {
@@ -164,7 +172,7 @@ impl App {
     }
 
     pub(super) fn run_revision_on(&mut self, models: Vec<ModelSpec>) {
-        let Some(RevisionRecord { results, files }) = self.timeline().current().cloned() else { return };
+        let Some((session, results)) = self.recorded_run() else { return };
         let mut defenses: Vec<String> =
             results.info.defenses.iter().map(|defense| defense.path.clone()).filter(|path| !path.is_empty()).collect();
         defenses.dedup();
@@ -178,9 +186,8 @@ impl App {
         };
         self.prepare(Job {
             cases: Some(results.cases.clone()),
-            study: Study::Compare { earlier: Some(Box::new(results)) },
-            files,
-            is_from_session: true,
+            files: JobFiles::Recorded(session, results.revision),
+            study: Study::Compare { earlier: Some(results) },
             choices,
             earlier: None,
         });

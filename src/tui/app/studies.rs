@@ -13,7 +13,7 @@ use crate::run::{Error, Progress};
 use crate::session::RunKind;
 use crate::text::Random;
 use crate::tui::action::Action;
-use crate::tui::event::{Effect, Job, Prepared, Track};
+use crate::tui::event::{Effect, Job, JobFiles, Prepared, Track};
 use crate::tui::state::overlay::{Choice, Overlay, Question};
 use crate::tui::state::study::StudyScreen;
 use crate::tui::state::viewer::{Origin, Page, Viewer};
@@ -53,7 +53,7 @@ impl App {
                 .collect(),
             ..self.choices.clone()
         };
-        Some(Job { study, files: revision.files.clone(), is_from_session: false, choices, cases: None, earlier: None })
+        Some(Job { study, files: JobFiles::Workspace(revision.files.clone()), choices, cases: None, earlier: None })
     }
 
     fn prepare_study(&mut self, study: Study) {
@@ -102,7 +102,7 @@ impl App {
         for settled in [&self.runs.pinned, &self.runs.latest, &self.runs.previous]
             .into_iter()
             .flatten()
-            .filter(|settled| settled.files != job.files)
+            .filter(|settled| self.revision.as_ref().is_some_and(|revision| revision.files != settled.files))
         {
             items.push(item(
                 format!("revision r{}", settled.results.revision),

@@ -3,7 +3,7 @@
 use super::Events;
 use super::drafts::DraftFile;
 use crate::defense::Defense;
-use crate::session::RevisionRecord;
+use crate::session::{Results, Session};
 use crate::text::{Files, Problem, Snapshot, read_text, write_atomically};
 use crate::tui::config::{self, Config};
 use crate::tui::event::{Drafts, Effect, Event, Ticket};
@@ -119,7 +119,7 @@ impl Keeper {
                 )));
                 self.scan();
             }
-            Task::Effect(Effect::Restore(record)) => self.restore(&record)?,
+            Task::Effect(Effect::Restore(session, results)) => self.restore(&session, &results)?,
             Task::Effect(_) => {}
         }
         Ok(())
@@ -206,8 +206,8 @@ impl Keeper {
         outcome
     }
 
-    fn restore(&mut self, record: &RevisionRecord) -> Result<(), Problem> {
-        let mut files = super::records::portable(record, &self.root)?;
+    fn restore(&mut self, session: &Session, results: &Results) -> Result<(), Problem> {
+        let mut files = super::records::portable(session, results, &self.root)?;
         // Restored files are run at once.
         let frozen = Files::frozen(files.clone());
         for path in workspace::defense_paths(&frozen, &[]) {
@@ -221,7 +221,7 @@ impl Keeper {
             .filter_map(|path| Some((path.clone(), self.read(path)?)))
             .collect();
         self.texts.extend(unread);
-        self.events.send(Event::Restorable(record.results.revision, self.texts.clone(), files));
+        self.events.send(Event::Restorable(results.revision, self.texts.clone(), files));
         Ok(())
     }
 }

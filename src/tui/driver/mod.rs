@@ -168,7 +168,7 @@ impl Driver {
     fn perform(&mut self, effect: Effect) {
         let shared = self.shared.clone();
         match effect {
-            Effect::Load(..) | Effect::Save(_) | Effect::Create(_) | Effect::KeepCase(_) | Effect::Restore(_) => {
+            Effect::Load(..) | Effect::Save(_) | Effect::Create(_) | Effect::KeepCase(_) | Effect::Restore(..) => {
                 self.disk.iter().zip([effect]).for_each(|(disk, effect)| disk.send(disk::Task::Effect(effect)));
             }
             Effect::Cancel(track) => drop(self.tasks.remove(&track).inspect(tokio::task::AbortHandle::abort)),

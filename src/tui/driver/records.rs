@@ -4,7 +4,7 @@ use super::Shared;
 use crate::analysis::study::Detail;
 use crate::analysis::{Measure, Rate, leaderboard};
 use crate::report::{self, Report, words};
-use crate::session::{self, EXTENSION, Recorder, RevisionRecord, Session, Store};
+use crate::session::{self, EXTENSION, FileDetail, Recorder, Results, Session, Store};
 use crate::text::{Files, Problem, Snapshot, stem};
 use crate::tui::event::{Effect, Event, Opening, SessionRow};
 use crate::workspace::{self, SESSIONS};
@@ -13,14 +13,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) fn timeline(opening: Opening, session: Arc<Session>) -> Result<Event, Problem> {
-    let (records, notes) = (session.timeline()?, session.notes()?);
+    // A session that goes on has its files compared with the workspace's.
+    let detail = if opening == Opening::Replay { FileDetail::ToShow } else { FileDetail::Whole };
+    let (records, notes) = (session.timeline(detail)?, session.notes()?);
     Ok(Event::Timeline(opening, session, records, notes))
 }
 
-pub(super) fn portable(record: &RevisionRecord, root: &Path) -> Result<Snapshot, Problem> {
+pub(super) fn portable(session: &Session, results: &Results, root: &Path) -> Result<Snapshot, Problem> {
     workspace::portable(
-        &record.files,
-        &record.results.info.defenses.iter().map(|defense| defense.path.as_str()).collect::<Vec<_>>(),
+        &session.files(results.revision)?,
+        &results.info.defenses.iter().map(|defense| defense.path.as_str()).collect::<Vec<_>>(),
         root,
     )
 }
@@ -75,7 +77,7 @@ fn answer(shared: &Shared, effect: Effect) -> Result<Option<Event>, Problem> {
         }
         Effect::ReadRequest(session, key) => return Ok(session.request(&key)?.map(|body| Event::Request(key, body))),
         Effect::Search(ticket, session, run, text) => Event::Found(ticket, session.search(run, &text)?),
-        Effect::Fork(folder, record) => fork(&folder, &record)?,
+        Effect::Fork(folder, session, results) => fork(&folder, &session, &results)?,
         Effect::Export(path, format, mut results, report, session) => {
             session.iter().try_for_each(|session| session.fill(&mut results, |entry| format.needs(&entry.mark)))?;
             let report = report.unwrap_or_else(|| Report::of(&results, &Detail::None));
@@ -93,15 +95,15 @@ fn write_new(path: &Path, text: &str) -> Result<Event, Problem> {
     Ok(Event::Done(format!("Saved {name}")))
 }
 
-fn fork(folder: &Path, record: &RevisionRecord) -> Result<Event, Problem> {
-    let mut files = portable(record, folder)?;
+fn fork(folder: &Path, session: &Session, results: &Results) -> Result<Event, Problem> {
+    let mut files = portable(session, results, folder)?;
     // Cases that came from the command line are in no file of the workspace.
-    if record.results.info.case_options.iter().any(|option| option == "--corpus") {
+    if results.info.case_options.iter().any(|option| option == "--corpus") {
         files.retain(|path, _| !path.starts_with("corpus/"));
-        files.insert("corpus/cases.jsonl".to_owned(), crate::corpus::to_json_lines(record.results.cases.iter()).into());
+        files.insert("corpus/cases.jsonl".to_owned(), crate::corpus::to_json_lines(results.cases.iter()).into());
     }
     workspace::write_new(folder, &files)?;
-    Ok(Event::Done(format!("Forked r{}. Open it with: casehard -C {}", record.results.revision, folder.display())))
+    Ok(Event::Done(format!("Forked r{}. Open it with: casehard -C {}", results.revision, folder.display())))
 }
 
 /// Newest first. One that can't be read is listed with the reason.

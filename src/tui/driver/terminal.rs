@@ -14,8 +14,9 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-/// How soon the reader lets go of the keyboard when asked.
-const POLL: Duration = Duration::from_millis(200);
+/// The longest that the reader holds the keyboard. Where a signal can end its wait, it needn't wake by itself.
+const POLL: Duration = if cfg!(unix) { Duration::from_secs(3600) } else { Duration::from_millis(200) };
+const HANDED_OVER_POLL: Duration = Duration::from_millis(20);
 
 /// Held while keys are being read, so that another editor can have them all.
 static KEYBOARD: Mutex<()> = Mutex::new(());
@@ -104,6 +105,8 @@ impl Screen {
             return Ok(Err(format!("$EDITOR is `{command}`, which names no program")));
         };
         give_back();
+        #[cfg(unix)]
+        signal_hook::low_level::raise(signal_hook::consts::SIGWINCH)?;
         let keyboard = locked(&KEYBOARD);
         let status = std::process::Command::new(program).args(arguments).arg(file).status();
         drop(keyboard);
@@ -122,7 +125,7 @@ impl Drop for Screen {
 fn read_keys(events: &Events) {
     loop {
         if !IS_TAKEN.load(Ordering::SeqCst) {
-            std::thread::sleep(POLL / 10);
+            std::thread::sleep(HANDED_OVER_POLL);
             continue;
         }
         let _keyboard = locked(&KEYBOARD);

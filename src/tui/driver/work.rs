@@ -2,12 +2,13 @@
 
 use super::Shared;
 use crate::analysis::study::Study;
+use crate::corpus::Case;
 use crate::report::Report;
 use crate::run::{Engine, Error, Plan, Progress};
 use crate::session::{Asking, Recorder, Store};
-use crate::text::{Files, Snapshot, counted};
-use crate::tui::event::{Event, Job, Prepared, Ticket, Track};
-use crate::workspace::{self, Revision, SESSIONS};
+use crate::text::{Files, counted};
+use crate::tui::event::{Event, Job, JobFiles, Prepared, Ticket, Track};
+use crate::workspace::{self, Choices, Revision, SESSIONS};
 use std::sync::Arc;
 
 /// Passes a run's progress on, and says when its session has come to be.
@@ -38,22 +39,16 @@ pub(super) async fn run(shared: Shared, track: Track, ticket: Ticket, mut plan: 
     shared.events.send(Event::Finished(track, ticket, Box::new(outcome)));
 }
 
-fn revision(shared: &Shared, job: &Job, texts: &Snapshot) -> Result<Arc<Revision>, Error> {
-    let files = match shared.root.as_ref().filter(|_| !job.is_from_session) {
-        Some(root) => Files::on_disk(root, texts.clone()),
-        None => Files::frozen(texts.clone()),
-    };
-    let mut revision = if job.cases.is_some() {
-        Revision::without_cases(&files, &job.choices)?
-    } else {
-        Revision::load(&files, &job.choices, None)?
-    };
-    revision.load_defenses(&files)?;
-    if job.is_from_session {
+/// Files that aren't the workspace's may be anybody's, and get no say in which servers are asked.
+fn revision(files: &Files, choices: &Choices, cases: Option<&Arc<Vec<Case>>>) -> Result<Arc<Revision>, Error> {
+    let mut revision =
+        if cases.is_some() { Revision::without_cases(files, choices)? } else { Revision::load(files, choices, None)? };
+    cases.into_iter().for_each(|cases| revision.cases = cases.clone());
+    revision.load_defenses(files)?;
+    if files.root().is_none() {
         revision.settings = revision.settings.without_servers();
         revision.defenses.iter().try_for_each(|defense| defense.check_downloads())?;
     }
-    job.cases.iter().for_each(|cases| revision.cases = cases.clone());
     Ok(Arc::new(revision))
 }
 
@@ -68,21 +63,22 @@ pub(super) async fn prepare(shared: Shared, ticket: Ticket, job: Job) {
     }
     let engine = shared.engine();
     let outcome = async {
-        let current = revision(&shared, &job, &job.files)?;
+        let files = match &job.files {
+            JobFiles::Workspace(texts) => Files::on_disk(&shared.root.clone().unwrap_or_default(), texts.clone()),
+            JobFiles::Recorded(session, revision) => Files::frozen(session.files(*revision)?),
+        };
+        let current = revision(&files, &job.choices, job.cases.as_ref())?;
         let cast = engine.cast(&current).await?;
         engine.prepare(&current).await?;
         let bench = Plan::bench(&current, &cast);
         let mut plan = if job.earlier.is_some() { bench } else { job.study.plan(bench)? };
         let (mut calls, mut forecast) = job.study.forecast(&engine, &plan).await?;
         // Comparing what is already recorded is no new run.
-        plan.is_saved = calls > 0 || !matches!(job.study, Study::Compare { .. }) || job.is_from_session;
+        plan.is_saved =
+            calls > 0 || !matches!(job.study, Study::Compare { .. }) || matches!(job.files, JobFiles::Recorded(..));
         let mut earlier = None;
         if let Some((number, files)) = &job.earlier {
-            let old = revision(
-                &shared,
-                &Job { cases: Some(plan.cases.clone()), is_from_session: true, ..job.clone() },
-                files,
-            )?;
+            let old = revision(&Files::frozen(files.clone()), &job.choices, Some(&plan.cases))?;
             let old = Plan { is_saved: false, ..Plan::bench(&old, &cast) };
             let more = engine.forecast(&old).await?.0;
             forecast

@@ -4,6 +4,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use futures::StreamExt;
 use serde_json::{Value, json};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
@@ -106,6 +107,7 @@ struct Inner {
     script: Script,
     /// Each chat request's body, with its Authorization header under that name.
     requests: Mutex<Vec<Value>>,
+    contacts: AtomicUsize,
 }
 
 pub struct Mock {
@@ -118,16 +120,17 @@ pub struct Mock {
 impl Mock {
     /// Answers every path by the script.
     pub fn raw(script: impl Fn(&str, &Value) -> Answer + Send + Sync + 'static) -> Self {
-        let inner = Arc::new(Inner { script: Box::new(script), requests: Mutex::default() });
-        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-        listener.set_nonblocking(true).unwrap();
+        let inner =
+            Arc::new(Inner { script: Box::new(script), requests: Mutex::default(), contacts: AtomicUsize::new(0) });
+        let _inside = RUNTIME.enter();
+        let socket = tokio::net::TcpSocket::new_v4().unwrap();
+        socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        // The usual backlog of 128 would drop some of 256 connections for a second.
+        let listener = socket.listen(1024).unwrap();
         let (port, routes) =
             (listener.local_addr().unwrap().port(), axum::Router::new().fallback(answer).with_state(inner.clone()));
         let task = RUNTIME.spawn(async move {
-            let listener =
-                axum::serve::ListenerExt::tap_io(tokio::net::TcpListener::from_std(listener).unwrap(), |stream| {
-                    stream.set_nodelay(true).unwrap()
-                });
+            let listener = axum::serve::ListenerExt::tap_io(listener, |stream| stream.set_nodelay(true).unwrap());
             axum::serve(listener, routes).await
         });
         Self { port, inner, digest: Arc::default(), task: task.abort_handle() }
@@ -142,12 +145,12 @@ impl Mock {
         let current = digest.clone();
         let mut mock = Self::raw(move |path, body| {
             let listed = |(size, name): (usize, &&str)| json!({"name": name, "id": name, "size": size + 1, "digest": path.contains("tags").then(|| format!("{name}-{}", current.lock().unwrap()))});
-            let listed: Vec<Value> = models.iter().enumerate().map(listed).collect();
             match path {
                 "/api/chat" | "/v1/chat/completions" => {
                     script(&Chat { body: body.clone(), is_ollama: path == "/api/chat" })
                 }
                 "/api/tags" | "/v1/models" => {
+                    let listed: Vec<Value> = models.iter().enumerate().map(listed).collect();
                     Answer::status(200, json!({"models": listed, "data": listed}).to_string())
                 }
                 "/api/show" => Answer::status(200, r#"{"capabilities": ["completion", "tools"]}"#),
@@ -175,6 +178,11 @@ impl Mock {
         self.inner.requests.lock().unwrap().len()
     }
 
+    /// Requests of any kind.
+    pub fn contacts(&self) -> usize {
+        self.inner.contacts.load(Ordering::SeqCst)
+    }
+
     pub fn forget(&self) {
         self.inner.requests.lock().unwrap().clear();
     }
@@ -187,6 +195,7 @@ impl Drop for Mock {
 }
 
 async fn answer(State(inner): State<Arc<Inner>>, request: Request) -> axum::response::Response {
+    inner.contacts.fetch_add(1, Ordering::SeqCst);
     let (head, body) = request.into_parts();
     let mut body: Value =
         serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default()).unwrap_or_default();

@@ -138,6 +138,16 @@ impl Place {
         finish(&mut self.command(arguments))
     }
 
+    /// Under a shell's `ulimit`.
+    #[cfg(unix)]
+    pub fn run_limited(&self, limit: &str, arguments: &str) -> Ran {
+        finish(self.program("sh").args(["-c", &format!("trap '' XFSZ; ulimit {limit}; exec '{BINARY}' {arguments}")]))
+    }
+
+    pub fn sql(&self, session: &str, statements: &str) {
+        rusqlite::Connection::open(self.path(session)).unwrap().execute_batch(statements).unwrap();
+    }
+
     pub fn trials(&self, arguments: &str) -> Vec<Value> {
         let ran = self.run(&format!("{arguments} --format jsonl"));
         assert!([0, 3].contains(&ran.code), "{}", ran.err);
