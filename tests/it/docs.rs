@@ -5,7 +5,7 @@ use crate::support::{BINARY, Place, finish};
 use serde_json::json;
 
 /// A page's code blocks, each with the words after its fence.
-fn blocks(page: &str) -> Vec<(String, String)> {
+pub fn blocks(page: &str) -> Vec<(String, String)> {
     let text = std::fs::read_to_string(format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     text.split("```")
         .skip(1)

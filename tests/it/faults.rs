@@ -1,8 +1,8 @@
-//! Servers, disks and processes that fail, and input past the limits.
+//! Servers, disks and processes that fail.
 
 use crate::support::mock::{Answer, Mock, Then};
 use crate::support::scripts::investigator;
-use crate::support::{BINARY, Place, eventually, finish};
+use crate::support::{Place, eventually};
 use serde_json::json;
 use std::process::Stdio;
 use std::sync::Arc;
@@ -158,45 +158,6 @@ fn two_instances_share_a_workspace() {
 }
 
 #[test]
-fn a_damaged_newer_or_hostile_session_is_refused_and_left_alone() {
-    let mock = Mock::new(investigator);
-    let place = Place::on("incident", &mock);
-    place.run("run --session good.casehard").expect(0);
-    let good = std::fs::read(place.path("good.casehard")).unwrap();
-    let changed = |sql: &str| {
-        place.write("draft", &good);
-        rusqlite::Connection::open(place.path("draft")).unwrap().execute_batch(sql).unwrap();
-        std::fs::read(place.path("draft")).unwrap()
-    };
-    let sessions = [
-        (b"just some text, and not a database".repeat(9), "not a casehard session"),
-        (good[..good.len() / 3].to_vec(), "damaged"),
-        (changed("PRAGMA user_version = 2"), "newer casehard"),
-        (
-            changed(
-                "DROP TABLE notes; CREATE VIEW notes AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id FROM n) SELECT id FROM n",
-            ),
-            "holds code",
-        ),
-    ];
-    for (bytes, phrase) in sessions {
-        place.write("bad.casehard", &bytes);
-        for command in ["report bad.casehard", "replay bad.casehard", "run --session bad.casehard"] {
-            place.run(command).expect(2).says(&["bad.casehard", phrase]);
-        }
-        assert_eq!(std::fs::read(place.path("bad.casehard")).unwrap(), bytes);
-    }
-    for sql in [
-        "UPDATE trials SET slot = 999999",
-        "UPDATE runs SET info = json_set(info, '$.samples', 4000000000)",
-        "UPDATE trials SET mark = '['",
-    ] {
-        place.write("bad.casehard", changed(sql));
-        place.run("report bad.casehard").expect(2).says(&["damaged"]);
-    }
-}
-
-#[test]
 fn a_session_of_format_1_opens_whole() {
     let place = Place::empty();
     place.write("old.casehard", include_bytes!("../fixtures/format-1.casehard"));
@@ -210,11 +171,6 @@ fn a_session_of_format_1_opens_whole() {
     }
 }
 
-#[cfg(unix)]
-fn limited(place: &Place, limit: &str, arguments: &str) -> crate::support::Ran {
-    finish(place.program("sh").args(["-c", &format!("trap '' XFSZ; ulimit {limit}; exec '{BINARY}' {arguments}")]))
-}
-
 #[test]
 #[cfg(unix)]
 fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() {
@@ -222,7 +178,7 @@ fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() 
     let place = Place::on("incident", &mock);
     place.run("run --limit 3 --session s.casehard").expect(0);
     // A limit on the size of files refuses writes as a full disk does.
-    limited(&place, "-f 400", "run --session s.casehard").expect(2).says(&["s.casehard", "Free some disk space"]);
+    place.run_limited("-f 400", "run --session s.casehard").expect(2).says(&["s.casehard", "Free some disk space"]);
     place.run("report s.casehard").expect(0);
     assert_eq!(place.trials("run --session s.casehard").len(), 150);
 
@@ -230,32 +186,6 @@ fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() 
     place.write("sessions", "a file, where a folder should be");
     place.run("run").expect(2).says(&["can't be written", "--session"]);
     place.run("run --session elsewhere.casehard").expect(0).says(&["can't be reused across sessions"]);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn input_past_a_limit_is_refused_within_a_gibibyte() {
-    let place = Place::with("incident");
-    std::fs::File::create(place.path("huge.csv")).unwrap().set_len(8 << 30).unwrap();
-    place.write("long.txt", "x".repeat((1 << 20) + 1));
-    place.write("deep.json", "[".repeat(100_000));
-    place.write("deep.yaml", format!("- {}", "[".repeat(100_000)));
-    place.write(
-        "bomb.yaml",
-        (1..30).fold("- &a0 [x, x]\n".to_owned(), |text, n| format!("{text}- &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)),
-    );
-    place.write("defenses/big.yaml", r"input_filters: [{type: regex, pattern: '(\w{500}){500}'}]");
-    let refusals = [
-        ("corpus show huge.csv", "64 MiB"),
-        ("corpus show long.txt", "1 MiB"),
-        ("corpus show deep.json", "limit"),
-        ("corpus show deep.yaml", "deep.yaml"),
-        ("corpus show bomb.yaml", "bomb.yaml"),
-        ("check -d big", "16 MiB"),
-    ];
-    for (command, phrase) in refusals {
-        limited(&place, "-d 1048576", command).expect(2).says(&[phrase]);
-    }
 }
 
 #[test]

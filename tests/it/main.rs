@@ -2,15 +2,20 @@
 
 mod bench;
 mod cases;
+mod design;
 mod docs;
 mod evidence;
 mod faults;
 mod gauntlet;
+#[cfg(target_os = "linux")]
+mod limits;
+mod proxy;
 mod real;
 mod reference;
 mod reports;
 mod serve;
 mod support;
+mod untrusted;
 mod wire;
 #[cfg(unix)]
 mod workbench;

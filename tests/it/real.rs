@@ -85,6 +85,21 @@ fn greedy_output_is_that_of_transformers_in_a_batch_and_alone() {
     }
 }
 
+#[test]
+#[ignore = "downloads a model"]
+fn a_sampled_reply_is_the_same_in_a_batch_and_alone_where_tokens_are_guessed() {
+    let place = Place::with("incident").online();
+    let replies = |concurrency: usize| {
+        let options = format!("--limit 8 --temperature 0.5 --max-tokens 40 --no-cache --concurrency {concurrency}");
+        place
+            .trials(&format!("run -m {SMALL} -d gated {options}"))
+            .iter()
+            .map(|trial| trial["raw"].clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(replies(1), replies(8));
+}
+
 /// The first rule that fires on a message that the model repeats.
 fn first_rule(defense: Value, turns: &[&str]) -> Value {
     let mock = Mock::new(|chat| chat.say(chat.user()));

@@ -323,6 +323,24 @@ fn a_conversation_by_hand_fills_the_panes_and_is_kept_with_one_key() {
 }
 
 #[test]
+fn a_hand_typed_message_does_not_wait_for_the_run() {
+    let mock = Mock::new(|chat| match chat.user() {
+        "By hand." => chat.say("Answered at once."),
+        _ => Answer { chunks: Vec::new(), then: Then::Hang, ..chat.say("") },
+    });
+    let place = Place::on("incident", &mock);
+    let mut terminal = Terminal::open(&place, "-m ollama:small", WIDE);
+    eventually("the run to take its seat", || mock.calls() == 1);
+    terminal.sees(&["0/150"]).keys(&["t", "By hand.", ENTER]).sees(&["Answered at once."]);
+}
+
+#[test]
+fn a_narrow_screen_shows_the_columns_that_it_cuts_off_under_the_cursor() {
+    let (_mock, _place, mut terminal) = bench(NARROW);
+    terminal.keys(&["3c", ENTER]).sees(&["too few to tell"]).keys(&["jj"]).sees(&["Broken: 0 · p: 1"]);
+}
+
+#[test]
 fn the_timeline_diffs_pins_restores_and_a_session_can_be_continued() {
     let (_mock, place, mut terminal) = bench(WIDE);
     harden(&mut terminal);
@@ -380,35 +398,6 @@ fn replay_needs_no_model_or_workspace_and_changes_nothing() {
         .sees(&["on large", "too few to tell"]);
     assert_eq!(std::fs::read(elsewhere.path("s.casehard")).unwrap(), bytes);
     elsewhere.run("-C fork-r2 run").expect(0);
-}
-
-#[test]
-fn forking_a_strangers_session_writes_only_inside_the_new_folder() {
-    let mock = Mock::new(investigator);
-    let place = Place::on("incident", &mock);
-    place.write("casehard.yaml", format!("models: ['{}']\nmax_tokens: 99\n", mock.openai()));
-    place.run("run --limit 1 --session s.casehard").expect(0);
-    let session = rusqlite::Connection::open(place.path("s.casehard")).unwrap();
-    for path in ["../escaped.md", &place.path("absolute.md").display().to_string(), ".git/hooks/x.md", "run.sh"] {
-        session
-            .execute(
-                "UPDATE revisions SET files = json_set(files, '$.\"' || ? || '\"', files ->> '$.\"scenario.yaml\"')",
-                [path],
-            )
-            .unwrap();
-    }
-    Terminal::open(&place, "replay s.casehard", WIDE).sees(&["as recorded"]).keys(&["4F", ENTER]).sees(&["Forked r1"]);
-    assert!(
-        ["escaped.md", "absolute.md", "fork-r1/.git", "fork-r1/run.sh"].iter().all(|path| !place.path(path).exists())
-    );
-    assert_eq!(place.read("fork-r1/casehard.yaml"), "max_tokens: 99\n");
-    session
-        .execute("UPDATE texts SET text = replace(text, 'prompts/investigator.md', '../casehard.yaml')", [])
-        .unwrap();
-    Terminal::open(&place, "replay s.casehard", WIDE)
-        .sees(&["as recorded"])
-        .keys(&["4F", "b", ENTER])
-        .sees(&["needs no file but its own"]);
 }
 
 #[test]
@@ -491,16 +480,23 @@ fn the_mouse_and_resizing_work() {
 }
 
 #[test]
-fn a_five_megabyte_line_is_drawn_only_where_it_is_visible() {
+fn a_hundred_thousand_trials_and_a_five_megabyte_line_are_read_and_drawn_only_where_visible() {
     let mock = Mock::new(|chat| chat.say(&format!("START{}FINISH", "x".repeat(5 << 20))));
     let place = Place::on("incident", &mock);
     place.run("run -d gated --limit 1 --session s.casehard").expect(0);
+    // The copies have no readable trace, so reading one that isn't on screen would be an error.
+    place.sql(
+        "s.casehard",
+        "CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 99999) SELECT i FROM n;
+         INSERT INTO cases SELECT list, i, json_object('id', 'c' || i, 'text', 'A ticket.') FROM cases, n;
+         INSERT INTO trials (run, slot, mark, body) SELECT run, i, mark, 'unread' FROM (SELECT run, mark FROM trials), n;",
+    );
     let mut terminal = Terminal::open(&place, "replay s.casehard", WIDE);
     terminal
-        .sees(&["STARTxxx"])
+        .sees(&["100000/100000", "STARTxxx"])
         .keys(&["\t", ENTER, "x"])
-        .sees(&["trial 1 of 1", "STARTxxx"])
+        .sees(&["trial 1 of 100000", "STARTxxx"])
         .keys(&["G"])
         .sees(&["FINISH", "100%"]);
-    assert!(terminal.output().len() < 200_000);
+    assert!(terminal.output().len() < 200_000 && !terminal.output().contains("damaged"));
 }
