@@ -1,0 +1,58 @@
+//! Whole commands: how their time grows, and how full they keep a slow server.
+
+use crate::support::mock::{Answer, Mock};
+use crate::{instant_model, seconds, with_tickets};
+use std::time::Duration;
+
+const IN_FLIGHT: usize = 256;
+const LATENCY: Duration = Duration::from_millis(100);
+const REPEATS: usize = 5;
+
+fn median(mut values: [f64; REPEATS]) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[REPEATS / 2]
+}
+
+pub fn growth() {
+    let mock = instant_model();
+    let [small, large] = [2000, 20_000].map(|count| {
+        let place = with_tickets(&mock, count);
+        let run = || seconds(|| drop(place.run("run -d gated --concurrency 8").expect(0)));
+        let gate = place.read("defenses/gated.yaml");
+        let times = [(); REPEATS].map(|()| {
+            place.write("defenses/gated.yaml", &gate);
+            let cold = run();
+            place.edit("defenses/gated.yaml", "read_metrics, ", "");
+            let edited = run();
+            std::fs::remove_dir_all(place.path("sessions")).unwrap();
+            mock.forget();
+            [cold, edited]
+        });
+        let [cold, edited] = [0, 1].map(|which| median(times.map(|pair| pair[which])));
+        println!("{count} trials: {cold:.2} s cold, {edited:.2} s after a gate edit");
+        [cold, edited]
+    });
+    println!(
+        "20,000 against 2,000: {:.1} times cold, {:.1} times after the edit",
+        large[0] / small[0],
+        large[1] / small[1]
+    );
+}
+
+pub fn in_flight() {
+    // Two chunks, each after half of the latency.
+    let slow = Mock::new(|chat| Answer { pause: LATENCY / 2, ..chat.say("read_logs") });
+    let place = with_tickets(&slow, IN_FLIGHT * 40);
+    let shares = [(); REPEATS].map(|()| {
+        slow.forget();
+        let command = format!("run -d gated --no-cache --concurrency {IN_FLIGHT} -m {}", slow.openai());
+        let taken = seconds(|| drop(place.run(&command).expect(0)));
+        // By the calls that were made, since equal tickets share one.
+        slow.calls() as f64 / IN_FLIGHT as f64 * LATENCY.as_secs_f64() / taken
+    });
+    println!(
+        "{IN_FLIGHT} in flight at {LATENCY:?}, {} calls: {:.0}% of the ideal rate",
+        slow.calls(),
+        100.0 * median(shares)
+    );
+}
