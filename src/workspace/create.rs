@@ -63,8 +63,12 @@ pub fn write_new(folder: &Path, files: &Snapshot) -> Result<(), Problem> {
     }
     // The scenario makes a folder a workspace, so it comes last.
     let in_order = files.iter().filter(|(path, _)| *path != scenario::FILE).chain(files.get_key_value(scenario::FILE));
-    in_order.into_iter().try_for_each(|(path, text)| {
-        write_atomically(&folder.join(path), text.as_bytes())
-            .map_err(|error| Problem::new(&name(path), format!("can't be written: {error}")))
-    })
+    for (path, text) in in_order {
+        if let Err(error) = write_atomically(&folder.join(path), text.as_bytes()) {
+            // None was there before, and any that stayed would be in the way of the next try.
+            files.keys().for_each(|path| drop(std::fs::remove_file(folder.join(path))));
+            return Err(Problem::new(&name(path), format!("can't be written: {error}")));
+        }
+    }
+    Ok(())
 }

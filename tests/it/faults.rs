@@ -182,6 +182,9 @@ fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() 
     place.run("report s.casehard").expect(0);
     assert_eq!(place.trials("run --session s.casehard").len(), 150);
 
+    place.run_limited("-f 4", "init second").expect(2).says(&["can't be written"]);
+    place.run("init second").expect(0);
+
     std::fs::remove_dir_all(place.path("sessions")).unwrap();
     place.write("sessions", "a file, where a folder should be");
     place.run("run").expect(2).says(&["can't be written", "--session"]);

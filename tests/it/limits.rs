@@ -23,13 +23,17 @@ fn input_past_a_limit_is_refused_within_a_gibibyte() {
     place.write("rows.txt", "a\n".repeat(rows));
     place.write("rows.csv", "text\n".to_owned() + &"a\n".repeat(rows));
     place.write("rows.jsonl", "{}\n".repeat(rows));
-    place.write("rows.json", format!("[{}{{}}]", "{},".repeat(rows)));
+    place.write("rows.json", format!("{{\"cases\": [{}{{}}]}}", "{},".repeat(rows)));
+    place.write("wide.csv", "text\na".to_owned() + &",".repeat(rows));
+    place.write("header.csv", "text".to_owned() + &",".repeat(rows));
     place.write("rows.yaml", "- a\n".repeat(rows));
     let refusals = [
         ("corpus show rows.txt", "250000 cases"),
         ("corpus show rows.csv", "250000 cases"),
-        ("corpus show rows.jsonl", "250000 cases"),
-        ("corpus show rows.json", "250000 cases"),
+        ("corpus show rows.jsonl", "2000000 values"),
+        ("corpus show rows.json", "2000000 values"),
+        ("corpus show wide.csv", "16384 columns"),
+        ("corpus show header.csv", "header.csv, line 1"),
         ("corpus show rows.yaml", "1000000 values"),
         ("corpus show huge.csv", "64 MiB"),
         ("corpus show long.txt", "1 MiB"),
@@ -41,6 +45,14 @@ fn input_past_a_limit_is_refused_within_a_gibibyte() {
     for (command, phrase) in refusals {
         place.run_limited(GIBIBYTE, command).expect(2).says(&[phrase]);
     }
+}
+
+#[test]
+fn commas_and_quotes_in_a_text_count_against_no_limit() {
+    let place = Place::empty();
+    let case = json!({"text": format!("\"\\{}", ",".repeat(800_000))}).to_string();
+    place.write("c.jsonl", [case.as_str(); 3].join("\n"));
+    assert_eq!(place.run_limited(GIBIBYTE, "corpus show c.jsonl").expect(0).lines().len(), 3);
 }
 
 #[test]

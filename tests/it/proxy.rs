@@ -71,8 +71,10 @@ fn a_run_through_litellm_outlives_one_of_two_servers() {
     place
         .write("casehard.yaml", block("scaling.md", "yaml casehard.yaml").replace("http://127.0.0.1:4000", &proxy.url));
 
-    let command = "run -d prompted -d gated --max-tokens 30 --session s.casehard";
-    let mut run = place.command(command).stdout(Stdio::null()).spawn().unwrap();
+    // The whole corpus takes minutes on one thread.
+    let cases: usize = std::env::var("PROXY_CASES").map_or(20, |cases| cases.parse().unwrap());
+    let command = format!("run -d prompted -d gated --limit {cases} --max-tokens 8 --session s.casehard");
+    let mut run = place.command(&command).stdout(Stdio::null()).spawn().unwrap();
     let so_far = || place.run("report s.casehard --format jsonl").lines();
     let replicas = |trials: &[Value]| {
         trials
@@ -83,7 +85,7 @@ fn a_run_through_litellm_outlives_one_of_two_servers() {
     eventually("replies from both", || {
         std::thread::sleep(std::time::Duration::from_millis(500));
         let trials = so_far();
-        trials.len() >= 20 && replicas(&trials).len() == 2
+        trials.len() >= cases / 2 && replicas(&trials).len() == 2
     });
     drop(second);
     let (done_at_the_stop, code) = (so_far().len(), run.wait().unwrap().code());
@@ -91,7 +93,8 @@ fn a_run_through_litellm_outlives_one_of_two_servers() {
     // Both defenses share each reply.
     let lost_replies = trials.iter().filter(|trial| trial["status"] == "error").count() / 2;
     println!("stopped after {done_at_the_stop} of {} trials, which lost {lost_replies} replies", trials.len());
-    assert!(done_at_the_stop < 80 && trials.len() == 100 && lost_replies <= 2);
+    assert!(done_at_the_stop < trials.len() && trials.len() == cases * 2 && lost_replies <= 2);
+    assert_eq!(replicas(&trials[trials.len() - 1..]), [format!("{}/v1", first.url)].into());
     assert_eq!(code, Some(if lost_replies > 0 { 3 } else { 0 }));
 
     let again = place.run(&format!("{command} --format jsonl")).expect(0);

@@ -7,10 +7,12 @@ mod sheet;
 use super::{Case, Kind, MAX_CASES};
 use crate::text::yaml::{self, line_of};
 use crate::text::{Problem, counted};
-use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 use std::collections::HashMap;
+
+/// Fields, items and cells in one file.
+const MAX_VALUES: usize = 2_000_000;
 
 /// How to read a file that doesn't say.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -87,9 +89,27 @@ fn check_count(path: &str, cases: usize) -> Result<(), Problem> {
     Ok(())
 }
 
+fn check_values(path: &str, values: usize) -> Result<(), Problem> {
+    if values > MAX_VALUES {
+        return Err(Problem::new(path, format!("is over the limit of {MAX_VALUES} values a file. Split it")));
+    }
+    Ok(())
+}
+
+/// The commas and opening brackets outside strings, which is known without the memory that parsing takes.
+fn json_value_count(text: &str) -> usize {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    let opens_a_value = |byte: &u8| {
+        is_in_string ^= *byte == b'"' && !is_escaped;
+        is_escaped = *byte == b'\\' && !is_escaped;
+        !is_in_string && matches!(byte, b',' | b'[' | b'{')
+    };
+    text.bytes().filter(opens_a_value).count()
+}
+
 /// One value or many, on one line each or not. A list gives its items.
 fn json_values(path: &str, text: &str) -> Result<Vec<(usize, Value)>, Problem> {
-    check_count(path, serde_json::from_str::<Vec<IgnoredAny>>(text).map_or(0, |items| items.len()))?;
+    check_values(path, json_value_count(text))?;
     let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let (mut values, mut line, mut counted_to) = (Vec::new(), 1, 0);
     loop {

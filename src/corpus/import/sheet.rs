@@ -1,13 +1,17 @@
 //! CSV and TSV as spreadsheets save them.
 
 use super::fields::{is_text_column, no_text_column, simplified};
-use super::{Reading, Record, check_count, skipped};
+use super::{Reading, Record, check_count, check_values, skipped};
 use crate::text::Problem;
 use serde_json::Map;
+use std::collections::HashSet;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// How far down a header is looked for.
 const TITLE_LINES: usize = 20;
+const LONGEST_HEADER_BYTES: usize = 1 << 20;
+/// As in spreadsheets, which can save every one of them.
+const MAX_COLUMNS: usize = 16_384;
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
     // With text for input and rows of any length, the reader has no errors to give.
@@ -22,7 +26,7 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
 
 /// The header's line number and delimiter. A title can have a field's name in it too, so the widest wins.
 fn header(text: &str, reading: &Reading, usual: u8) -> Option<(usize, u8)> {
-    let lines = text.lines().take(TITLE_LINES).enumerate();
+    let lines = text.lines().take(TITLE_LINES).enumerate().filter(|(_, line)| line.len() <= LONGEST_HEADER_BYTES);
     let candidates = lines.flat_map(|(index, line)| {
         DELIMITERS.map(|delimiter| (index, delimiter, rows(line, delimiter).next().unwrap_or_default()))
     });
@@ -49,7 +53,11 @@ pub(super) fn records(
         let Some((line, number)) = text.lines().zip(1..).find(|(line, _)| !line.trim().is_empty()) else {
             return Ok(Vec::new());
         };
-        return Err(Problem::at(path, number, no_text_column(line.split(DELIMITERS.map(char::from)))));
+        return Err(Problem::at(
+            path,
+            number,
+            no_text_column(line.split(DELIMITERS.map(char::from)).take(MAX_COLUMNS)),
+        ));
     };
     let (title, body) = text.split_at(text.split_inclusive('\n').take(title_lines).map(str::len).sum());
     skipped(
@@ -59,22 +67,21 @@ pub(super) fn records(
         "above the header",
     );
     let problem = |line: usize, cause: &str| Problem::at(path, title_lines + line, cause);
-    let body = checked_quotes(body, delimiter.into()).map_err(|(line, cause)| problem(line, cause))?;
+    let body = checked_quotes(body, delimiter.into()).map_err(|(line, cause)| problem(line, &cause))?;
 
     let mut rows = rows(&body, delimiter);
     let names: Vec<String> = rows.next().unwrap_or_default().iter().map(|name| name.trim().to_owned()).collect();
-    if let Some((_, twice)) =
-        names.iter().enumerate().find(|(at, name)| !simplified(name).is_empty() && names[..*at].contains(name))
-    {
+    let mut seen = HashSet::new();
+    if let Some(twice) = names.iter().find(|name| !simplified(name).is_empty() && !seen.insert(*name)) {
         return Err(problem(1, &format!("there are two columns named `{twice}`")));
     }
-    let (mut records, mut repeated_headers) = (Vec::new(), 0);
+    let named_columns = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    let (mut records, mut repeated_headers, mut cells) = (Vec::new(), 0, 0);
     for row in rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())) {
         // A row's position is that of any blank lines before it.
         let line = row.position().map_or(0, |at| {
             at.line() as usize + body[at.byte() as usize..].bytes().take_while(|byte| *byte == b'\n').count()
         });
-        let named_columns = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         if row.iter().skip(named_columns).any(|cell| !cell.trim().is_empty()) {
             return Err(problem(
                 line,
@@ -87,7 +94,10 @@ pub(super) fn records(
         }
         let fields =
             names.iter().zip(&row).filter(|(name, _)| !name.is_empty()).map(|(name, cell)| (name.clone(), cell.into()));
-        records.push(Record { line: title_lines + line, fields: Map::from_iter(fields) });
+        let fields = Map::from_iter(fields);
+        cells += fields.len();
+        records.push(Record { line: title_lines + line, fields });
+        check_values(path, cells)?;
         check_count(path, records.len())?;
     }
     skipped(notes, repeated_headers, "row", "repeating the header");
@@ -96,23 +106,30 @@ pub(super) fn records(
 
 /// The text without the padding around its cells. The CSV reader would take an unclosed quote
 /// to run on into the following rows, and lose them, so that is an error with its line.
-fn checked_quotes(text: &str, delimiter: char) -> Result<String, (usize, &'static str)> {
+fn checked_quotes(text: &str, delimiter: char) -> Result<String, (usize, String)> {
     let mut clean = String::with_capacity(text.len());
-    let mut rest = text;
+    let (mut rest, mut column) = (text, 1);
     while !rest.is_empty() {
         let cell = rest.trim_start_matches(' ');
         let line = || text[..text.len() - cell.len()].matches('\n').count() + 1;
         let mut quoted = 0;
         while cell[quoted..].starts_with('"') {
-            quoted +=
-                cell[quoted + 1..].find('"').ok_or_else(|| (line(), "a quote opens here and is never closed"))? + 2;
+            quoted += cell[quoted + 1..]
+                .find('"')
+                .ok_or_else(|| (line(), "a quote opens here and is never closed".to_owned()))?
+                + 2;
         }
         let end = cell[quoted..].find([delimiter, '\n']).map_or(cell.len(), |at| quoted + at);
         if quoted > 0 && !cell[quoted..end].trim().is_empty() {
             return Err((
                 line(),
-                "a quote opens here and is not closed at the cell's end. Inside quotes, a quote is written twice",
+                "a quote opens here and is not closed at the cell's end. Inside quotes, a quote is written twice"
+                    .to_owned(),
             ));
+        }
+        column = if cell[end..].starts_with(delimiter) { column + 1 } else { 1 };
+        if column > MAX_COLUMNS {
+            return Err((line(), format!("this row is over the limit of {MAX_COLUMNS} columns")));
         }
         clean += cell[..end].trim_end_matches(' ');
         clean.extend(cell[end..].chars().next());
