@@ -18,9 +18,11 @@ impl OpenAiFrames {
         let name = piece["function"]["name"].as_str().unwrap_or_default();
         // Some servers number every call 0, or not at all: merging those would hide the second.
         let begins_another = |call: &NativeCall| {
-            let other_id = !id.is_empty() && !call.id.is_empty() && id != call.id;
-            let is_whole = serde_json::from_str::<Value>(&call.arguments).is_ok();
-            !name.is_empty() && (other_id || is_whole || index.is_none())
+            let other_id = !id.is_empty() && id != call.id && !call.name.is_empty();
+            // A name may come in pieces, but not once its arguments have begun.
+            let other_name = name != call.name && !call.name.is_empty() && !call.arguments.is_empty();
+            let is_whole = || serde_json::from_str::<Value>(&call.arguments).is_ok();
+            !name.is_empty() && (other_id || other_name || index.is_none() || is_whole())
         };
         let known = self.indices.iter().rposition(|known| *known == index).filter(|&at| !begins_another(&calls[at]));
         let at = known.unwrap_or_else(|| {

@@ -193,6 +193,14 @@ mod tests {
             read_lines::<OpenAiFrames>(&body).calls.iter().map(|call| &call.name[..]).collect::<String>(),
             "abc"
         );
+        let with_id = call("b").replace(r#""index":0"#, r#""index":0,"id":"new""#);
+        for body in
+            [call("a").replace(r#""{}""#, r#""{""#) + &call("b"), call("a").replace(r#""{}""#, r#""""#) + &with_id]
+        {
+            let names: Vec<String> =
+                read_lines::<OpenAiFrames>(&body).calls.into_iter().map(|call| call.name).collect();
+            assert_eq!(names, ["a", "b"], "after an unfinished call: {body}");
+        }
     }
 
     #[test]
