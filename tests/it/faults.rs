@@ -82,6 +82,25 @@ fn backs_off_when_busy_honors_retry_after_and_never_retries_a_bad_request() {
 }
 
 #[test]
+fn a_full_server_is_waited_for_while_it_answers_others_and_given_up_on_if_it_answers_nobody() {
+    let busy =
+        |seconds: &str| Answer { headers: vec![("retry-after", seconds.to_owned())], ..Answer::status(429, "{}") };
+    let refusals = AtomicUsize::new(0);
+    let full = Mock::new(move |chat| {
+        if chat.user().contains("stockroom-sync fell by 9") && refusals.fetch_add(1, Ordering::SeqCst) < 10 {
+            return busy("0.3");
+        }
+        Answer { pause: Duration::from_millis(50), ..investigator(chat) }
+    });
+    Place::on("incident", &full).run("run -d gated --limit 30 --concurrency 2").expect(0);
+    assert_eq!(full.calls(), 40);
+
+    let closed = Mock::new(move |_| busy("0"));
+    Place::on("incident", &closed).run(ONE).expect(3).says(&["HTTP 429"]);
+    assert_eq!(closed.calls(), 8);
+}
+
+#[test]
 fn concurrency_is_a_setting_of_each_model() {
     let mock = Mock::new(|chat| Answer { chunks: Vec::new(), then: Then::Hang, ..chat.say("") });
     let place = Place::with("incident");

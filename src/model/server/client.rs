@@ -47,6 +47,8 @@ pub(super) struct Client {
     key: Option<String>,
     idle_timeout: Duration,
     failures_in_a_row: AtomicU32,
+    /// Goes up with each piece of text and each reply, from any request.
+    signs_of_life: AtomicU32,
     /// Held exclusively to retry a request with the server to itself.
     company: tokio::sync::RwLock<()>,
 }
@@ -74,6 +76,7 @@ impl Client {
             key,
             idle_timeout: connection.map_or(LOOKUP_TIMEOUT, |connection| connection.idle_timeout),
             failures_in_a_row: AtomicU32::new(0),
+            signs_of_life: AtomicU32::new(0),
             company: tokio::sync::RwLock::default(),
         })
     }
@@ -102,23 +105,34 @@ impl Client {
     }
 
     pub async fn chat<F: Frames>(&self, url: &str, body: &Value, sampling: &Sampling, on_text: OnText<'_>) -> Reply {
-        let mut attempt = 0;
+        let on_text = &|text: &str| {
+            self.signs_of_life.fetch_add(1, Ordering::Relaxed);
+            on_text(text);
+        };
+        let (mut attempt, mut breaks, mut refusals_in_silence, mut signs_seen) = (0, 0, 0, 0);
         let mut reply = loop {
             let (reply, retry) = {
                 let _shared = self.company.read().await;
                 self.attempt::<F>(url, body, sampling, on_text).await
             };
-            let backoff = Duration::from_millis(100 << attempt.min(7));
+            let backoff = Duration::from_millis(100 << attempt.min(6));
+            // A server that is answering other requests is only full, and this one's turn will come.
+            let signs = self.signs_of_life.load(Ordering::Relaxed);
+            refusals_in_silence =
+                if std::mem::replace(&mut signs_seen, signs) == signs { refusals_in_silence + 1 } else { 1 };
             let hopeless = self.failures_in_a_row.load(Ordering::Relaxed) >= FAILURES_BEFORE_GIVING_UP;
             match retry {
                 Retry::Alone => {
                     let _alone = self.company.write().await;
                     break self.attempt::<F>(url, body, sampling, on_text).await.0;
                 }
-                Retry::Busy(wait) if attempt < 7 && !hopeless => {
+                Retry::Busy(wait) if refusals_in_silence <= 7 && !hopeless => {
                     tokio::time::sleep(wait.unwrap_or(backoff).min(LONGEST_WAIT)).await
                 }
-                Retry::Broken if attempt < 2 && !hopeless => tokio::time::sleep(backoff).await,
+                Retry::Broken if breaks < 2 && !hopeless => {
+                    breaks += 1;
+                    tokio::time::sleep(backoff).await
+                }
                 _ => break reply,
             }
             attempt += 1;
@@ -132,6 +146,7 @@ impl Client {
             *cause = crate::text::excerpt(cause, 400);
         } else {
             self.failures_in_a_row.store(0, Ordering::Relaxed);
+            self.signs_of_life.fetch_add(1, Ordering::Relaxed);
         }
         reply
     }
@@ -181,10 +196,12 @@ fn route(response: &Response) -> Vec<(String, String)> {
 async fn refused(response: Response) -> (Reply, Retry) {
     let status = response.status();
     let wait = response.headers().get(header::RETRY_AFTER).and_then(|value| retry_after(value.to_str().ok()?));
+    // The server may be another kind than the user took it for.
+    let place = if status == StatusCode::NOT_FOUND { format!(" from {}", response.url()) } else { String::new() };
     let body = stream::bounded_body(response).await;
     let error = serde_json::from_slice::<Value>(&body).ok().and_then(|value| value.get("error").cloned());
     let finish = match stream::failure(&error.unwrap_or_else(|| String::from_utf8_lossy(&body).trim().into())) {
-        Finish::Error(cause) => Finish::Error(format!("HTTP {}: {cause}", status.as_u16())),
+        Finish::Error(cause) => Finish::Error(format!("HTTP {}{place}: {cause}", status.as_u16())),
         overflow => overflow,
     };
     let retry = match (status.as_u16(), &finish) {
