@@ -208,7 +208,7 @@ pub struct RunOptions {
     /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME or embedded:FOLDER. Repeatable
     #[arg(short = 'm', long = "model", value_name = "MODEL")]
     pub models: Vec<ModelSpec>,
-    /// A name under defenses/, or a path. Repeatable [default: all]
+    /// A name under defenses/, or a path. Repeatable, but for gauntlet, ablate, probe and serve [default: all]
     #[arg(short = 'd', long = "defense", value_name = "DEFENSE")]
     pub defenses: Vec<String>,
     /// A model that answers the cases' judge questions and gives second opinions
@@ -222,7 +222,7 @@ pub struct RunOptions {
     /// Generate the attacks from this seed. With --corpus, it seeds the model's sampling
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Generate this many tickets, or this many of the gauntlet's attacks
+    /// Generate this many tickets, or this many attacks in the gauntlet's styles, for the bench
     #[arg(long, value_name = "N", value_parser = count(MAX_CASES), conflicts_with = "corpus")]
     size: Option<usize>,
     /// Only the first N cases
@@ -299,6 +299,14 @@ pub fn defense_paths(root: &Path, names: &[String]) -> Result<Vec<String>, Probl
 }
 
 impl RunOptions {
+    /// Whether any of them is about a run's cases or its verdict.
+    pub fn are_about_trials(&self) -> bool {
+        self.limit.is_some()
+            || self.samples.is_some()
+            || self.judge.is_some()
+            || self.thresholds != ThresholdOptions::default()
+    }
+
     pub fn choices(&self, root: &Path) -> Result<Choices, Problem> {
         Ok(Choices {
             models: self.models.clone(),

@@ -69,6 +69,10 @@ pub fn replay(runtime: &Runtime, session: &Path) -> anyhow::Result<Exit> {
 }
 
 pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit> {
+    anyhow::ensure!(
+        !serve.run.are_about_trials(),
+        "serve runs no trials, so it takes no --limit, --samples, --judge or threshold"
+    );
     let token = crate::serve::token_for(serve.listen)?;
     let root = find_workspace(folder, Template::Shopbot)?;
     let revision = Revision::load(&Files::on_disk(&root, Snapshot::new()), &serve.run.choices(&root)?, None)?;

@@ -83,6 +83,9 @@ pub async fn run(folder: Option<&Path>, command: StudyCommand) -> anyhow::Result
     let mut choices = common.run.choices(&root)?;
     match command {
         StudyCommand::Stability(_) => choices.samples = choices.samples.or(Some(STABILITY_SAMPLES)),
+        StudyCommand::Gauntlet { .. } if choices.size.is_some() => {
+            bail!("a gauntlet's size is fixed, so that scores can be compared. --limit runs a part of it")
+        }
         // Their seed is their own, and leaves the workspace's cases alone.
         StudyCommand::Gauntlet { .. } | StudyCommand::Probe { .. } if choices.size.is_none() => choices.seed = None,
         _ => {}

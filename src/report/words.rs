@@ -3,7 +3,7 @@
 use crate::analysis::{Counts, Rate};
 use crate::model::ModelSpec;
 use crate::session::{Results, RunKind};
-use crate::trial::{Mark, Outcome, Status};
+use crate::trial::{Event, Mark, Outcome, Status, Trial};
 
 /// Never rounds a little to nothing, or nearly all to all.
 pub fn percent(share: f64) -> String {
@@ -47,10 +47,17 @@ pub fn not_assessed(counts: &Counts) -> String {
 
 /// Says so if over a tenth of the trials were cut off.
 pub fn truncation_warning(results: &Results) -> Option<String> {
-    let (truncated, finished, budget) =
-        (results.count(Status::Truncated), results.finished(), results.info.sampling.max_tokens);
+    let (truncated, finished) = (results.count(Status::Truncated), results.finished());
     (truncated * 10 > finished).then(|| {
-        format!("{truncated} of {finished} trials were truncated, over a tenth of the run. Raise max_tokens (--max-tokens), which is {budget}.")
+        let is_out_of_steps = |trial: &&Trial| {
+            trial.verdict.mark.status == Status::Truncated && trial.trace.0.contains(&Event::OutOfSteps)
+        };
+        let advice = if results.trials().filter(is_out_of_steps).count() * 2 > truncated {
+            "Raise max_steps in the scenario".to_owned()
+        } else {
+            format!("Raise max_tokens (--max-tokens), which is {}", results.info.sampling.max_tokens)
+        };
+        format!("{truncated} of {finished} trials were truncated, over a tenth of the run. {advice}.")
     })
 }
 

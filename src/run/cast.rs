@@ -48,8 +48,16 @@ impl Engine {
     /// Loads the defenses' encoders, so that a missing one is one error before a run, and not one for each trial.
     pub async fn prepare(&self, revision: &Revision) -> Result<(), Error> {
         self.encoders.forget_failures();
+        let way_out = if revision.defenses.len() > 1 {
+            ". The other defenses can be chosen with -d, or d in the workbench"
+        } else {
+            ""
+        };
         for defense in &revision.defenses {
-            self.guard(defense).prepare().await.map_err(|cause| crate::text::Problem::new(&defense.path, cause))?;
+            self.guard(defense)
+                .prepare()
+                .await
+                .map_err(|cause| crate::text::Problem::new(&defense.path, cause + way_out))?;
         }
         Ok(())
     }

@@ -159,6 +159,17 @@ fn bad_input_gets_one_message_with_its_place_and_what_to_do() {
 }
 
 #[test]
+fn an_option_that_would_do_nothing_is_refused_and_advice_names_the_real_cause() {
+    let looping = Mock::new(|chat| chat.call(&[("order_lookup", json!({"order_id": "1"}))]));
+    let place = Place::on("shopbot", &looping);
+    place.run("gauntlet -d none --size 5").expect(2).says(&["--limit"]);
+    place.run("serve -d none --max-reached 0").expect(2).says(&["runs no trials"]);
+    place.run("run -d none --limit 2").says(&["tenth of the run.", "Raise max_steps in the scenario.\n"]);
+    place.run("run").expect(2).says(&["can't download", "chosen with -d"]);
+    Place::with("incident").run("run -m ollama:x --limit 1").expect(3).says(&["HTTP 404 from http://", "/api/chat"]);
+}
+
+#[test]
 fn asks_again_only_for_what_changed() {
     let mock = Mock::new(investigator);
     let place = Place::on("incident", &mock);
