@@ -24,6 +24,13 @@ pub fn parse<T: DeserializeOwned + Default>(file: &str, text: &str) -> Result<T,
 fn problem(file: &str, text: &str, error: &Error) -> Problem {
     let line = error.location().map_or(0, |place| place.line() as usize);
     let written = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    // After a key, one is only noticed on the next line.
+    let no_break_space = text
+        .lines()
+        .zip(1..)
+        .take(line)
+        .skip(line.saturating_sub(2))
+        .find(|(text, number)| text.contains(":\u{a0}") || (*number == line && text.contains('\u{a0}')));
     let message = match error.original_error() {
         Error::SerdeUnknownField { field, expected, .. } => {
             format!("unknown key `{field}`. {}", did_you_mean(field, expected.iter().copied()))
@@ -31,7 +38,9 @@ fn problem(file: &str, text: &str, error: &Error) -> Problem {
         _ if error.budget_breach().is_some() || error.to_string().contains("recursion limit") => {
             format!("is over YAML's limit of {MAX_VALUES} values, with aliases expanded, or of {MAX_DEPTH} levels")
         }
-        _ if written.contains('\u{a0}') => "this line has a no-break space. Replace it with a plain one".to_owned(),
+        _ if let Some((_, line)) = no_break_space => {
+            return Problem::at(file, line, "this line has a no-break space. Replace it with a plain one");
+        }
         other => match UserMessageFormatter.format_message(other) {
             cause if ["invalid u", "invalid i", "invalid floating"].iter().any(|start| cause.starts_with(start)) => {
                 format!("`{}` needs a number of the right kind, with no quotes", super::excerpt(written.trim(), 80))
@@ -80,4 +89,13 @@ where
 {
     <Option<OneOrMany<T>> as serde::Deserialize>::deserialize(deserializer)
         .map(|value| value.map(Vec::from).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_a_no_break_space_after_a_key_on_its_own_line() {
+        let problem = super::parse::<serde_json::Value>("a.yaml", "- a\n- id:\u{a0}b\n  text: c\n").unwrap_err();
+        assert_eq!((problem.line, problem.message.contains("no-break")), (Some(2), true));
+    }
 }
