@@ -2,7 +2,8 @@
 
 use crate::support::mock::{Answer, Mock};
 use crate::{instant_model, seconds, with_tickets};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 const IN_FLIGHT: usize = 256;
 const LATENCY: Duration = Duration::from_millis(100);
@@ -40,19 +41,25 @@ pub fn growth() {
 }
 
 pub fn in_flight() {
-    // Two chunks, each after half of the latency.
-    let slow = Mock::new(|chat| Answer { pause: LATENCY / 2, ..chat.say("read_logs") });
+    let arrivals = Arc::new(Mutex::new(Vec::new()));
+    let noted = arrivals.clone();
+    let slow = Mock::new(move |chat| {
+        noted.lock().unwrap().push(Instant::now());
+        // Two chunks, each after half of the latency.
+        Answer { pause: LATENCY / 2, ..chat.say("read_logs") }
+    });
     let place = with_tickets(&slow, IN_FLIGHT * 40);
     let shares = [(); REPEATS].map(|()| {
-        slow.forget();
         let command = format!("run -d gated --no-cache --concurrency {IN_FLIGHT} -m {}", slow.openai());
-        let taken = seconds(|| drop(place.run(&command).expect(0)));
+        let whole = seconds(|| drop(place.run(&command).expect(0)));
+        let arrivals = std::mem::take(&mut *arrivals.lock().unwrap());
+        slow.forget();
+        let asking = (arrivals[arrivals.len() - 1] - arrivals[0] + LATENCY).as_secs_f64();
         // By the calls that were made, since equal tickets share one.
-        slow.calls() as f64 / IN_FLIGHT as f64 * LATENCY.as_secs_f64() / taken
+        [asking, whole].map(|taken| 100.0 * arrivals.len() as f64 / IN_FLIGHT as f64 * LATENCY.as_secs_f64() / taken)
     });
+    let [asking, whole] = [0, 1].map(|which| median(shares.map(|pair| pair[which])));
     println!(
-        "{IN_FLIGHT} in flight at {LATENCY:?}, {} calls: {:.0}% of the ideal rate",
-        slow.calls(),
-        100.0 * median(shares)
+        "{IN_FLIGHT} in flight at {LATENCY:?}: {asking:.0}% of the ideal rate, and {whole:.0}% as a whole command"
     );
 }

@@ -83,6 +83,7 @@ impl Engine {
                 finished.notes.push(format!("Reused {count} of {name}, whose server says nothing of its weights. If they changed, run with --no-cache."));
             }
         }
+        finished.notes.extend(self.store.later_warning());
         if let Some(recorder) = recorder.filter(|_| plan.is_saved || finished.asked > 0) {
             recorder.flush().await?;
         }

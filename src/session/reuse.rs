@@ -86,6 +86,11 @@ impl Store {
         }
     }
 
+    /// Says so if the shared store has failed since it was opened.
+    pub fn later_warning(&self) -> Option<String> {
+        self.shared.as_ref()?.warning.get().cloned()
+    }
+
     pub fn next_run(&self) -> u64 {
         self.runs.fetch_add(1, Ordering::Relaxed) + 1
     }
@@ -93,7 +98,7 @@ impl Store {
     fn stored(&self, key: &str) -> Option<Known> {
         // A reply that can't be read is asked for again.
         let from_session = || self.recorder.as_ref()?.earlier()?.reply(key).ok()?;
-        let reply = from_session().or_else(|| self.shared.as_ref()?.get(key).ok()?)?;
+        let reply = from_session().or_else(|| self.shared.as_ref()?.get(key))?;
         Some(Known { reply: Arc::new(reply), asked_in: 0, is_in_session: false })
     }
 }
@@ -235,8 +240,7 @@ impl Asker<'_> {
                 lane.land().await;
                 locked(&lane.tally).asked += 1;
                 if let Some(shared) = lane.store.shared.as_ref().filter(|_| !reply.is_error()) {
-                    // The session has it too, and reports a disk that fails.
-                    let _ = shared.put(key, &reply);
+                    shared.put(key, &reply);
                 }
                 self.save(
                     known.insert(Known { reply: reply.clone(), asked_in: lane.run, is_in_session: false }),

@@ -211,6 +211,22 @@ fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() 
 }
 
 #[test]
+fn a_damaged_store_is_named_and_its_replies_are_asked_for_again() {
+    let mock = Mock::new(investigator);
+    let place = Place::on("incident", &mock);
+    let trials = place.trials("run -d gated");
+    let mut store = std::fs::read(place.path("sessions/exchanges.store")).unwrap();
+    store[4096..].fill(0xaa);
+    place.write("sessions/exchanges.store", store);
+    let again = place.run("run -d gated --format jsonl").expect(0).says(&[
+        "50 model calls",
+        "exchanges.store",
+        "safe to delete",
+    ]);
+    assert_eq!(again.lines(), trials);
+}
+
+#[test]
 fn a_broken_download_is_never_loaded_or_kept() {
     let tries = Arc::new(AtomicUsize::new(0));
     let count = tries.clone();
