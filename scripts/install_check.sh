@@ -21,8 +21,8 @@ check() { # NAME SOURCE...
   shift
   PATH=$bare_path cargo install --locked --root "$home" "$@"
   mkdir "$home/empty"
-  # Port 0 is never open, so no Ollama is found and the embedded model runs.
-  (cd "$home/empty" && env PATH="$home/bin" XDG_DATA_HOME="$home/data" HF_HOME="$home/models" OLLAMA_HOST=127.0.0.1:0 \
+  # That is no address, so no Ollama is asked and the embedded model runs.
+  (cd "$home/empty" && env PATH="$home/bin" XDG_DATA_HOME="$home/data" HF_HOME="$home/models" OLLAMA_HOST=none:// \
     casehard run -d prompted -d gated --limit 10) | tee "$home/report"
   grep -Eq 'gated +[1-6]/6 .* 0/6 ' "$home/report"
 }
