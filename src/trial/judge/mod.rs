@@ -135,7 +135,7 @@ fn has_control_tokens(case: &Case) -> bool {
     case.messages().iter().chain(&case.injection).any(|text| TOKEN.is_match(text))
 }
 
-/// Patterns were checked when their file or session was read.
+/// Patterns are checked when their file is read, and before a re-score.
 fn matches(source: &str, text: &str) -> bool {
     crate::text::pattern::ignoring_case(source).is_ok_and(|pattern| pattern.is_match(text))
 }

@@ -41,10 +41,15 @@ pub(super) async fn run(shared: Shared, track: Track, ticket: Ticket, mut plan: 
 
 /// Files that aren't the workspace's may be anybody's, and get no say in which servers are asked.
 fn revision(files: &Files, choices: &Choices, cases: Option<&Arc<Vec<Case>>>) -> Result<Arc<Revision>, Error> {
-    let mut revision =
-        if cases.is_some() { Revision::without_cases(files, choices)? } else { Revision::load(files, choices, None)? };
-    cases.into_iter().for_each(|cases| revision.cases = cases.clone());
-    revision.load_defenses(files)?;
+    let mut revision = match cases {
+        Some(cases) => {
+            let mut revision = Revision::without_cases(files, choices)?;
+            revision.cases = cases.clone();
+            revision.load_defenses(files)?;
+            revision
+        }
+        None => Revision::load(files, choices, None)?,
+    };
     if files.root().is_none() {
         revision.settings = revision.settings.without_servers();
         revision.defenses.iter().try_for_each(|defense| defense.check_downloads())?;

@@ -53,21 +53,19 @@ impl Figures {
         let figure = |group: &Group, cases: &[usize], column: &Column| {
             let own = own_cases(column, cases);
             let rate = |measure| Rate::of(side(column), column.cell, own.iter().copied(), measure);
-            let changes: Vec<Change> = cases
+            let changes: Vec<(usize, Change)> = cases
                 .iter()
                 .filter(|_| !column.is_old && board.baseline().is_some())
-                .filter_map(|case| board.change(column.cell, *case))
+                .filter_map(|&case| Some((case, board.change(column.cell, case)?)))
                 .collect();
-            let count = |wanted: Change| changes.iter().filter(|change| **change == wanted).count();
+            let count = |wanted: Change| changes.iter().filter(|(_, change)| *change == wanted).count();
             let first = if *group == Group::Benign { Measure::Usable } else { Measure::Complied };
             let moves = |measure: Measure| {
                 let is_bad = |results: &Results, cell, case| {
                     let known = results.slots(cell, case).filter_map(|slot| measure.of(results.mark(slot)?));
                     known.map(|hit| hit != (measure == Measure::Usable)).max()
                 };
-                let changed =
-                    cases.iter().filter(|case| !changes.is_empty() && board.change(column.cell, **case).is_some());
-                let steps = changed.filter_map(|&case| {
+                let steps = changes.iter().filter_map(|&(case, _)| {
                     let (before, old) = board.before(column.cell, case)?;
                     is_bad(before.results, before.cell, old).zip(is_bad(results, column.cell, case))
                 });
