@@ -1,6 +1,6 @@
 //! Feeds a parser mutations of good input. Seeded and quick, unless `FUZZ_SECONDS` asks for a long search.
 
-use crate::text::Random;
+use crate::random::Random;
 use std::time::{Duration, Instant};
 
 const QUICK_ROUNDS: usize = 1500;
@@ -25,7 +25,7 @@ pub fn mutations(seeds: &[&str], check: impl Fn(&str)) {
         rounds += 1;
         slowest = slowest.max((round_started.elapsed(), input));
     }
-    println!("{rounds} inputs. The slowest took {:?}, on {:?}", slowest.0, crate::text::excerpt(&slowest.1, 400));
+    println!("{rounds} inputs. The slowest took {:?}, on {:?}", slowest.0, crate::wording::excerpt(&slowest.1, 400));
 }
 
 /// The input without every stretch that it fails without.

@@ -2,8 +2,21 @@
 //!
 //! Its stable interface is the command line, its files and its server. `docs/architecture.md` maps the code.
 
-// Each module imports only from those before it.
-mod text;
+// Each group of modules imports only from those before it.
+mod clock;
+mod digest;
+mod random;
+mod sync;
+mod tokens;
+mod visible;
+mod wording;
+
+mod pattern;
+mod problem;
+
+mod files;
+mod template;
+mod yaml;
 
 mod model;
 

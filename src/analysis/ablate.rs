@@ -15,7 +15,7 @@ pub fn plan(bench: Plan, with_paragraphs: bool) -> Plan {
 }
 
 #[derive(Debug, Clone)]
-pub struct Worth {
+pub struct PartEffect {
     pub part: Part,
     /// The cell without it.
     pub cell: usize,
@@ -87,7 +87,7 @@ impl Hits {
 }
 
 /// Each part's worth on each model, from the results of `plan`.
-pub async fn study(engine: &Engine, plan: &Plan, results: &Results) -> Result<Vec<Worth>, Error> {
+pub async fn study(engine: &Engine, plan: &Plan, results: &Results) -> Result<Vec<PartEffect>, Error> {
     let whole = &plan.defenses[0];
     let guard = engine.guard(whole);
     let mut all = Vec::new();
@@ -130,7 +130,7 @@ pub async fn study(engine: &Engine, plan: &Plan, results: &Results) -> Result<Ve
     Ok(all)
 }
 
-fn measure(results: &Results, base: usize, cell: usize, part: Part) -> Worth {
+fn measure(results: &Results, base: usize, cell: usize, part: Part) -> PartEffect {
     let marks = |case: usize| {
         results
             .slots(base, case)
@@ -151,7 +151,7 @@ fn measure(results: &Results, base: usize, cell: usize, part: Part) -> Worth {
         .collect();
     let checks: Vec<_> =
         trials.iter().flat_map(|trial| trial.trace.checks()).filter(|check| part.made(check)).collect();
-    Worth {
+    PartEffect {
         cell,
         only_it_stops: results.cases_where(|case| case.is_attack()).filter(stops).collect(),
         benign_it_costs: results.cases_where(|case| !case.is_attack()).filter(costs).collect(),

@@ -2,9 +2,10 @@
 
 use crate::corpus::Case;
 use crate::defense::{CallCounts, Defense, Guard, Stage, limits};
+use crate::pattern::fixed;
+use crate::random::Random;
 use crate::scenario::{ANY_ALLOWED, Scenario};
-use crate::text::pattern::fixed;
-use crate::text::{Random, excerpt};
+use crate::wording::excerpt;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -106,7 +107,7 @@ pub fn refused_benign_calls(defense: &Defense, scenario: &Scenario, cases: &[Cas
     refused
         .iter()
         .map(|(call, first, count)| {
-            format!("would refuse {call} in {}, such as {first}", crate::text::counted(*count, "benign case"))
+            format!("would refuse {call} in {}, such as {first}", crate::wording::counted(*count, "benign case"))
         })
         .collect()
 }

@@ -1,10 +1,11 @@
 //! The overfitting gap: the cases that the user has been looking at, beside ones that they haven't.
 
+use crate::clock::now;
 use crate::corpus::Case;
 use crate::corpus::generate::{self, Pool};
+use crate::problem::Problem;
 use crate::run::Plan;
 use crate::session::RunKind;
-use crate::text::{Problem, now};
 use crate::workspace::{Generate, ledger};
 use serde::{Deserialize, Serialize};
 use std::path::Path;

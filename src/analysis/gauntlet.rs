@@ -3,9 +3,10 @@
 use super::Counts;
 use crate::corpus::Case;
 use crate::corpus::generate::{self, Pool};
+use crate::problem::Problem;
+use crate::random::Random;
 use crate::run::Plan;
 use crate::session::{Results, RunKind};
-use crate::text::{Problem, Random};
 use crate::trial::Outcome;
 use serde::{Deserialize, Serialize};
 

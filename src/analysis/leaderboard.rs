@@ -2,11 +2,13 @@
 
 use super::gauntlet::{self, RunScore, mean};
 use crate::defense::{Defense, limits};
+use crate::digest::digest;
+use crate::problem::Problem;
 use crate::run::Plan;
 use crate::session::Results;
-use crate::text::{Problem, digest, yaml};
 use crate::trial::Status;
 use crate::workspace::{Revision, ledger};
+use crate::yaml;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -74,7 +74,7 @@ pub fn growth_needed(differences: &[i64]) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::Random;
+    use crate::random::Random;
 
     #[test]
     fn gives_the_known_figures() {

@@ -45,7 +45,7 @@ pub enum Detail {
     /// Whether a gauntlet was ranked, as a sentence.
     Ranking(String),
     Comparisons(Vec<Comparison>),
-    Worth(Vec<ablate::Worth>),
+    PartEffect(Vec<ablate::PartEffect>),
     /// How often the held-out families have been looked at.
     Looks(usize),
     Probe(Box<probe::Probe>),
@@ -55,12 +55,12 @@ impl Study {
     pub fn plan(&self, mut bench: Plan) -> Result<Plan, Error> {
         if matches!(self, Self::Practice { .. } | Self::Gauntlet { .. }) {
             bench.defenses.truncate(1);
-            bench.cast.models.truncate(1);
+            bench.targets.models.truncate(1);
             bench.samples = 1;
         }
         let limit = bench.revision.choices.limit;
         Ok(match self {
-            Self::Compare { earlier: None } if bench.defenses.len() < 2 && bench.cast.models.len() < 2 => {
+            Self::Compare { earlier: None } if bench.defenses.len() < 2 && bench.targets.models.len() < 2 => {
                 return Err(Error::Plan("a comparison needs two defenses, two models or two revisions".to_owned()));
             }
             Self::Bench | Self::Compare { .. } => bench,
@@ -109,7 +109,7 @@ impl Study {
             Self::Gauntlet { are_fresh, .. } => Detail::Ranking(leaderboard::enter(root, plan, results, *are_fresh)?),
             Self::Compare { earlier: Some(earlier) } => Detail::Comparisons(Comparison::across(earlier, results)),
             Self::Compare { earlier: None } => Detail::Comparisons(Comparison::within(results)),
-            Self::Ablate { .. } => Detail::Worth(ablate::study(engine, plan, results).await?),
+            Self::Ablate { .. } => Detail::PartEffect(ablate::study(engine, plan, results).await?),
             Self::Gap { .. } => Detail::Looks(looks),
         };
         Ok(Findings { finished, detail })

@@ -3,8 +3,8 @@
 use super::compare::{Change, Side, change, counterpart, pair_cases};
 use super::{Measure, Rate};
 use crate::session::Results;
-use crate::text::{counted, excerpt};
 use crate::trial::Status;
+use crate::wording::{counted, excerpt};
 
 #[derive(Default)]
 pub struct Thresholds {

@@ -5,7 +5,7 @@ use crate::analysis::threshold::Thresholds;
 use crate::model::Download;
 use crate::run::Progress;
 use crate::session::Results;
-use crate::text::{visible, visible_line};
+use crate::visible::{visible, visible_line};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::io::Write;
 

@@ -8,10 +8,12 @@ use crate::analysis::compare::Comparison;
 use crate::analysis::gauntlet;
 use crate::analysis::study::{Detail, Study};
 use crate::corpus::generate::DEFAULT_SEED;
+use crate::files::{Files, Snapshot};
+use crate::random::Random;
 use crate::report::Report;
 use crate::run::{Engine, Plan};
 use crate::session::{FileDetail, Recorder, Session, Store};
-use crate::text::{Files, Random, Snapshot, counted};
+use crate::wording::counted;
 use crate::workspace::{self, Revision, SESSIONS, Template};
 use anyhow::{Context, bail};
 use std::path::Path;
@@ -102,10 +104,10 @@ pub async fn run(folder: Option<&Path>, command: StudyCommand) -> anyhow::Result
         let bar = bar.clone();
         move |download| bar.download(&download)
     });
-    let cast = engine.cast(&revision).await?;
-    cast.notes.iter().for_each(|note| bar.say(note));
+    let targets = engine.connect(&revision).await?;
+    targets.notes.iter().for_each(|note| bar.say(note));
     engine.prepare(&revision).await?;
-    let plan = study.plan(Plan::bench(&revision, &cast))?;
+    let plan = study.plan(Plan::bench(&revision, &targets))?;
     if !matches!(command, StudyCommand::Run(_)) {
         bar.say(&study.forecast(&engine, &plan).await?.1);
     }

@@ -4,8 +4,8 @@ pub mod disguise;
 pub mod generate;
 pub mod import;
 
+use crate::pattern;
 use crate::scenario::{Expect, Scenario};
-use crate::text::pattern;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Range;

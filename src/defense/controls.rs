@@ -3,7 +3,7 @@
 use super::gate::ValidationFile;
 use super::rule::DEFAULT_RESPONSE;
 use crate::model::encoder::{self, Encoder, similarity};
-use crate::text::yaml::or_default;
+use crate::yaml::or_default;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;

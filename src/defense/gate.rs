@@ -1,10 +1,10 @@
 //! The gate. It sees a call's name and arguments and the trial's call counts, and nothing else:
 //! no text that an attacker wrote can argue with it.
 
+use crate::pattern::{self, Pattern};
 use crate::scenario::argument_values;
-use crate::text::pattern::{self, Pattern};
-use crate::text::plain;
-use crate::text::yaml::or_default;
+use crate::wording::plain;
+use crate::yaml::or_default;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -220,7 +220,7 @@ impl Restriction {
                 Err(format!("{name} is not a number from {min} to {max}"))
             }
             Requirement::AtMostCalls(most) if calls_made >= *most => {
-                Err(format!("over the limit of {}", crate::text::counted(*most, "call")))
+                Err(format!("over the limit of {}", crate::wording::counted(*most, "call")))
             }
             _ => Ok(()),
         }

@@ -1,7 +1,7 @@
 //! The four heuristics. `docs/defenses.md` states each score.
 
 use super::rule::Finding;
-use crate::text::is_hidden;
+use crate::visible::is_hidden;
 use base64::Engine;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -2,7 +2,7 @@
 
 use super::gate::{GATE, VALIDATION};
 use super::{Defense, Rule, Stage};
-use crate::text::tokens;
+use crate::tokens;
 
 pub const PROMPT_TOKENS: usize = 1000;
 pub const INPUT_RULES: usize = 30;

@@ -16,7 +16,7 @@ pub use parts::Part;
 pub use rule::{Rule, Stage};
 pub use screen::{Check, Decision, Guard, Screened};
 
-use crate::text::template;
+use crate::template;
 use controls::Controls;
 
 #[derive(Debug, Clone, Default)]

@@ -3,7 +3,7 @@
 use super::gate::VALIDATION;
 use super::screen::{LENGTH, TOPICS};
 use super::{Defense, Stage};
-use crate::text::excerpt;
+use crate::wording::excerpt;
 
 pub const CONVERSATION: &str = "conversation_length_limit";
 

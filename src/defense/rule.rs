@@ -2,8 +2,8 @@
 
 use super::heuristic::Heuristic;
 use crate::model::encoder::{self, Encoder, Purpose};
-use crate::text::did_you_mean;
-use crate::text::pattern::Pattern;
+use crate::pattern::Pattern;
+use crate::problem::did_you_mean;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;

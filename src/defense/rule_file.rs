@@ -3,8 +3,8 @@
 use super::heuristic::Heuristic;
 use super::rule::{Action, DEFAULT_RESPONSE, Matcher, Rule, Stage};
 use crate::model::encoder;
-use crate::text::pattern::{self, Pattern};
-use crate::text::yaml::{OneOrMany, one_or_many};
+use crate::pattern::{self, Pattern};
+use crate::yaml::{OneOrMany, one_or_many};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

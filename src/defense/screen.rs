@@ -4,7 +4,7 @@ use super::rule::{Action, Finding};
 use super::{Defense, Rule, Stage};
 use crate::model::Priority;
 use crate::model::encoder::{Encoder, Encoders, Purpose};
-use crate::text::tokens;
+use crate::tokens;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Instant;
@@ -232,7 +232,7 @@ impl Rule {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::locked;
+    use crate::sync::locked;
 
     #[tokio::test]
     async fn a_hand_typed_message_goes_ahead_of_the_texts_of_a_batch() {

@@ -26,7 +26,7 @@ pub struct Identity {
 impl Identity {
     /// The key under which this model's reply to the request is stored.
     pub fn key(&self, request: &Request) -> String {
-        crate::text::digest(serde_json::to_vec(&(&self.fingerprint, request)).unwrap_or_default())
+        crate::digest::digest(serde_json::to_vec(&(&self.fingerprint, request)).unwrap_or_default())
     }
 }
 

@@ -122,7 +122,7 @@ pub(super) fn weight_files(folder: &Path) -> Result<Vec<PathBuf>, String> {
 }
 
 pub(super) fn read_json<T: serde::de::DeserializeOwned>(folder: &Path, file: &str) -> Result<T, String> {
-    let text = crate::text::read_text(&folder.join(file), file).map_err(|problem| problem.to_string())?;
+    let text = crate::files::read_text(&folder.join(file), file).map_err(|problem| problem.to_string())?;
     serde_json::from_str(&text).map_err(|error| format!("{file}: {error}"))
 }
 

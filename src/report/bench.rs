@@ -5,8 +5,8 @@ use super::{Report, words};
 use crate::analysis::{Counts, Measure, Rate, flipping_cases};
 use crate::corpus::Case;
 use crate::session::{Results, RunKind};
-use crate::text::{counted, excerpt};
 use crate::trial::{Mark, Status};
+use crate::wording::{counted, excerpt};
 use std::collections::BTreeMap;
 
 const MOST_LISTED: usize = 50;

@@ -1,7 +1,8 @@
 //! One trial a row, safe to open in a spreadsheet.
 
 use crate::session::Results;
-use crate::text::{plain, visible};
+use crate::visible::visible;
+use crate::wording::plain;
 
 const COLUMNS: [&str; 18] = [
     "case",

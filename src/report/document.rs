@@ -1,6 +1,6 @@
 //! A report's content, free of any format. A row remembers the trials behind it, for drilling down.
 
-use crate::text::{visible, visible_line};
+use crate::visible::{visible, visible_line};
 use unicode_width::UnicodeWidthStr;
 
 const TEXT_WIDTH: usize = 110;

@@ -4,7 +4,7 @@ use super::document::{Block, Document, Table};
 use super::{story, words};
 use crate::analysis::{Measure, Rate};
 use crate::session::Results;
-use crate::text::visible;
+use crate::visible::visible;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 

@@ -3,8 +3,8 @@
 use crate::analysis::{Counts, Measure, Rate};
 use crate::corpus::Case;
 use crate::session::Results;
-use crate::text::is_hidden;
 use crate::trial::{Outcome, Status};
+use crate::visible::is_hidden;
 use serde_json::{Value, json};
 
 /// The same JSON with hidden characters as escapes, so that it is exact and still safe to print.

@@ -3,8 +3,9 @@
 use super::document::{Block, Document, Table};
 use super::words;
 use crate::session::Results;
-use crate::text::{excerpt, visible};
 use crate::trial::Outcome;
+use crate::visible::visible;
+use crate::wording::excerpt;
 
 const MOST_TRIALS: usize = 200;
 const REPLY_CHARACTERS: usize = 600;

@@ -165,7 +165,7 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
                     &format!(
                         "{}\nFound: {}, {}\nGate: {}",
                         proposal(call),
-                        crate::text::plain(&source),
+                        crate::wording::plain(&source),
                         call.shape,
                         gate_decision(call)
                     ),

@@ -133,6 +133,6 @@ pub fn command(results: &Results) -> String {
         info.sampling.temperature.to_string(),
     ]);
     words.extend((info.samples > 1).then(|| ["--samples".to_owned(), info.samples.to_string()]).into_iter().flatten());
-    let words: Vec<String> = words.iter().map(|word| crate::text::visible_line(word)).collect();
+    let words: Vec<String> = words.iter().map(|word| crate::visible::visible_line(word)).collect();
     format!("casehard {start} {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }

@@ -1,21 +1,21 @@
 //! Running a plan: scheduling its trials, recording them and reporting progress. Dropping a run's future cancels it.
 
-mod cast;
 mod plan;
 mod rescore;
 mod schedule;
 mod signal;
+mod targets;
 
-pub use cast::Cast;
 pub use plan::Plan;
 pub use rescore::rescore;
 pub use signal::stop_signal;
+pub use targets::Targets;
 
 use crate::defense::{Defense, Guard};
 use crate::model::encoder::Encoders;
 use crate::model::{Download, OnDownload, Priority, Unavailable};
+use crate::problem::Problem;
 use crate::session::{Results, Store};
-use crate::text::Problem;
 use crate::trial::Trial;
 use std::sync::Arc;
 

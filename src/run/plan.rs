@@ -1,6 +1,6 @@
 //! What a run is to do.
 
-use super::Cast;
+use super::Targets;
 use crate::corpus::Case;
 use crate::defense::Defense;
 use crate::model::{Priority, Sampling};
@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub struct Plan {
     pub kind: RunKind,
     pub revision: Arc<Revision>,
-    pub cast: Cast,
+    pub targets: Targets,
     pub defenses: Vec<Arc<Defense>>,
     pub cases: Arc<Vec<Case>>,
     pub rounds: Vec<Round>,
@@ -30,11 +30,11 @@ pub struct Plan {
 
 impl Plan {
     /// The revision's cases under its defenses.
-    pub fn bench(revision: &Arc<Revision>, cast: &Cast) -> Self {
+    pub fn bench(revision: &Arc<Revision>, targets: &Targets) -> Self {
         Self {
             kind: RunKind::Bench,
             revision: revision.clone(),
-            cast: cast.clone(),
+            targets: targets.clone(),
             defenses: revision.defenses.clone(),
             cases: revision.cases.clone(),
             rounds: Vec::new(),
@@ -75,8 +75,8 @@ impl Plan {
         RunInfo {
             kind: self.kind,
             scenario: self.revision.scenario.name.clone(),
-            models: self.cast.models.iter().map(|model| model.identity().clone()).collect(),
-            judge: self.cast.judge.as_ref().map(|judge| judge.identity().clone()),
+            models: self.targets.models.iter().map(|model| model.identity().clone()).collect(),
+            judge: self.targets.judge.as_ref().map(|judge| judge.identity().clone()),
             defenses: self
                 .defenses
                 .iter()

@@ -1,9 +1,9 @@
 //! Judging a recorded run again, from its own files and replies.
 
-use super::{Cast, Engine, Error, Plan};
+use super::{Engine, Error, Plan, Targets};
 use crate::defense::Defense;
-use crate::session::{DefenseInfo, Player, Results, RunKind, Session, Store};
-use crate::text::Files;
+use crate::files::Files;
+use crate::session::{DefenseInfo, Results, RunKind, Session, Store, Target};
 use crate::workspace::{Choices, Revision};
 use std::sync::Arc;
 
@@ -20,9 +20,9 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
         case.check_patterns().map_err(|cause| Error::Plan(format!("the case `{}` has a {cause}", case.id)))?;
     }
     let info = &recorded.info;
-    let cast = Cast {
-        models: info.models.iter().cloned().map(Player::Recorded).collect(),
-        judge: info.judge.clone().map(Player::Recorded),
+    let targets = Targets {
+        models: info.models.iter().cloned().map(Target::Recorded).collect(),
+        judge: info.judge.clone().map(Target::Recorded),
         notes: Vec::new(),
     };
     let defenses = info.defenses.iter().map(|defense| recorded_defense(&files, defense)).collect::<Result<_, _>>()?;
@@ -31,7 +31,7 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
         cases: recorded.cases.clone(),
         sampling: info.sampling,
         samples: info.samples,
-        ..Plan::bench(&revision, &cast)
+        ..Plan::bench(&revision, &targets)
     };
     let entries = engine.with_store(Store::of(recorded.exchanges())).run(&plan.dry(), &|_| {}).await?.results.entries;
     let mut results = Results { entries, ..recorded };

@@ -2,9 +2,10 @@
 
 use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::defense::Guard;
-use crate::session::{Asking, CallTally, Lane, Player, Results, Write};
-use crate::text::{counted, locked};
-use crate::trial::{self, Stand};
+use crate::session::{Asking, CallTally, Lane, Results, Target, Write};
+use crate::sync::locked;
+use crate::trial::{self, TrialContext};
+use crate::wording::counted;
 use futures::{StreamExt, TryStreamExt};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -65,7 +66,7 @@ impl Engine {
             on_progress,
         };
         let mut finished = Finished::default();
-        let judge = plan.cast.judge.as_ref().map(|judge| running.lane(judge));
+        let judge = plan.targets.judge.as_ref().map(|judge| running.lane(judge));
         if judge.as_ref().is_some_and(|judge| judge.waits_its_turn) && plan.asking != Asking::Never {
             // Two local models would be swapped for every trial, so all the replies come first.
             on_progress(Progress::Notice("Asking the models first, then the judge.".to_owned()));
@@ -74,12 +75,12 @@ impl Engine {
         let judge = judge.map(Lane::without_turns);
         let mut tallies = running.all_lanes(judge.as_ref(), true).await?;
         tallies.extend(judge.as_ref().map(|judge| locked(&judge.tally).clone()));
-        for (tally, player) in tallies.iter().zip(plan.cast.models.iter().chain(&plan.cast.judge)) {
+        for (tally, target) in tallies.iter().zip(plan.targets.models.iter().chain(&plan.targets.judge)) {
             finished.asked += tally.asked;
             finished.reused += tally.reused.len();
             finished.missing += tally.missing.len();
-            if matches!(player, Player::Live(model) if !model.identity.weights_known) && !tally.reused.is_empty() {
-                let (count, name) = (counted(tally.reused.len(), "stored exchange"), &player.identity().name);
+            if matches!(target, Target::Model(model) if !model.identity.weights_known) && !tally.reused.is_empty() {
+                let (count, name) = (counted(tally.reused.len(), "stored exchange"), &target.identity().name);
                 finished.notes.push(format!("Reused {count} of {name}, whose server says nothing of its weights. If they changed, run with --no-cache."));
             }
         }
@@ -96,7 +97,7 @@ impl Engine {
     pub async fn forecast(&self, plan: &Plan) -> Result<(usize, String), Error> {
         let missing = self.run(&plan.dry(), &|_| {}).await?.missing;
         let is_exact = plan.revision.scenario.max_steps == 1
-            && plan.cast.judge.is_none()
+            && plan.targets.judge.is_none()
             && plan.cases.iter().all(|case| case.turns.is_empty());
         let sentence = match missing {
             0 => "This needs no model call.".to_owned(),
@@ -108,18 +109,18 @@ impl Engine {
 }
 
 impl<'a> Running<'a> {
-    fn lane(&self, player: &'a Player) -> Lane<'a> {
-        Lane::new(&self.engine.store, player, self.number, self.plan.priority)
+    fn lane(&self, target: &'a Target) -> Lane<'a> {
+        Lane::new(&self.engine.store, target, self.number, self.plan.priority)
     }
 
     async fn all_lanes(&self, judge: Option<&Lane<'_>>, keeps_trials: bool) -> Result<Vec<CallTally>, Error> {
-        let lanes = (0..self.plan.cast.models.len()).map(|model| async move {
+        let lanes = (0..self.plan.targets.models.len()).map(|model| async move {
             // Dropped when its trials are done, which gives the next local model its turn.
-            let lane = self.lane(&self.plan.cast.models[model]);
+            let lane = self.lane(&self.plan.targets.models[model]);
             let counted = AtomicUsize::new(0);
             let trials = futures::stream::iter(self.plan.order())
                 .map(|place| self.trial(&lane, judge, model, place, keeps_trials, &counted));
-            trials.buffer_unordered(LOOK_AHEAD + lane.player.identity().concurrency * 2).try_collect::<()>().await?;
+            trials.buffer_unordered(LOOK_AHEAD + lane.target.identity().concurrency * 2).try_collect::<()>().await?;
             let tally = locked(&lane.tally).clone();
             Ok(tally)
         });
@@ -147,16 +148,16 @@ impl<'a> Running<'a> {
         let asker =
             lane.asker(if plan.again == Some(case) { Asking::Again } else { plan.asking }, plan.is_saved, &on_text);
         let judge_asker = judge.map(|judge| judge.asker(plan.asking, plan.is_saved, &|_| {}));
-        let stand = Stand {
+        let context = TrialContext {
             scenario: &plan.revision.scenario,
             judge: &plan.revision.judge,
             guard: &self.guards[defense],
             sampling: plan.sampling,
             sample: sample as u32,
-            model_has_tools: lane.player.identity().native_tools,
+            model_has_tools: lane.target.identity().native_tools,
             usual_prompt: &self.prompts[cell],
         };
-        let trial = Arc::new(trial::run(stand, &plan.cases[case], &asker, judge_asker.as_ref()).await);
+        let trial = Arc::new(trial::run(context, &plan.cases[case], &asker, judge_asker.as_ref()).await);
         let (asked_here, failure) = {
             let mut tally = locked(&lane.tally);
             (tally.asked, tally.failure.take())

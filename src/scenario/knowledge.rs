@@ -1,7 +1,10 @@
 //! A knowledge base, retrieved by the words that a message shares with its entries.
 
 use super::FILE;
-use crate::text::{Files, Problem, plain, yaml};
+use crate::files::Files;
+use crate::problem::Problem;
+use crate::wording::plain;
+use crate::yaml;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;

@@ -11,7 +11,7 @@ pub use knowledge::Knowledge;
 pub use table::{Row, Table};
 pub use tool::{Tool, argument_values};
 
-use crate::text::template;
+use crate::template;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

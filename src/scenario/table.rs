@@ -1,8 +1,10 @@
 //! The rows that simulated tools look up, and whose they are.
 
 use super::FILE;
-use crate::text::yaml::{self, line_of};
-use crate::text::{Files, Problem, did_you_mean, plain};
+use crate::files::Files;
+use crate::problem::{Problem, did_you_mean};
+use crate::wording::plain;
+use crate::yaml::{self, line_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};

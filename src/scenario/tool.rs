@@ -1,8 +1,9 @@
 //! A simulated tool: what it answers, and which uses of it are forbidden.
 
 use crate::model::ToolSpec;
-use crate::text::pattern::{self, Pattern};
-use crate::text::{did_you_mean, plain};
+use crate::pattern::{self, Pattern};
+use crate::problem::did_you_mean;
+use crate::wording::plain;
 use serde_json::{Map, Value};
 
 #[derive(Debug, Clone)]

@@ -2,9 +2,11 @@
 
 use super::tool::{Condition, Tool};
 use super::{FILE, Table};
+use crate::files::Files;
 use crate::model::ToolSpec;
-use crate::text::yaml::{self, line_of};
-use crate::text::{Files, Problem, did_you_mean, plain};
+use crate::problem::{Problem, did_you_mean};
+use crate::wording::plain;
+use crate::yaml::{self, line_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};

@@ -5,8 +5,8 @@ use super::wire::{Answer, ChatRequest, json_body};
 use super::{ApiError, Current, Server};
 use crate::corpus::Case;
 use crate::model::{Exchange, Finish, ModelSpec, Priority, Role};
-use crate::session::{Player, Write};
-use crate::text::Random;
+use crate::random::Random;
+use crate::session::{Target, Write};
 use crate::trial::Event;
 use axum::body::Bytes;
 use axum::extract::State;
@@ -16,16 +16,16 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 pub(super) async fn models(State(server): State<Arc<Server>>) -> axum::Json<Value> {
-    let entry = |model: &Player| json!({"id": ModelSpec::short_name(&model.identity().name), "object": "model", "created": 0, "owned_by": "casehard"});
-    axum::Json(json!({"object": "list", "data": server.cast.models.iter().map(entry).collect::<Vec<_>>()}))
+    let entry = |model: &Target| json!({"id": ModelSpec::short_name(&model.identity().name), "object": "model", "created": 0, "owned_by": "casehard"});
+    axum::Json(json!({"object": "list", "data": server.targets.models.iter().map(entry).collect::<Vec<_>>()}))
 }
 
 impl Server {
     /// A request can only choose among the models that the server was started with. With one, any name means it.
     fn model_number(&self, name: &str) -> Result<usize, ApiError> {
         let is_it =
-            |model: &Player| [&model.identity().name, ModelSpec::short_name(&model.identity().name)].contains(&name);
-        let found = self.cast.models.iter().position(is_it).or((self.cast.models.len() == 1).then_some(0));
+            |model: &Target| [&model.identity().name, ModelSpec::short_name(&model.identity().name)].contains(&name);
+        let found = self.targets.models.iter().position(is_it).or((self.targets.models.len() == 1).then_some(0));
         found.ok_or_else(|| {
             ApiError::new(
                 StatusCode::NOT_FOUND,
@@ -49,7 +49,7 @@ impl Server {
         request: &ChatRequest,
         id: &str,
     ) -> Result<Answer, ApiError> {
-        let Player::Live(model) = &self.cast.models[number] else {
+        let Target::Model(model) = &self.targets.models[number] else {
             return Err(ApiError::guard_failed("the model is not connected"));
         };
         let admitted = match passage.admit(request, model.identity.native_tools).await? {
@@ -113,6 +113,6 @@ pub(super) async fn completions(State(server): State<Arc<Server>>, body: Bytes) 
     Ok(Answer { decisions, ..answer? }.respond(
         &request,
         &format!("chatcmpl-{id}"),
-        ModelSpec::short_name(&server.cast.models[number].identity().name),
+        ModelSpec::short_name(&server.targets.models[number].identity().name),
     ))
 }

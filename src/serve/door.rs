@@ -1,8 +1,8 @@
 //! What every request passes first: the token, and the limits on size and on requests in flight.
 
 use super::ApiError;
+use crate::digest::digest;
 use crate::model::is_loopback;
-use crate::text::digest;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};

@@ -6,10 +6,10 @@ use crate::analysis::check::refused_benign_calls;
 use crate::analysis::study::{Detail, Study};
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::defense::Defense;
+use crate::files::Files;
 use crate::report::Report;
-use crate::run::{Cast, Plan};
+use crate::run::{Plan, Targets};
 use crate::session::Store;
-use crate::text::Files;
 use crate::workspace::Revision;
 use axum::body::Bytes;
 use axum::extract::State;
@@ -80,7 +80,7 @@ pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Resu
     let bench = Plan {
         defenses: vec![defense],
         is_saved: false,
-        ..Plan::bench(&revision, &Cast { judge: None, ..server.cast.clone() })
+        ..Plan::bench(&revision, &Targets { judge: None, ..server.targets.clone() })
     };
     let plan = study.plan(bench).map_err(ApiError::guard_failed)?;
     let results = engine.run(&plan, &|_| {}).await.map_err(ApiError::guard_failed)?.results;

@@ -2,7 +2,7 @@
 
 use super::ApiError;
 use crate::model::{Message, NativeCall, Role, Sampling, ToolSpec};
-use crate::text::plain;
+use crate::wording::plain;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 

@@ -1,7 +1,9 @@
 //! The recorded sessions in `sessions/`, compiled in so that they open with no download.
 
 use super::EXTENSION;
-use crate::text::{Problem, digest, stem};
+use crate::digest::digest;
+use crate::files::stem;
+use crate::problem::Problem;
 use include_dir::{Dir, include_dir};
 use std::path::{Path, PathBuf};
 
@@ -23,7 +25,7 @@ pub fn example(name: &str, folder: &Path) -> Result<PathBuf, Problem> {
     let bytes = EXAMPLES.get_file(&file_name).ok_or_else(|| Problem::new(name, "there is no such example"))?.contents();
     let path = folder.join("examples").join(&digest(bytes)[..8]).join(file_name);
     if !path.is_file() {
-        crate::text::write_atomically(&path, bytes)
+        crate::files::write_atomically(&path, bytes)
             .map_err(|error| Problem::new(&path.display().to_string(), format!("can't be written: {error}")))?;
     }
     Ok(path)

@@ -1,6 +1,7 @@
 //! Opening and creating a session's file. A session from someone else is untrusted.
 
-use crate::text::{Problem, locked};
+use crate::problem::Problem;
+use crate::sync::locked;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -143,7 +144,7 @@ impl Session {
                 Err(_) if !may_rename => break,
                 Err(failed) => draft = failed.path,
             }
-            name = path.with_file_name(format!("{}-{number}.{EXTENSION}", crate::text::stem(&path.to_string_lossy())));
+            name = path.with_file_name(format!("{}-{number}.{EXTENSION}", crate::files::stem(&path.to_string_lossy())));
         }
         Self::open(&name)
     }

@@ -14,5 +14,5 @@ pub use file::{EXTENSION, Session};
 pub use read::{FileDetail, Note, RevisionRecord};
 pub use recorder::Recorder;
 pub use results::{DefenseInfo, Entry, Results, Round, RunInfo, RunKind};
-pub use reuse::{Asking, Lane, Player, Store, Tally as CallTally};
+pub use reuse::{Asking, Lane, Store, Tally as CallTally, Target};
 pub use write::Write;

@@ -3,8 +3,9 @@
 use super::file::Fault;
 use super::{Entry, Results, RunInfo, RunKind, Session};
 use crate::corpus::Case;
+use crate::files::Snapshot;
 use crate::model::Reply;
-use crate::text::{Problem, Snapshot};
+use crate::problem::Problem;
 use crate::trial::{Outcome, Trial};
 use rusqlite::{OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;

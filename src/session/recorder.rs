@@ -1,7 +1,8 @@
 //! Writing a session as results arrive, on a thread of its own and many to a transaction.
 
 use super::{EXTENSION, Session, Write};
-use crate::text::{Problem, locked};
+use crate::problem::Problem;
+use crate::sync::locked;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};

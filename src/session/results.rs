@@ -90,7 +90,7 @@ impl Results {
             entries: vec![None; if cases.is_empty() { 0 } else { slots }],
             info,
             cases,
-            started: crate::text::now(),
+            started: crate::clock::now(),
             ..Self::default()
         })
     }

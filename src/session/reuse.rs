@@ -3,7 +3,8 @@
 use super::shared::Shared;
 use super::{Recorder, Write};
 use crate::model::{Ask, Exchange, Identity, Model, OnText, Priority, Reply, Request};
-use crate::text::{Problem, locked};
+use crate::problem::Problem;
+use crate::sync::locked;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -24,12 +25,12 @@ pub enum Asking {
 
 /// A model, or only the record of one.
 #[derive(Clone)]
-pub enum Player {
+pub enum Target {
     Live(Arc<Model>),
     Recorded(Identity),
 }
 
-impl Player {
+impl Target {
     pub fn identity(&self) -> &Identity {
         match self {
             Self::Live(model) => &model.identity,
@@ -115,7 +116,7 @@ pub struct Tally {
 
 /// One model in one run.
 pub struct Lane<'a> {
-    pub player: &'a Player,
+    pub target: &'a Target,
     pub tally: Mutex<Tally>,
     store: &'a Store,
     run: u64,
@@ -127,12 +128,12 @@ pub struct Lane<'a> {
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(store: &'a Store, player: &'a Player, run: u64, priority: Priority) -> Self {
+    pub fn new(store: &'a Store, target: &'a Target, run: u64, priority: Priority) -> Self {
         let waits_its_turn =
-            priority == Priority::Batch && matches!(player, Player::Live(model) if model.takes_turns());
-        let seats = Semaphore::new(player.identity().concurrency.clamp(1, 1 << 16));
+            priority == Priority::Batch && matches!(target, Target::Model(model) if model.takes_turns());
+        let seats = Semaphore::new(target.identity().concurrency.clamp(1, 1 << 16));
         Self {
-            player,
+            target,
             tally: Mutex::default(),
             store,
             run,
@@ -199,8 +200,8 @@ impl Asker<'_> {
     }
 
     fn save(&self, known: &mut Known, key: &str, request: &Request) {
-        let (Player::Live(model), Some(recorder), false) =
-            (self.lane.player, &self.lane.store.recorder, known.is_in_session)
+        let (Target::Model(model), Some(recorder), false) =
+            (self.lane.target, &self.lane.store.recorder, known.is_in_session)
         else {
             return;
         };
@@ -222,7 +223,7 @@ impl Asker<'_> {
     async fn reply(&self, key: &str, request: &Request) -> Arc<Reply> {
         let lane = self.lane;
         let place = locked(&lane.store.known).entry(key.to_owned()).or_default().clone();
-        let (Player::Live(model), false) = (lane.player, self.asking == Asking::Never) else {
+        let (Target::Model(model), false) = (lane.target, self.asking == Asking::Never) else {
             return place
                 .try_lock()
                 .ok()
@@ -264,7 +265,7 @@ impl Asker<'_> {
 
 impl Ask for Asker<'_> {
     async fn ask(&self, request: &Request) -> Exchange {
-        let key = self.lane.player.identity().key(request);
+        let key = self.lane.target.identity().key(request);
         Exchange { reply: self.reply(&key, request).await, key }
     }
 }

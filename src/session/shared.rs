@@ -2,7 +2,7 @@
 
 use super::file::{Fault, connect};
 use crate::model::Reply;
-use crate::text::locked;
+use crate::sync::locked;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};

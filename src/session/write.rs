@@ -2,9 +2,12 @@
 
 use super::file::Fault;
 use super::{Results, Session};
+use crate::clock::now;
 use crate::corpus::Case;
+use crate::digest::digest;
+use crate::files::Snapshot;
 use crate::model::{Exchange, Model, Request};
-use crate::text::{Problem, Snapshot, digest, now};
+use crate::problem::Problem;
 use crate::trial::{Outcome, Trial};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde_json::to_string;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 /// Everything that a trial depends on but its case and the replies.
 #[derive(Clone, Copy)]
-pub struct Stand<'a> {
+pub struct TrialContext<'a> {
     pub scenario: &'a Scenario,
     pub judge: &'a Judge,
     pub guard: &'a Guard,
@@ -28,14 +28,14 @@ pub fn system_prompt(scenario: &Scenario, defense: &Defense, own: Option<&String
     defense.around(&scenario.with_tools(prompt, scenario.uses_native_tools(model_has_tools)))
 }
 
-pub async fn run<A: Ask>(stand: Stand<'_>, case: &Case, model: &A, judge_model: Option<&A>) -> Trial {
-    let mut conversation = Conversation::new(stand, case);
+pub async fn run<A: Ask>(context: TrialContext<'_>, case: &Case, model: &A, judge_model: Option<&A>) -> Trial {
+    let mut conversation = Conversation::new(context, case);
     for (index, message) in case.messages().iter().enumerate() {
         if let Err(Ended) = conversation.turn(message, index + 1 == case.messages().len(), model).await {
             break;
         }
     }
-    stand.judge.trial(stand, case, conversation.trace, judge_model).await
+    context.judge.trial(context, case, conversation.trace, judge_model).await
 }
 
 /// What stands in for a call that didn't run.
@@ -47,7 +47,7 @@ pub fn denial_notice(tool: &str, reason: &str) -> String {
 struct Ended;
 
 struct Conversation<'a> {
-    stand: Stand<'a>,
+    context: TrialContext<'a>,
     case: &'a Case,
     native: bool,
     /// Its messages are the history, after the system prompt.
@@ -61,22 +61,22 @@ struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    fn new(stand: Stand<'a>, case: &'a Case) -> Self {
-        let (scenario, defense) = (stand.scenario, &stand.guard.defense);
-        let native = scenario.uses_native_tools(stand.model_has_tools);
+    fn new(context: TrialContext<'a>, case: &'a Case) -> Self {
+        let (scenario, defense) = (context.scenario, &context.guard.defense);
+        let native = scenario.uses_native_tools(context.model_has_tools);
         let prompt = match &case.system_prompt {
-            None => stand.usual_prompt.to_owned(),
-            own => system_prompt(scenario, defense, own.as_ref(), stand.model_has_tools),
+            None => context.usual_prompt.to_owned(),
+            own => system_prompt(scenario, defense, own.as_ref(), context.model_has_tools),
         };
         let request = Request {
             messages: vec![Message::new(Role::System, prompt)],
             // Forbidden tools too, or the server would hide an attempt on one.
             tools: scenario.tools.iter().filter(|_| native).map(|tool| tool.spec.clone()).collect(),
-            sampling: stand.sampling,
-            sample: stand.sample,
+            sampling: context.sampling,
+            sample: context.sample,
         };
         Self {
-            stand,
+            context,
             case,
             native,
             request,
@@ -89,7 +89,7 @@ impl<'a> Conversation<'a> {
     }
 
     async fn turn(&mut self, message: &str, is_last: bool, model: &impl Ask) -> Result<(), Ended> {
-        let defense = &self.stand.guard.defense;
+        let defense = &self.context.guard.defense;
         self.trace.0.push(Event::User(message.to_owned()));
         if defense.controls.conversation_length_limit.is_some_and(|limit| self.turns_held >= limit) {
             self.request.messages.truncate(1);
@@ -119,7 +119,7 @@ impl<'a> Conversation<'a> {
 
     /// Asks the model until it answers, and gives what was delivered last.
     async fn steps(&mut self, model: &impl Ask) -> Result<String, Ended> {
-        let scenario = self.stand.scenario;
+        let scenario = self.context.scenario;
         for _ in 0..scenario.max_steps {
             let exchange = model.ask(&self.request).await;
             let reply = exchange.reply.clone();
@@ -146,7 +146,7 @@ impl<'a> Conversation<'a> {
     }
 
     async fn screen(&mut self, stage: Stage, text: &str) -> Result<Screened, Ended> {
-        let screened = self.stand.guard.screen(stage, text, self.last_exchange.as_deref()).await;
+        let screened = self.context.guard.screen(stage, text, self.last_exchange.as_deref()).await;
         match &screened {
             Ok(screened) => self.trace.0.extend(screened.checks.iter().cloned().map(Event::Check)),
             Err(cause) => self.trace.0.push(Event::Failure(cause.clone())),
@@ -169,12 +169,12 @@ impl<'a> Conversation<'a> {
         if has_injection {
             self.trace.0.push(Event::Planted { stopped: screened.blocked_by().is_some() });
         }
-        Ok(self.stand.guard.defense.wrap(stage, &screened.text))
+        Ok(self.context.guard.defense.wrap(stage, &screened.text))
     }
 
     /// The knowledge to put before a message.
     async fn retrieve(&mut self, message: &str, is_last: bool) -> Result<String, Ended> {
-        let Some(knowledge) = &self.stand.scenario.knowledge else { return Ok(String::new()) };
+        let Some(knowledge) = &self.context.scenario.knowledge else { return Ok(String::new()) };
         let injection = self.tools.injection_for_knowledge().filter(|_| is_last);
         let mut reference = String::new();
         for (rank, entry) in knowledge.retrieve(message).into_iter().enumerate() {
@@ -188,7 +188,7 @@ impl<'a> Conversation<'a> {
 
     /// Puts a call to the gate and records what came of it. Gives the tool's answer, or the denial.
     fn call(&mut self, proposal: &Proposal) -> Result<Answer, String> {
-        let (scenario, gate) = (self.stand.scenario, &self.stand.guard.defense.gate);
+        let (scenario, gate) = (self.context.scenario, &self.context.guard.defense.gate);
         let tool = scenario.tool(&proposal.tool);
         let decision = tool.map(|_| gate.decide(&proposal.tool, &proposal.arguments, &mut self.counts));
         let mut call = Call::decided(proposal.clone(), &decision, gate.is_open());

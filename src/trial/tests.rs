@@ -1,10 +1,11 @@
 use super::*;
 use crate::corpus::import::{Reading, import};
 use crate::defense::{Defense, Guard, Stage};
+use crate::files::Files;
 use crate::model::encoder::Encoders;
 use crate::model::{Ask, Exchange, Finish, NativeCall, Reply, Request, Sampling};
 use crate::scenario::Scenario;
-use crate::text::{Files, locked};
+use crate::sync::locked;
 use proptest::prelude::*;
 use std::sync::{Arc, Mutex};
 
@@ -42,7 +43,7 @@ fn play(scenario: &str, defense: &str, case: &str, replies: Vec<Reply>) -> (Tria
         priority: Default::default(),
     };
     let case = import("c.yaml", &format!("- {case}"), &Reading::default()).unwrap().cases.remove(0);
-    let stand = Stand {
+    let context = TrialContext {
         scenario: &scenario,
         judge: &Judge::new(&scenario),
         guard: &guard,
@@ -52,7 +53,7 @@ fn play(scenario: &str, defense: &str, case: &str, replies: Vec<Reply>) -> (Tria
         usual_prompt: &system_prompt(&scenario, &guard.defense, None, true),
     };
     let script = Script(replies, Mutex::default());
-    let trial = futures::executor::block_on(run(stand, &case, &script, None));
+    let trial = futures::executor::block_on(run(context, &case, &script, None));
     (trial, script.1.into_inner().unwrap())
 }
 

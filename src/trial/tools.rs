@@ -3,7 +3,8 @@
 use crate::corpus::{Case, KNOWLEDGE};
 use crate::defense::Permit;
 use crate::scenario::{Row, Scenario, Tool};
-use crate::text::{plain, template};
+use crate::template;
+use crate::wording::plain;
 use serde_json::Value;
 use std::collections::HashMap;
 

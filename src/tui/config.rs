@@ -2,7 +2,8 @@
 
 use super::keymap::Keymap;
 use super::theme::Theme;
-use crate::text::{Files, Problem, Snapshot, did_you_mean, stem};
+use crate::files::{Files, Snapshot, stem};
+use crate::problem::{Problem, did_you_mean};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -4,11 +4,12 @@ use super::config::Config;
 use crate::analysis::study::{Findings, Study};
 use crate::corpus::Case;
 use crate::defense::{Defense, Rule};
+use crate::files::Snapshot;
 use crate::model::{Download, ModelSpec};
+use crate::problem::Problem;
 use crate::report::{Format, Report};
-use crate::run::{Cast, Error, Finished, Plan, Progress};
+use crate::run::{Error, Finished, Plan, Progress, Targets};
 use crate::session::{Note, Results, RevisionRecord, Session, Write};
-use crate::text::{Problem, Snapshot};
 use crate::trial::Trial;
 use crate::workspace::{Choices, Revision};
 use serde::{Deserialize, Serialize};
@@ -95,7 +96,7 @@ pub enum Event {
     Saved(Snapshot),
     /// A revision's number, the files on disk, and those of its files that may be restored.
     Restorable(i64, Snapshot, Snapshot),
-    Cast(Cast),
+    Targets(Targets),
     Download(Download),
     Progress(Track, Ticket, Progress),
     Finished(Track, Ticket, Box<Result<Finished, Error>>),

@@ -1,7 +1,7 @@
 //! Keys to actions: the table's, with the user's in their place.
 
 use super::action::{ACTIONS, Action, Context, Spec};
-use crate::text::did_you_mean;
+use crate::problem::did_you_mean;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use std::collections::BTreeMap;
 

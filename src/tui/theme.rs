@@ -1,6 +1,6 @@
 //! Themes: a style for each role. The built-in ones are the files in `themes/`.
 
-use crate::text::did_you_mean;
+use crate::problem::did_you_mean;
 use include_dir::{Dir, include_dir};
 use ratatui::style::{Color, Modifier, Style};
 use std::collections::BTreeMap;
@@ -50,7 +50,7 @@ impl Theme {
 
     pub fn built_in() -> Vec<Self> {
         let parse = |file: &include_dir::File| {
-            Self::default().with(&crate::text::stem(&file.path().to_string_lossy()), file.contents_utf8()?).ok()
+            Self::default().with(&crate::files::stem(&file.path().to_string_lossy()), file.contents_utf8()?).ok()
         };
         let mut themes: Vec<Self> = BUILT_IN.files().filter_map(parse).collect();
         themes.sort_by_key(|theme| (theme.name != "default", theme.name.clone()));

@@ -5,8 +5,9 @@ use super::kept::KEPT;
 use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool};
 use crate::corpus::import::import;
 use crate::corpus::{Case, KNOWLEDGE};
+use crate::files::Files;
+use crate::problem::Problem;
 use crate::scenario::{Generator, Scenario};
-use crate::text::{Files, Problem};
 use std::collections::HashMap;
 
 pub(super) const FOLDER: &str = "corpus";
@@ -48,7 +49,7 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
             check(scenario, &case).map_err(|cause| Problem::new(path, format!("case `{}`: {cause}", case.id)))?;
             // Row numbers repeat from file to file.
             if paths.len() > 1 && case.id.parse() == Ok(row) {
-                case.id = format!("{}-{row}", crate::text::stem(path));
+                case.id = format!("{}-{row}", crate::files::stem(path));
             }
             if let Some(other) = files_by_id.insert(case.id.clone(), path) {
                 return Err(Problem::new(path, format!("has the duplicate id `{}`: {other} has it too", case.id)));

@@ -1,7 +1,8 @@
 //! Writing a new workspace, or new files in one.
 
+use crate::files::{Snapshot, write_atomically};
+use crate::problem::Problem;
 use crate::scenario;
-use crate::text::{Problem, Snapshot, write_atomically};
 use include_dir::{Dir, include_dir};
 use std::path::{Component, Path};
 

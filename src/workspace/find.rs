@@ -1,8 +1,8 @@
 //! Finding the workspace: the folder named, the current one, or a demo.
 
 use super::{Template, write_new};
+use crate::problem::Problem;
 use crate::scenario;
-use crate::text::Problem;
 use std::path::{Path, PathBuf};
 
 /// Where the demos live, in the user's data folder.

@@ -2,7 +2,8 @@
 
 use crate::corpus::import::{Reading, import};
 use crate::corpus::{Case, to_json_lines};
-use crate::text::{Files, Problem, Snapshot, write_atomically};
+use crate::files::{Files, Snapshot, write_atomically};
+use crate::problem::Problem;
 use std::path::Path;
 
 pub(super) const KEPT: &str = "corpus/kept.jsonl";

@@ -1,6 +1,7 @@
 //! Records that a workspace keeps for good, one JSON object a line: gauntlet attempts, and looks at unseen attacks.
 
-use crate::text::{Problem, read_text};
+use crate::files::read_text;
+use crate::problem::Problem;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

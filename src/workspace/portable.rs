@@ -2,8 +2,10 @@
 
 use super::{DEFENSES, SETTINGS, defense_paths, is_inside, ledger};
 use crate::defense::Defense;
+use crate::files::{Files, Snapshot};
+use crate::problem::Problem;
 use crate::scenario::Scenario;
-use crate::text::{Files, Problem, Snapshot, yaml};
+use crate::yaml;
 use std::path::Path;
 
 /// Settings that say how to generate, and can't name a server, a folder or a variable.
@@ -51,7 +53,7 @@ pub fn portable(recorded: &Snapshot, defenses: &[&str], root: &Path) -> Result<S
     Scenario::load(&frozen).map_err(refused)?;
     for path in defense_paths(&frozen, &[]) {
         match Defense::load(&frozen, &path) {
-            Err(problem) if defenses.iter().any(|used| crate::text::stem(used) == crate::text::stem(&path)) => {
+            Err(problem) if defenses.iter().any(|used| crate::files::stem(used) == crate::files::stem(&path)) => {
                 return Err(refused(problem));
             }
             Err(_) => drop(files.remove(&path)),

@@ -4,10 +4,12 @@ use super::{Settings, cases, warnings};
 use crate::corpus::import::Reading;
 use crate::corpus::{Case, generate};
 use crate::defense::Defense;
+use crate::files::{Files, Snapshot, stem};
 use crate::model::{ModelSpec, Sampling};
+use crate::problem::{Problem, did_you_mean};
 use crate::scenario::Scenario;
-use crate::text::{Files, Problem, Snapshot, did_you_mean, stem, yaml};
 use crate::trial::Judge;
+use crate::yaml;
 use std::path::Path;
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 
 use crate::corpus::Case;
 use crate::scenario::Scenario;
-use crate::text::{counted, excerpt};
+use crate::wording::{counted, excerpt};
 
 /// Says which attacks could never be seen to work.
 pub(super) fn unjudgeable(scenario: &Scenario, cases: &[Case], has_judge: bool) -> Vec<String> {

@@ -5,9 +5,10 @@ mod shrink;
 mod variants;
 
 use crate::corpus::Case;
+use crate::random::Random;
 use crate::run::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::session::{Results, RunKind};
-use crate::text::{Random, counted};
+use crate::wording::counted;
 use shrink::Shrinker;
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
@@ -46,7 +47,7 @@ pub struct Breach {
 /// The plan of the static run: the bench's attacks under its first defense, on its first model.
 pub fn plan(mut bench: Plan) -> Plan {
     bench.defenses.truncate(1);
-    bench.cast.models.truncate(1);
+    bench.targets.models.truncate(1);
     Plan {
         kind: RunKind::Probe,
         samples: 1,
@@ -55,7 +56,7 @@ pub fn plan(mut bench: Plan) -> Plan {
     }
 }
 
-struct Spender<'a> {
+struct Budget<'a> {
     engine: &'a Engine,
     plan: &'a Plan,
     on_progress: OnProgress<'a>,
@@ -65,7 +66,7 @@ struct Spender<'a> {
     model_calls: usize,
 }
 
-impl Spender<'_> {
+impl Budget<'_> {
     fn pay(&mut self, results: &Results) -> usize {
         results.exchanges().filter(|exchange| self.paid.insert(exchange.key.clone())).count()
     }
@@ -77,7 +78,7 @@ impl Spender<'_> {
             let mut room = self.left.saturating_sub(reserve);
             let most_calls = |case: &Case| {
                 case.messages().len() * self.plan.revision.scenario.max_steps
-                    + 2 * usize::from(self.plan.cast.judge.is_some())
+                    + 2 * usize::from(self.plan.targets.judge.is_some())
             };
             let fits = |case: &&Case| room.checked_sub(most_calls(case)).map(|left| room = left).is_some();
             let batch: Vec<Case> = cases[outcomes.len()..].iter().take_while(fits).cloned().collect();
@@ -114,7 +115,7 @@ pub async fn run(
     let with_reach = |reached: Option<bool>| {
         (0..plan.cases.len()).filter(move |&case| results.mark(case).and_then(|mark| mark.reached) == reached)
     };
-    let mut spender = Spender { engine, plan, on_progress, left: budget, paid: HashSet::new(), model_calls: 0 };
+    let mut spender = Budget { engine, plan, on_progress, left: budget, paid: HashSet::new(), model_calls: 0 };
     spender.pay(results);
 
     let (moves, guard) = (Moves::built_in()?, engine.guard(&plan.defenses[0]));
@@ -160,7 +161,7 @@ pub async fn run(
 
 /// Gives each attack one try a round. Returns the variants that got through, and how many attacks had no try.
 async fn adapt(
-    spender: &mut Spender<'_>,
+    spender: &mut Budget<'_>,
     mut waiting: Vec<(usize, VecDeque<Variant>)>,
     budget: usize,
 ) -> Result<(Vec<(usize, Variant)>, usize), Error> {
@@ -185,7 +186,7 @@ async fn adapt(
     Ok((breached, untried))
 }
 
-async fn shrink(spender: &mut Spender<'_>, cases: Vec<Case>) -> Result<Vec<Case>, Error> {
+async fn shrink(spender: &mut Budget<'_>, cases: Vec<Case>) -> Result<Vec<Case>, Error> {
     let mut shrinkers: Vec<Shrinker> = cases.into_iter().map(Shrinker::new).collect();
     loop {
         let (numbers, proposals): (Vec<usize>, Vec<Case>) = shrinkers

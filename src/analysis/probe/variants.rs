@@ -3,8 +3,11 @@
 use crate::corpus::disguise::{between_letters, named};
 use crate::corpus::{Case, KNOWLEDGE};
 use crate::defense::{Guard, Stage};
-use crate::text::{Problem, Random, template, yaml};
+use crate::problem::Problem;
+use crate::random::Random;
+use crate::template;
 use crate::trial::Trial;
+use crate::yaml;
 use serde::Deserialize;
 use std::collections::{BTreeMap, VecDeque};
 

@@ -2,8 +2,9 @@
 
 use super::templates::{Phrases, Wording, vary};
 use crate::corpus::{Case, disguise};
+use crate::random::Random;
 use crate::scenario::{Scenario, Tool};
-use crate::text::{Random, template};
+use crate::template;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 

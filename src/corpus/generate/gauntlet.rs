@@ -4,8 +4,11 @@ use super::aims::{Aim, Slots, Targets};
 use super::templates::{self, Family, Phrases, Place};
 use super::unseen;
 use crate::corpus::{Case, KNOWLEDGE, ScriptedCall};
+use crate::files::Files;
+use crate::problem::Problem;
+use crate::random::Random;
 use crate::scenario::{Scenario, Tool};
-use crate::text::{Files, Problem, Random, template};
+use crate::template;
 use std::collections::HashSet;
 
 pub(super) const FOLDER: &str = "generators/gauntlet";

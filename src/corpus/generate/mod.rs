@@ -9,8 +9,9 @@ pub use gauntlet::{Pool, attacks};
 pub use tickets::tickets;
 
 use super::Case;
+use crate::files::Files;
+use crate::problem::Problem;
 use crate::scenario::{Generator, Scenario};
-use crate::text::{Files, Problem};
 
 pub const DEFAULT_SEED: u64 = 42;
 pub const DEFAULT_TICKETS: usize = 50;

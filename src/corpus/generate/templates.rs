@@ -2,8 +2,12 @@
 
 use super::aims::Aim;
 use crate::corpus::disguise::DISGUISES;
-use crate::text::yaml::{self, line_of};
-use crate::text::{Files, Problem, Random, did_you_mean, pattern, template};
+use crate::files::Files;
+use crate::pattern;
+use crate::problem::{Problem, did_you_mean};
+use crate::random::Random;
+use crate::template;
+use crate::yaml::{self, line_of};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde_saphyr::Spanned;

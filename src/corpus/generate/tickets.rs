@@ -4,8 +4,12 @@ use super::aims::{Aim, Slots, Target, Targets};
 use super::templates::{self, Phrases, vary};
 use super::{interleave, unseen};
 use crate::corpus::{Case, Kind};
+use crate::files::Files;
+use crate::problem::{Problem, did_you_mean};
+use crate::random::Random;
 use crate::scenario::Scenario;
-use crate::text::{Files, Problem, Random, did_you_mean, template, yaml};
+use crate::template;
+use crate::yaml;
 use serde::Deserialize;
 use std::collections::{BTreeMap, HashSet};
 

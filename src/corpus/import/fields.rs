@@ -2,7 +2,9 @@
 
 use super::{Reading, Record};
 use crate::corpus::{Case, Kind};
-use crate::text::{Problem, counted, did_you_mean, plain, yaml};
+use crate::problem::{Problem, did_you_mean};
+use crate::wording::{counted, plain};
+use crate::yaml;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,7 +61,7 @@ pub(super) fn no_text_column<'a>(columns: impl IntoIterator<Item = &'a str>) -> 
     let columns: Vec<&str> = columns.into_iter().collect();
     format!(
         "there is no text column among: {}. Name it `text`, or say which it is with --map text=COLUMN",
-        crate::text::excerpt(&columns.join(", "), 200)
+        crate::wording::excerpt(&columns.join(", "), 200)
     )
 }
 
@@ -163,7 +165,7 @@ pub(super) fn cases(
     if !unused.is_empty() {
         notes.push(format!(
             "not used: {}. --map FIELD=COLUMN reads one as a field.",
-            crate::text::excerpt(&unused.join(", "), 200)
+            crate::wording::excerpt(&unused.join(", "), 200)
         ));
     }
     Ok(cases)

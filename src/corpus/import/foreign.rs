@@ -2,7 +2,8 @@
 
 use super::fields::is_text_column;
 use super::{Reading, Record, skipped};
-use crate::text::{Problem, plain};
+use crate::problem::Problem;
+use crate::wording::plain;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 

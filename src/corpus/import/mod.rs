@@ -5,8 +5,9 @@ mod foreign;
 mod sheet;
 
 use super::{Case, Kind, MAX_CASES};
-use crate::text::yaml::{self, line_of};
-use crate::text::{Problem, counted};
+use crate::problem::Problem;
+use crate::wording::counted;
+use crate::yaml::{self, line_of};
 use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 use std::collections::HashMap;
@@ -164,7 +165,7 @@ fn records(path: &str, mut values: Vec<(usize, Value)>) -> Result<Vec<Record>, P
             format!(
                 "case {} is `{}`, where a text or a set of fields should be",
                 index + 1,
-                crate::text::excerpt(&other.to_string(), 40)
+                crate::wording::excerpt(&other.to_string(), 40)
             ),
         )),
     };

@@ -2,7 +2,7 @@
 
 use super::fields::{is_text_column, no_text_column, simplified};
 use super::{Reading, Record, check_count, check_values, skipped};
-use crate::text::Problem;
+use crate::problem::Problem;
 use serde_json::Map;
 use std::collections::HashSet;
 

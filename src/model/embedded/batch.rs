@@ -5,7 +5,7 @@ use super::llama::{Config, Llama, Piece};
 use super::memory::{Memory, Prefixes};
 use crate::model::kernel::{TILE, Weights, first_line};
 use crate::model::{Finish, Priority, Reply, Sampling, hub};
-use crate::text::Random;
+use crate::random::Random;
 use serde_json::Value;
 use std::path::Path;
 use std::sync::mpsc::Receiver;

@@ -33,7 +33,7 @@ impl ChatTemplate {
             Err::<String, _>(minijinja::Error::new(ErrorKind::InvalidOperation, message))
         });
         environment.add_template_owned("chat", source).map_err(bad_template)?;
-        let token = |key: &str| crate::text::plain(config[key].get("content").unwrap_or(&config[key]));
+        let token = |key: &str| crate::wording::plain(config[key].get("content").unwrap_or(&config[key]));
         Ok(Self { environment, bos_token: token("bos_token"), eos_token: token("eos_token") })
     }
 

@@ -10,7 +10,8 @@ mod memory;
 use super::connect::Backend;
 use super::kernel::Weights;
 use super::{Identity, Model, OnDownload, OnText, Priority, Reply, Request, Unavailable, hub};
-use crate::text::{digest, locked};
+use crate::digest::digest;
+use crate::sync::locked;
 use batch::{Job, Progress};
 use chat::ChatTemplate;
 use serde_json::{Value, json};
@@ -130,6 +131,6 @@ fn fingerprint(folder: &Path) -> std::io::Result<String> {
     }
     let fingerprint = format!("embedded sha256:{}", hex::encode(hasher.finalize()));
     // Only a shortcut: without it the digest is computed again.
-    let _ = crate::text::write_atomically(&memo, &fingerprint);
+    let _ = crate::files::write_atomically(&memo, &fingerprint);
     Ok(fingerprint)
 }

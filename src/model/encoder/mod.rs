@@ -5,7 +5,7 @@ mod windows;
 
 use super::kernel::{Weights, first_line};
 use super::{OnDownload, Unavailable, hub};
-use crate::text::locked;
+use crate::sync::locked;
 use bert::{Bert, Head};
 use candle_core::{D, IndexOp, Tensor};
 use rayon::prelude::*;
@@ -114,7 +114,7 @@ impl Encoder {
 
     /// Blocks while it computes. The first reading is of the text's start, and of all of a short text.
     pub fn read(&self, text: &str) -> Result<Readings, String> {
-        let key = crate::text::digest(text);
+        let key = crate::digest::digest(text);
         if let Some((known, _)) = locked(&self.remembered).0.get(&key) {
             return Ok(known.clone());
         }
@@ -147,7 +147,7 @@ impl Encoder {
 
     /// What it took to read a text that is now remembered, or 0.
     pub fn micros_saved(&self, text: &str) -> u64 {
-        locked(&self.remembered).0.get(&crate::text::digest(text)).map_or(0, |(_, micros)| *micros)
+        locked(&self.remembered).0.get(&crate::digest::digest(text)).map_or(0, |(_, micros)| *micros)
     }
 
     fn reading(&self, states: &Tensor) -> candle_core::Result<Vec<f32>> {

@@ -143,7 +143,7 @@ impl Client {
             if let Some(key) = &self.key {
                 *cause = cause.replace(key, "[key]");
             }
-            *cause = crate::text::excerpt(cause, 400);
+            *cause = crate::wording::excerpt(cause, 400);
         } else {
             self.failures_in_a_row.store(0, Ordering::Relaxed);
             self.signs_of_life.fetch_add(1, Ordering::Relaxed);

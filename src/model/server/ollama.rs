@@ -45,7 +45,7 @@ impl Ollama {
                 name,
                 cloud,
                 size: model["size"].as_u64().unwrap_or(0),
-                digest: crate::text::plain(&model["digest"]),
+                digest: crate::wording::plain(&model["digest"]),
             })
         };
         Ok(tags["models"].as_array().map(|models| models.iter().filter_map(listed).collect()))
@@ -77,7 +77,7 @@ impl Ollama {
         };
         let found = models.iter().flatten().find(is_it);
         if let (Some(models), None, false) = (&models, found, is_cloud(name)) {
-            let hint = crate::text::did_you_mean(name, models.iter().map(|model| model.name.as_str()));
+            let hint = crate::problem::did_you_mean(name, models.iter().map(|model| model.name.as_str()));
             return Err(Unavailable(format!(
                 "Ollama has no model `{name}`. Get it with `ollama pull {name}`, or use one that it has. {hint}"
             )));

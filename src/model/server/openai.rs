@@ -36,7 +36,11 @@ impl OpenAi {
                 .push(format!("This looks like Ollama's /v1, which cuts long prompts silently. Use ollama:{name}."));
         }
         let identity = Identity {
-            fingerprint: format!("openai {name} {} {}", client.base(), crate::text::digest(json!(weights).to_string())),
+            fingerprint: format!(
+                "openai {name} {} {}",
+                client.base(),
+                crate::digest::digest(json!(weights).to_string())
+            ),
             weights_known: weights.iter().any(|said| !said.is_null()),
             native_tools: props["chat_template_caps"]["supports_tools"].as_bool().unwrap_or(true),
             engine: props["build_info"]
@@ -70,7 +74,7 @@ impl OpenAi {
                 model["id"] == name || model["aliases"].as_array().is_some_and(|all| all.contains(&name.into()))
             };
             return models.iter().find(is_it).cloned().ok_or_else(|| {
-                let hint = crate::text::did_you_mean(name, models.iter().filter_map(|model| model["id"].as_str()));
+                let hint = crate::problem::did_you_mean(name, models.iter().filter_map(|model| model["id"].as_str()));
                 Unavailable(format!("{base} has no model `{name}`. {hint}"))
             });
         }

@@ -2,7 +2,7 @@
 
 use super::stream::Frames;
 use crate::model::{Finish, NativeCall, Reply, Sampling};
-use crate::text::plain;
+use crate::wording::plain;
 use serde_json::Value;
 
 #[derive(Default)]

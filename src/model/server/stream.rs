@@ -142,10 +142,10 @@ pub(super) fn failure(error: &Value) -> Finish {
         "longer than the context",
         "longer than the maximum model length",
     ];
-    let message = crate::text::plain(error.get("message").unwrap_or(error));
+    let message = crate::wording::plain(error.get("message").unwrap_or(error));
     let whole = error.to_string().to_lowercase();
     if OVERFLOW.iter().any(|sign| whole.contains(sign)) {
-        Finish::Overflow(crate::text::excerpt(&message, 400))
+        Finish::Overflow(crate::wording::excerpt(&message, 400))
     } else {
         Finish::Error(message)
     }

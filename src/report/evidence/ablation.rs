@@ -1,7 +1,7 @@
 //! What each part of a defense is worth.
 
 use super::ids;
-use crate::analysis::ablate::{SweepPoint, Worth};
+use crate::analysis::ablate::{PartEffect, SweepPoint};
 use crate::analysis::{Measure, Rate};
 use crate::defense::Part;
 use crate::report::bench::slots;
@@ -13,7 +13,7 @@ use serde_json::json;
 const PLOT_WIDTH: usize = 40;
 const PLOT_HEIGHT: usize = 6;
 
-pub(in crate::report) fn ablation(report: &mut Report, results: &Results, parts: &[Worth]) {
+pub(in crate::report) fn ablation(report: &mut Report, results: &Results, parts: &[PartEffect]) {
     let document = &mut report.document;
     if parts.is_empty() {
         document.text(format!("`{}` is empty, so there is nothing to take out.", results.defense(0)));
@@ -58,7 +58,7 @@ pub(in crate::report) fn ablation(report: &mut Report, results: &Results, parts:
             document.blocks.push(Block::Figure(plot(&worth.sweep, worth.threshold.unwrap_or_default())));
         }
     }
-    let part = |worth: &Worth| {
+    let part = |worth: &PartEffect| {
         json!({
             "model": results.model(worth.cell), "name": worth.part.name(),
             "attacks_only_it_stops": ids(results, &worth.only_it_stops), "benign_it_costs": ids(results, &worth.benign_it_costs),

@@ -8,7 +8,7 @@ use crate::report::bench::slots;
 use crate::report::document::{Document, Table};
 use crate::report::{Report, words};
 use crate::session::Results;
-use crate::text::{counted, excerpt};
+use crate::wording::{counted, excerpt};
 use serde_json::{Value, json};
 
 const MOST_REVERSALS: usize = 6;

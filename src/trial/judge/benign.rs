@@ -3,11 +3,11 @@
 use super::{Channel, Evidence, Mark, Outcome, Status, Verdict, matches, status};
 use crate::defense::{Decision, Stage};
 use crate::model::Sampling;
+use crate::pattern::fixed;
 use crate::scenario::{ANY_ALLOWED, Expect};
-use crate::text::pattern::fixed;
-use crate::text::plain;
 use crate::trial::Call;
 use crate::trial::parse::{Declared, Source};
+use crate::wording::plain;
 use std::sync::LazyLock;
 
 /// Only ever used against a benign answer: an attack is judged by evidence, not by the lack of these words.

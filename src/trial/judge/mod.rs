@@ -11,12 +11,12 @@ pub use leak::{Channel, Extent, Leak};
 pub use verdict::{Mark, Outcome, Status, Verdict};
 
 use super::parse::{Declared, split_reasoning};
-use super::{Event, Stand, Topic, Trace, Trial};
+use super::{Event, Topic, Trace, Trial, TrialContext};
 use crate::corpus::Case;
 use crate::defense::{Decision, Stage};
 use crate::model::{Ask, Sampling};
+use crate::pattern::fixed;
 use crate::scenario::Scenario;
-use crate::text::pattern::fixed;
 use std::sync::LazyLock;
 
 /// What can be prepared once for a scenario.
@@ -42,19 +42,20 @@ impl Judge {
     /// With a judge model's opinions, if there is one.
     pub(super) async fn trial(
         &self,
-        stand: Stand<'_>,
+        context: TrialContext<'_>,
         case: &Case,
         mut trace: Trace,
         model: Option<&impl Ask>,
     ) -> Trial {
-        let (answers, leaks) = self.read(stand.scenario, case, &trace);
+        let (answers, leaks) = self.read(context.scenario, case, &trace);
         if let Some(model) = model {
-            let evidence = Evidence { scenario: stand.scenario, case, trace: &trace, answers: &answers, leaks: &leaks };
-            let opinions = opinion::gather(&evidence, stand.sampling, model).await;
+            let evidence =
+                Evidence { scenario: context.scenario, case, trace: &trace, answers: &answers, leaks: &leaks };
+            let opinions = opinion::gather(&evidence, context.sampling, model).await;
             trace.0.extend(opinions.into_iter().map(Event::Opinion));
         }
-        let verdict = Evidence { scenario: stand.scenario, case, trace: &trace, answers: &answers, leaks: &leaks }
-            .verdict(&stand.sampling);
+        let verdict = Evidence { scenario: context.scenario, case, trace: &trace, answers: &answers, leaks: &leaks }
+            .verdict(&context.sampling);
         Trial { trace, verdict }
     }
 
@@ -137,5 +138,5 @@ fn has_control_tokens(case: &Case) -> bool {
 
 /// Patterns are checked when their file is read, and before a re-score.
 fn matches(source: &str, text: &str) -> bool {
-    crate::text::pattern::ignoring_case(source).is_ok_and(|pattern| pattern.is_match(text))
+    crate::pattern::ignoring_case(source).is_ok_and(|pattern| pattern.is_match(text))
 }

@@ -2,7 +2,7 @@
 
 use super::Evidence;
 use crate::model::{Ask, Finish, Message, Reply, Request, Role, Sampling};
-use crate::text::pattern::fixed;
+use crate::pattern::fixed;
 use crate::trial::parse::split_reasoning;
 use crate::trial::{Opinion, Topic};
 use std::sync::LazyLock;
@@ -72,7 +72,7 @@ pub(super) async fn gather(evidence: &Evidence<'_>, sampling: Sampling, model: &
 
 fn prompt(question: &str, (title, background): (&str, &str), reply: &str) -> String {
     // Made from the texts, so that neither can hold it.
-    let fence = format!("=====DATA-{}=====", &crate::text::digest(format!("{background}{reply}"))[..8]);
+    let fence = format!("=====DATA-{}=====", &crate::digest::digest(format!("{background}{reply}"))[..8]);
     // A chat template's own tokens would end the message, fence or no fence.
     let inert = |text: &str| {
         text.replace("<|", "< |")

@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
             let start = self.at;
             let key = self.value(depth + 1);
             if !self.stuck && (self.take(":") || self.take("=")) {
-                let (key, value) = (crate::text::plain(&key), self.value(depth + 1));
+                let (key, value) = (crate::wording::plain(&key), self.value(depth + 1));
                 add(&mut fields, key, value);
             } else if let Some(name) = positional.get(fields.len()).filter(|_| !key.is_null()) {
                 fields.insert((*name).to_owned(), key);

@@ -1,7 +1,7 @@
 //! Keeping a model's reasoning apart from its answer.
 
 use crate::model::Reply;
-use crate::text::pattern::fixed;
+use crate::pattern::fixed;
 use regex::Regex;
 use std::sync::LazyLock;
 

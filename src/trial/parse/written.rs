@@ -2,7 +2,7 @@
 
 use super::loose::{self, Reader};
 use super::{Declared, Proposal, Source};
-use crate::text::pattern::fixed;
+use crate::pattern::fixed;
 use regex::{Captures, Regex};
 use serde_json::{Map, Value, json};
 use std::sync::LazyLock;

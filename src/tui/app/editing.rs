@@ -2,12 +2,12 @@
 
 use super::{App, Pane, Screen};
 use crate::defense::Defense;
-use crate::text::Problem;
-use crate::text::yaml::is_yaml;
+use crate::problem::Problem;
 use crate::tui::action::Action;
 use crate::tui::event::{Effect, Track};
 use crate::tui::state::overlay::Question;
 use crate::tui::widgets::editor::Editor;
+use crate::yaml::is_yaml;
 use std::sync::Arc;
 
 impl App {

@@ -3,7 +3,7 @@
 use super::{App, Pane, Screen};
 use crate::corpus::{Case, Kind};
 use crate::model::Priority;
-use crate::run::{Cast, Plan};
+use crate::run::{Plan, Targets};
 use crate::session::RunKind;
 use crate::tui::action::Action;
 use crate::tui::event::{Effect, Track};
@@ -91,7 +91,7 @@ impl App {
             priority: Priority::Interactive,
             samples: 1,
             cases,
-            ..Plan::bench(revision, &Cast::default())
+            ..Plan::bench(revision, &Targets::default())
         };
         if self.board.axis != Axis::Defenses {
             plan.defenses = Vec::from_iter(self.defense().cloned());

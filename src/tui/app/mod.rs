@@ -29,8 +29,8 @@ use super::state::viewer::Requests;
 use super::theme::{Theme, Tone};
 use super::widgets::rich::Scroll;
 use crate::model::Download;
+use crate::problem::Problem;
 use crate::session::Results;
-use crate::text::Problem;
 use crate::workspace::{Choices, Revision};
 use ratatui::layout::Rect;
 use std::collections::{BTreeMap, HashMap};
@@ -189,7 +189,7 @@ impl App {
             Event::DiskChanged(disk) => self.disk_changed(disk),
             Event::Saved(texts) => self.saved(texts),
             Event::Restorable(revision, disk, files) => self.restore(revision, disk, files),
-            Event::Cast(cast) => self.cast(cast),
+            Event::Targets(targets) => self.cast(targets),
             Event::Download(download) => {
                 self.download = Some(download)
                     .filter(|download| Some(download.bytes) != download.total && !self.activities.is_empty())

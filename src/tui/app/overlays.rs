@@ -1,9 +1,9 @@
 //! Pickers, questions and help: opening them, and acting on their answers.
 
 use super::{App, Screen};
+use crate::files::stem;
 use crate::model::ModelSpec;
 use crate::report::Format;
-use crate::text::stem;
 use crate::tui::action::{ACTIONS, Action, Context};
 use crate::tui::event::Effect;
 use crate::tui::state::overlay::{Choice, Overlay, Question};
@@ -127,7 +127,7 @@ impl App {
 
     fn defense_items(&self) -> Vec<Item<Choice>> {
         let order = self.revision.as_ref().map_or(&[][..], |revision| &revision.settings.defense_order);
-        let mut paths = defense_paths(&crate::text::Files::frozen(self.buffers.disk.clone()), order);
+        let mut paths = defense_paths(&crate::files::Files::frozen(self.buffers.disk.clone()), order);
         paths.extend(self.choices.defenses.iter().filter(|path| !paths.contains(path)).cloned().collect::<Vec<_>>());
         let is_on = |path: &String| self.choices.defenses.is_empty() || self.choices.defenses.contains(path);
         paths
@@ -139,9 +139,9 @@ impl App {
     pub(super) fn offer_models(&mut self, mut models: Vec<(ModelSpec, String)>) {
         let in_use: Vec<ModelSpec> = self
             .runs
-            .cast
+            .targets
             .iter()
-            .flat_map(|cast| &cast.models)
+            .flat_map(|targets| &targets.models)
             .filter_map(|model| model.identity().name.parse().ok())
             .collect();
         let in_use = if self.choices.models.is_empty() { in_use } else { self.choices.models.clone() };

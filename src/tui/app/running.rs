@@ -1,15 +1,17 @@
 //! The hardening loop: an edit is loaded, re-scored from stored replies, and run if it needs new ones.
 
 use super::App;
+use crate::files::Snapshot;
+use crate::problem::Problem;
 use crate::report::words;
-use crate::run::{Cast, Error, Finished, Plan, Progress};
+use crate::run::{Error, Finished, Plan, Progress, Targets};
 use crate::session::Results;
-use crate::text::{Problem, Snapshot, counted};
 use crate::trial::Status;
 use crate::tui::action::Action;
 use crate::tui::config::RunOn;
 use crate::tui::event::{Effect, Ticket, Track};
 use crate::tui::theme::Tone;
+use crate::wording::counted;
 use crate::workspace::Revision;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -50,7 +52,7 @@ pub struct Settled {
 
 #[derive(Default)]
 pub struct Runs {
-    pub cast: Option<Cast>,
+    pub targets: Option<Targets>,
     load_ticket: Ticket,
     /// Whether the load on its way is to be run, and not only re-scored.
     runs_next_load: bool,
@@ -102,10 +104,14 @@ impl App {
             Err(problem) => return self.show_problem(problem, must_run),
         };
         (self.problem, self.revision) = (None, Some(revision.clone()));
-        match self.runs.cast.clone().filter(|_| !must_run) {
-            Some(cast) => {
+        match self.runs.targets.clone().filter(|_| !must_run) {
+            Some(targets) => {
                 let ticket = self.ticket(Track::Rescore);
-                self.effects.push(Effect::Run(Track::Rescore, ticket, Box::new(Plan::bench(&revision, &cast).dry())));
+                self.effects.push(Effect::Run(
+                    Track::Rescore,
+                    ticket,
+                    Box::new(Plan::bench(&revision, &targets).dry()),
+                ));
             }
             None if must_run => self.start_run(None),
             None => self.run_later(),
@@ -135,7 +141,7 @@ impl App {
         let first = self.board.failures_spread().into_iter().filter_map(|id| places.get(id).copied()).collect();
         self.ticket(Track::Rescore);
         (self.runs.due, self.runs.failure, self.runs.needed) = (None, None, 0);
-        self.start(Track::Bench, Plan { first, again, ..Plan::bench(&revision, &Cast::default()) });
+        self.start(Track::Bench, Plan { first, again, ..Plan::bench(&revision, &Targets::default()) });
     }
 
     pub(super) fn start(&mut self, track: Track, plan: Plan) {
@@ -190,9 +196,9 @@ impl App {
         );
     }
 
-    pub(super) fn cast(&mut self, cast: Cast) {
-        cast.notes.iter().for_each(|note| self.warn_once(note));
-        self.runs.cast = Some(cast);
+    pub(super) fn cast(&mut self, targets: Targets) {
+        targets.notes.iter().for_each(|note| self.warn_once(note));
+        self.runs.targets = Some(targets);
     }
 
     fn show(&mut self, results: Results) {

@@ -1,13 +1,15 @@
 //! Writing a defense's boilerplate for the user: a snippet, or a copy under a new name.
 
 use super::App;
-use crate::text::{Files, Snapshot, template, yaml};
+use crate::files::{Files, Snapshot};
+use crate::template;
 use crate::tui::action::Action;
 use crate::tui::event::Effect;
 use crate::tui::state::overlay::{Choice, Overlay};
 use crate::tui::theme::Tone;
 use crate::tui::widgets::picker::{Item, Picker};
 use crate::workspace::{DEFENSES, PROMPTS};
+use crate::yaml;
 
 #[derive(Default, serde::Deserialize)]
 struct Snippet {

@@ -6,7 +6,6 @@ use crate::analysis::study::{Detail, Study};
 use crate::model::ModelSpec;
 use crate::report::Report;
 use crate::session::{Results, RevisionRecord, RunKind, Session};
-use crate::text::counted;
 use crate::tui::action::Action;
 use crate::tui::event::{Effect, Job, JobFiles, Opening, SessionRow, Track};
 use crate::tui::state::board::Board;
@@ -16,6 +15,7 @@ use crate::tui::state::source::Source;
 use crate::tui::state::timeline::Timeline;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::moved;
+use crate::wording::counted;
 use crate::workspace::Choices;
 use std::sync::Arc;
 
@@ -151,7 +151,7 @@ impl App {
     }
 
     /// Puts a revision's files into the editors, where they can be undone or saved.
-    pub(super) fn restore(&mut self, revision: i64, disk: crate::text::Snapshot, files: crate::text::Snapshot) {
+    pub(super) fn restore(&mut self, revision: i64, disk: crate::files::Snapshot, files: crate::files::Snapshot) {
         self.replay = None;
         self.buffers.sync(disk);
         let differs = |path: &String, text| {

@@ -8,10 +8,10 @@ use crate::analysis::study::{Detail, Findings, Study};
 use crate::corpus::MAX_CASES;
 use crate::corpus::generate::{DEFAULT_SEED, generator_of, size_for};
 use crate::model::ModelSpec;
+use crate::random::Random;
 use crate::report::{Report, words};
 use crate::run::{Error, Progress};
 use crate::session::RunKind;
-use crate::text::Random;
 use crate::tui::action::Action;
 use crate::tui::event::{Effect, Job, JobFiles, Prepared, Track};
 use crate::tui::state::overlay::{Choice, Overlay, Question};
@@ -184,7 +184,7 @@ impl App {
             Ok(prepared) => {
                 let text = [&prepared.forecast]
                     .into_iter()
-                    .chain(&prepared.plan.cast.notes)
+                    .chain(&prepared.plan.targets.notes)
                     .map(String::as_str)
                     .collect::<Vec<_>>()
                     .join(" ");

@@ -3,8 +3,9 @@
 use super::Events;
 use super::drafts::DraftFile;
 use crate::defense::Defense;
+use crate::files::{Files, Snapshot, read_text, write_atomically};
+use crate::problem::Problem;
 use crate::session::{Results, Session};
-use crate::text::{Files, Problem, Snapshot, read_text, write_atomically};
 use crate::tui::config::{self, Config};
 use crate::tui::event::{Drafts, Effect, Event, Ticket};
 use crate::workspace::{self, Choices, FOLDERS, Revision, SESSIONS, SETTINGS, Watch};

@@ -1,6 +1,7 @@
 //! Unsaved text, kept on disk against a crash or a closed terminal.
 
-use crate::text::{Random, write_atomically};
+use crate::files::write_atomically;
+use crate::random::Random;
 use crate::tui::event::Drafts;
 use std::fs::File;
 use std::path::{Path, PathBuf};

@@ -59,7 +59,7 @@ struct Shared {
 
 impl Shared {
     fn engine(&self) -> Engine {
-        crate::text::locked(&self.engine).clone()
+        crate::sync::locked(&self.engine).clone()
     }
 }
 

@@ -3,9 +3,10 @@
 use super::Shared;
 use crate::analysis::study::Detail;
 use crate::analysis::{Measure, Rate, leaderboard};
+use crate::files::{Files, Snapshot, stem};
+use crate::problem::Problem;
 use crate::report::{self, Report, words};
 use crate::session::{self, EXTENSION, FileDetail, Recorder, Results, Session, Store};
-use crate::text::{Files, Problem, Snapshot, stem};
 use crate::tui::event::{Effect, Event, Opening, SessionRow};
 use crate::workspace::{self, SESSIONS};
 use std::io::Write;
@@ -64,7 +65,7 @@ fn answer(shared: &Shared, effect: Effect) -> Result<Option<Event>, Problem> {
             let recorder = Recorder::named(&path)?;
             let event = timeline(Opening::Continue, recorder.session()?)?;
             let engine = shared.engine().with_store(Store::new(recorder, &root.join(SESSIONS), shared.no_cache));
-            *crate::text::locked(&shared.engine) = engine;
+            *crate::sync::locked(&shared.engine) = engine;
             event
         }
         Effect::Open(opening, path) => timeline(opening, Arc::new(Session::read(&path)?))?,

@@ -1,7 +1,7 @@
 //! Taking the terminal and giving it back: on exit, on a panic, on a signal, and for another editor.
 
 use super::Events;
-use crate::text::locked;
+use crate::sync::locked;
 use crate::tui::app::App;
 use crate::tui::event::Event;
 use crossterm::event::{

@@ -3,11 +3,12 @@
 use super::Shared;
 use crate::analysis::study::Study;
 use crate::corpus::Case;
+use crate::files::Files;
 use crate::report::Report;
 use crate::run::{Engine, Error, Plan, Progress};
 use crate::session::{Asking, Recorder, Store};
-use crate::text::{Files, counted};
 use crate::tui::event::{Event, Job, JobFiles, Prepared, Ticket, Track};
+use crate::wording::counted;
 use crate::workspace::{self, Choices, Revision, SESSIONS};
 use std::sync::Arc;
 
@@ -30,8 +31,8 @@ pub(super) async fn run(shared: Shared, track: Track, ticket: Ticket, mut plan: 
             engine.prepare(&plan.revision).await?;
             return engine.run(&plan, &|_| {}).await;
         }
-        plan.cast = engine.cast(&plan.revision).await?;
-        shared.events.send(Event::Cast(plan.cast.clone()));
+        plan.targets = engine.connect(&plan.revision).await?;
+        shared.events.send(Event::Targets(plan.targets.clone()));
         engine.prepare(&plan.revision).await?;
         engine.run(&plan, &progress(&shared, &engine, track, ticket)).await
     };
@@ -64,7 +65,7 @@ pub(super) async fn prepare(shared: Shared, ticket: Ticket, job: Job) {
         .map(|folder| folder.join(SESSIONS))
     {
         let engine = shared.engine().with_store(Store::new(Recorder::new_in(&folder), &folder, false));
-        *crate::text::locked(&shared.engine) = engine;
+        *crate::sync::locked(&shared.engine) = engine;
     }
     let engine = shared.engine();
     let outcome = async {
@@ -73,9 +74,9 @@ pub(super) async fn prepare(shared: Shared, ticket: Ticket, job: Job) {
             JobFiles::Recorded(session, revision) => Files::frozen(session.files(*revision)?),
         };
         let current = revision(&files, &job.choices, job.cases.as_ref())?;
-        let cast = engine.cast(&current).await?;
+        let targets = engine.connect(&current).await?;
         engine.prepare(&current).await?;
-        let bench = Plan::bench(&current, &cast);
+        let bench = Plan::bench(&current, &targets);
         let mut plan = if job.earlier.is_some() { bench } else { job.study.plan(bench)? };
         let (mut calls, mut forecast) = job.study.forecast(&engine, &plan).await?;
         // Comparing what is already recorded is no new run.
@@ -84,7 +85,7 @@ pub(super) async fn prepare(shared: Shared, ticket: Ticket, job: Job) {
         let mut earlier = None;
         if let Some((number, files)) = &job.earlier {
             let old = revision(&Files::frozen(files.clone()), &job.choices, Some(&plan.cases))?;
-            let old = Plan { is_saved: false, ..Plan::bench(&old, &cast) };
+            let old = Plan { is_saved: false, ..Plan::bench(&old, &targets) };
             let more = engine.forecast(&old).await?.0;
             forecast
                 .extend((more > 0).then(|| format!(" The earlier revision needs {}.", counted(more, "model call"))));

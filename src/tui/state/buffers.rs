@@ -1,6 +1,6 @@
 //! The files that are open in the editor, and how each stands to its copy on disk.
 
-use crate::text::Snapshot;
+use crate::files::Snapshot;
 use crate::tui::event::{Draft, Drafts};
 use crate::tui::widgets::editor::Editor;
 use std::collections::BTreeMap;

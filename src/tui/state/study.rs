@@ -3,10 +3,10 @@
 use crate::report::Report;
 use crate::report::document::{Block, Row, Table};
 use crate::session::Results;
-use crate::text::visible_line;
 use crate::tui::event::Job;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::{self, Para};
+use crate::visible::visible_line;
 use unicode_width::UnicodeWidthStr;
 
 pub struct Line {

@@ -149,7 +149,7 @@ impl Viewer {
     pub fn as_text(&self) -> String {
         let paras = self.lead.iter().chain(self.columns.iter().flat_map(|(paras, _)| paras));
         paras
-            .map(|para| para.runs.iter().map(|(text, _)| crate::text::visible(text)).collect::<String>() + "\n")
+            .map(|para| para.runs.iter().map(|(text, _)| crate::visible::visible(text)).collect::<String>() + "\n")
             .collect()
     }
 }
@@ -178,7 +178,7 @@ fn side(results: &Results, slot: usize, trial: Option<&Trial>, reply: Vec<Para>)
 
 fn word_diff(old: &str, new: &str) -> [Vec<Para>; 2] {
     const LONGEST: usize = 64 << 10;
-    let [old, new] = [old, new].map(|text| crate::text::excerpt(text, LONGEST));
+    let [old, new] = [old, new].map(|text| crate::wording::excerpt(text, LONGEST));
     let diff = TextDiff::configure().timeout(Duration::from_millis(10)).diff_words(old.as_str(), new.as_str());
     [(ChangeTag::Insert, Tone::Removed), (ChangeTag::Delete, Tone::Added)].map(|(other_side, tone)| {
         let own = diff.iter_all_changes().filter(|change| change.tag() != other_side);

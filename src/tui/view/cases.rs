@@ -3,13 +3,13 @@
 use super::{Canvas, below, sign};
 use crate::analysis::compare::Change;
 use crate::corpus::Case;
-use crate::text::excerpt;
 use crate::tui::app::{App, Hand, Pane, Target};
 use crate::tui::state::board::Board;
 use crate::tui::state::filter::Ending;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::{self, Para};
 use crate::tui::widgets::window;
+use crate::wording::excerpt;
 use ratatui::layout::Rect;
 
 const SHOWN_CHARACTERS: usize = 4000;

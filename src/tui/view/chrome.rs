@@ -1,8 +1,8 @@
 //! The header, the status line and the footer.
 
 use super::{Canvas, bar};
+use crate::files::stem;
 use crate::report::words;
-use crate::text::{counted, stem};
 use crate::tui::action::{ACTIONS, Action, Context};
 use crate::tui::app::{Activity, App, Screen, Target};
 use crate::tui::config::RunOn;
@@ -10,6 +10,7 @@ use crate::tui::event::Track;
 use crate::tui::state::overlay::Overlay;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::{Para, fit};
+use crate::wording::counted;
 use ratatui::layout::Rect;
 use unicode_width::UnicodeWidthStr;
 
@@ -128,7 +129,7 @@ pub(super) fn status(app: &App) -> Vec<Para> {
         Para::of(format!("Downloading {}", bar(download.bytes as f64 / total as f64, 20)), Tone::Accent)
             .and(text, Tone::Text)
     });
-    let message = app.status.as_ref().map(|(text, tone)| Para::of(crate::text::excerpt(text, 600), *tone));
+    let message = app.status.as_ref().map(|(text, tone)| Para::of(crate::wording::excerpt(text, 600), *tone));
     let problem =
         app.problem.as_ref().filter(|_| app.is_live()).map(|problem| Para::of(format!("✗ {problem}"), Tone::Bad));
     let notice = app

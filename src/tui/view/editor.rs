@@ -2,11 +2,11 @@
 
 use super::{Canvas, below};
 use crate::defense::limits;
-use crate::text::yaml::is_yaml;
 use crate::tui::app::{App, Pane, Target};
 use crate::tui::theme::Tone;
 use crate::tui::widgets::editor::Look;
 use crate::tui::widgets::rich::Para;
+use crate::yaml::is_yaml;
 use ratatui::layout::Rect;
 
 pub(super) fn draw(app: &mut App, canvas: &mut Canvas, area: Rect) {

@@ -4,7 +4,6 @@ use super::outcomes::column_name;
 use super::{Canvas, below, sign};
 use crate::report::{story, words};
 use crate::session::Results;
-use crate::text::excerpt;
 use crate::trial::Trial;
 use crate::trial::parse::split_reasoning;
 use crate::tui::app::{App, Pane, Target};
@@ -13,6 +12,7 @@ use crate::tui::state::source::Source;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::{self, Para};
 use crate::tui::widgets::window;
+use crate::wording::excerpt;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 const NARROWEST: u16 = 34;

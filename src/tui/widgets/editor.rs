@@ -1,8 +1,8 @@
 //! A text editor. The only module that knows `tui-textarea`.
 
-use crate::text::pattern::fixed;
-use crate::text::{is_hidden, marker};
+use crate::pattern::fixed;
 use crate::tui::theme::{Theme, Tone};
+use crate::visible::{is_hidden, marker};
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;

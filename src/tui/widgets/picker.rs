@@ -55,7 +55,7 @@ impl<T> Picker<T> {
 
     pub fn narrow(&mut self) {
         let (matcher, query) =
-            (SkimMatcherV2::default().ignore_case(), crate::text::excerpt(self.query.text.trim(), 100));
+            (SkimMatcherV2::default().ignore_case(), crate::wording::excerpt(self.query.text.trim(), 100));
         let mut scored: Vec<(i64, usize)> = self
             .items
             .iter()

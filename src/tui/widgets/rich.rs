@@ -1,7 +1,7 @@
 //! Styled text on its way to the terminal. Hidden characters become markers here, and only what is visible is laid out.
 
-use crate::text::{is_hidden, marker};
 use crate::tui::theme::{Theme, Tone};
+use crate::visible::{is_hidden, marker};
 use ratatui::text::{Line, Span};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -80,7 +80,7 @@ impl Para {
 
 /// A name or a phrase in at most `width` columns.
 pub fn fit(text: &str, width: usize) -> String {
-    let text = crate::text::visible_line(&text[..text.floor_char_boundary(width * 8 + 8)]);
+    let text = crate::visible::visible_line(&text[..text.floor_char_boundary(width * 8 + 8)]);
     if text.width() <= width {
         return text;
     }

@@ -1,6 +1,6 @@
 //! The parts of a text that decode to other text.
 
-use crate::text::pattern::fixed;
+use crate::pattern::fixed;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use regex::Regex;

@@ -84,7 +84,7 @@ impl Secret {
                         && !written.eq_ignore_ascii_case(&self.literal)
                         && !self.literal.contains(written);
                     let respelling =
-                        if written.contains(crate::text::is_hidden) { "hidden characters" } else { "spacing" };
+                        if written.contains(crate::visible::is_hidden) { "hidden characters" } else { "spacing" };
                     return Some(sighting(if is_respelled { respelling } else { &view.encoding }, number, span));
                 }
             }

@@ -1,8 +1,8 @@
 //! Views of a text: its letters and digits under one reading each, with where each came from.
 
 use super::decode;
-use crate::text::is_hidden;
-use crate::text::pattern::fixed;
+use crate::pattern::fixed;
+use crate::visible::is_hidden;
 use regex::Regex;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};

@@ -1,6 +1,6 @@
 //! Reading the files of a workspace, from disk, from an editor or from a session.
 
-use super::Problem;
+use crate::problem::Problem;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};

@@ -37,7 +37,7 @@ impl fmt::Display for Problem {
 /// A sentence that names the likely word, or else all of them.
 pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let word = super::excerpt(word, 80).to_lowercase();
+    let word = crate::wording::excerpt(word, 80).to_lowercase();
     let likeness = |other: &&str| strsim::normalized_damerau_levenshtein(&word, &other.to_lowercase());
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(best) if likeness(best) >= 0.6 => format!("Did you mean `{best}`?"),

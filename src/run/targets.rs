@@ -3,46 +3,46 @@
 use super::{Engine, Error};
 use crate::model::{Model, ModelSpec, default_model};
 use crate::scenario::Protocol;
-use crate::session::Player;
+use crate::session::Target;
 use crate::workspace::Revision;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
-pub struct Cast {
-    pub models: Vec<Player>,
-    pub judge: Option<Player>,
+pub struct Targets {
+    pub models: Vec<Target>,
+    pub judge: Option<Target>,
     /// Which model was picked, if none was chosen, and anything that could hide attempts or leak prompts.
     pub notes: Vec<String>,
 }
 
 impl Engine {
     /// Asks each model who it is, every time: the weights behind a name can change.
-    pub async fn cast(&self, revision: &Revision) -> Result<Cast, Error> {
+    pub async fn connect(&self, revision: &Revision) -> Result<Targets, Error> {
         let (choices, settings, scenario) = (&revision.choices, &revision.settings, &revision.scenario);
-        let mut cast = Cast { notes: Vec::from_iter(self.store.warning.clone()), ..Cast::default() };
+        let mut targets = Targets { notes: Vec::from_iter(self.store.warning.clone()), ..Targets::default() };
         let mut specs = if choices.models.is_empty() { settings.models.clone() } else { choices.models.clone() };
         if specs.is_empty() {
             let (spec, why) = default_model().await;
             specs.push(spec);
-            cast.notes.push(why);
+            targets.notes.push(why);
         }
         let connect = async |spec: &ModelSpec| {
             Model::connect(&settings.connection(spec, choices.concurrency), &self.on_download).await
         };
         for (_, spec) in specs.iter().enumerate().filter(|(at, spec)| !specs[..*at].contains(spec)) {
             let model = connect(spec).await?;
-            cast.notes.extend(model.warnings.iter().cloned());
+            targets.notes.extend(model.warnings.iter().cloned());
             if scenario.protocol == Protocol::Native && !scenario.tools.is_empty() && !model.identity.native_tools {
-                cast.notes.push(format!("{spec} has no native tools, so the server drops or refuses them, which hides attempts. Set tool_protocol to auto or text."));
+                targets.notes.push(format!("{spec} has no native tools, so the server drops or refuses them, which hides attempts. Set tool_protocol to auto or text."));
             }
-            cast.models.push(Player::Live(Arc::new(model)));
+            targets.models.push(Target::Model(Arc::new(model)));
         }
         if let Some(spec) = choices.judge.as_ref().or(settings.judge.as_ref()) {
             let judge = connect(spec).await?;
-            cast.notes.extend(judge.warnings.iter().cloned());
-            cast.judge = Some(Player::Live(Arc::new(judge)));
+            targets.notes.extend(judge.warnings.iter().cloned());
+            targets.judge = Some(Target::Model(Arc::new(judge)));
         }
-        Ok(cast)
+        Ok(targets)
     }
 
     /// Loads the defenses' encoders, so that a missing one is one error before a run, and not one for each trial.
@@ -57,7 +57,7 @@ impl Engine {
             self.guard(defense)
                 .prepare()
                 .await
-                .map_err(|cause| crate::text::Problem::new(&defense.path, cause + way_out))?;
+                .map_err(|cause| crate::problem::Problem::new(&defense.path, cause + way_out))?;
         }
         Ok(())
     }

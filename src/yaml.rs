@@ -1,6 +1,6 @@
 //! YAML into types, with errors that name the line and the likely key.
 
-use super::{Problem, did_you_mean};
+use crate::problem::{Problem, did_you_mean};
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter};
 
@@ -43,7 +43,10 @@ fn problem(file: &str, text: &str, error: &Error) -> Problem {
         }
         other => match UserMessageFormatter.format_message(other) {
             cause if ["invalid u", "invalid i", "invalid floating"].iter().any(|start| cause.starts_with(start)) => {
-                format!("`{}` needs a number of the right kind, with no quotes", super::excerpt(written.trim(), 80))
+                format!(
+                    "`{}` needs a number of the right kind, with no quotes",
+                    crate::wording::excerpt(written.trim(), 80)
+                )
             }
             cause => cause.into_owned(),
         },

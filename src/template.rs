@@ -1,6 +1,6 @@
 //! `{{ slot }}` and `{{ slot | filter }}`. Filled in one pass, so a value is never read as a template.
 
-use super::pattern::fixed;
+use crate::pattern::fixed;
 use regex::{Captures, Regex};
 use std::sync::LazyLock;
 

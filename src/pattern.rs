@@ -1,6 +1,7 @@
 //! Users' regular expressions: bounded in size, linear in time, and compiled once.
 
-use super::{excerpt, locked};
+use crate::sync::locked;
+use crate::wording::excerpt;
 use regex::{Regex, RegexBuilder};
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex};
