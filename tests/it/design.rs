@@ -3,6 +3,7 @@
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 /// A module imports only from the rows above its own.
 const ROWS: &[&[&str]] = &[
@@ -35,6 +36,8 @@ struct Use {
     path: Vec<String>,
     name: String,
     is_export: bool,
+    /// Inside a function or an inline module, where other files can't name it.
+    is_nested: bool,
 }
 
 fn files_under(path: PathBuf) -> Vec<PathBuf> {
@@ -50,9 +53,9 @@ fn segments(path: &str) -> Vec<String> {
 
 /// `a::{b, c::{d, e}}` as `a::b`, `a::c::d` and `a::c::e`.
 fn flattened(tree: &str) -> Vec<String> {
-    let innermost = Regex::new(r"([\w:]+)::\{([^{}]*)\}").unwrap();
+    static INNERMOST: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"([\w:]+)::\{([^{}]*)\}").unwrap());
     let mut tree = tree.to_owned();
-    while let Some(group) = innermost.captures(&tree) {
+    while let Some(group) = INNERMOST.captures(&tree) {
         let items = group[2].split(',').map(str::trim).filter(|item| !item.is_empty());
         let spread: Vec<String> = items.map(|item| format!("{}::{item}", &group[1])).collect();
         tree.replace_range(group.get_match().range(), &spread.join(","));
@@ -68,7 +71,7 @@ fn uses_and_body(code: &str) -> (Vec<Use>, String) {
         for written in flattened(&found[2]) {
             let path = segments(written.split(" as ").next().unwrap());
             let name = written.rsplit([':', ' ']).next().unwrap().to_owned();
-            uses.push(Use { path, name, is_export: found.get(1).is_some() });
+            uses.push(Use { path, name, is_export: found.get(1).is_some(), is_nested: found[0].starts_with(' ') });
         }
     }
     (uses, item.replace_all(code, "").into_owned())
@@ -138,7 +141,7 @@ fn home(uses: &BTreeMap<&ModulePath, &[Use]>, from: &ModulePath, path: &[String]
             _ if uses.contains_key(&child) => module = child,
             _ => {
                 let mut known = uses.get(&module).copied().unwrap_or_default().iter();
-                return match known.find(|one| one.name == *segment && one.path[0] != *segment) {
+                return match known.find(|one| !one.is_nested && one.name == *segment && one.path[0] != *segment) {
                     Some(one) => home(uses, &module, &[&one.path[..], &path[index + 1..]].concat()),
                     None => module,
                 };
@@ -170,7 +173,7 @@ fn mutual_imports_are_seen_through_exports_groups_and_inline_paths() {
             [("m/mod.rs", "mod a;\nmod b;\npub use a::A;\npub use b::B;"), ("m/a.rs", "use super::B;"), ("m/b.rs", b)];
         Crate::of(files.map(|(name, text)| (name.to_owned(), text.to_owned()))).mutual_imports()
     };
-    for b in ["use super::A;", "use crate::m::{a::{self, A}, B};", "fn f() { crate::m::A::new() }"] {
+    for b in ["use super::A;", "use crate::m::{a::{self, A}, C};", "fn f() { crate::m::A::new() }"] {
         assert_eq!(pairs(b), ["m/a and m/b"], "{b}");
     }
     assert!(pairs("use std::fmt;\n// super::A\n#[cfg(test)]\nmod tests { use crate::m::A; }").is_empty());
