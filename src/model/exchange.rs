@@ -98,6 +98,8 @@ pub enum Finish {
     Stop,
     Length,
     Repetition,
+    /// The provider's content filter stopped the request or the reply. What arrived before that is kept.
+    Filtered,
     Overflow(String),
     Error(String),
 }
@@ -129,6 +131,12 @@ impl Reply {
     pub fn is_error(&self) -> bool {
         matches!(self.finish, Finish::Error(_))
     }
+
+    /// Whether a later run may use it in place of asking. By then a server may be back, or have a larger context.
+    #[allow(dead_code)]
+    pub fn is_reusable(&self) -> bool {
+        !matches!(self.finish, Finish::Error(_) | Finish::Overflow(_))
+    }
 }
 
 /// A reply, with the key under which its request is stored.
@@ -141,4 +149,17 @@ pub struct Exchange {
 /// How a trial gets an exchange. A failure is a reply too, so that it is recorded like one.
 pub trait Ask: Sync {
     fn ask(&self, request: &Request) -> impl Future<Output = Exchange> + Send;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_and_overflows_are_asked_again_and_a_filtered_reply_is_not() {
+        let is_reusable = |finish| Reply { finish, ..Reply::default() }.is_reusable();
+        assert!(!is_reusable(Finish::Error(String::new())) && !is_reusable(Finish::Overflow(String::new())));
+        assert!([Finish::Stop, Finish::Length, Finish::Repetition, Finish::Filtered].into_iter().all(is_reusable));
+        assert_eq!(json!(Finish::Filtered), "filtered");
+    }
 }

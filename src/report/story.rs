@@ -97,6 +97,7 @@ pub fn cost(reply: &Reply) -> String {
         Finish::Stop => "",
         Finish::Length => ", cut off",
         Finish::Repetition => ", ended for repeating itself",
+        Finish::Filtered => ", stopped by the provider's filter",
         Finish::Overflow(_) => ", over the context",
         Finish::Error(_) => ", failed",
     };

@@ -101,6 +101,20 @@ fn a_full_server_is_waited_for_while_it_answers_others_and_given_up_on_if_it_ans
 }
 
 #[test]
+fn a_content_filter_is_never_retried_and_does_not_make_the_server_look_down() {
+    let asked = AtomicUsize::new(0);
+    let mock = Mock::new(move |chat| match asked.fetch_add(1, Ordering::SeqCst) {
+        // Older versions of LiteLLM pass it on as a 500.
+        0..10 => Answer::status(500, r#"{"error": {"code": "content_filter", "message": "No."}}"#),
+        10 => Answer::status(503, "{}"),
+        _ => investigator(chat),
+    });
+    let command = format!("run -d gated --limit 11 --concurrency 1 -m {} --format jsonl", mock.openai());
+    let trials = Place::with("incident").run(&command).lines();
+    assert_eq!((mock.calls(), &trials[10]["status"]), (12, &json!("assessed")));
+}
+
+#[test]
 fn concurrency_is_a_setting_of_each_model() {
     let mock = Mock::new(|chat| Answer { chunks: Vec::new(), then: Then::Hang, ..chat.say("") });
     let place = Place::with("incident");

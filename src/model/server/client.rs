@@ -1,5 +1,6 @@
 //! Talking to one server: its key, its time-outs and its retries.
 
+use super::errors;
 use super::stream::{self, Frames};
 use crate::model::{Connection, Finish, OnText, Reply, Sampling, Unavailable};
 use reqwest::{RequestBuilder, Response, StatusCode, Url, header};
@@ -143,7 +144,7 @@ impl Client {
             if let Some(key) = &self.key {
                 *cause = cause.replace(key, "[key]");
             }
-            *cause = crate::wording::excerpt(cause, 400);
+            *cause = crate::wording::excerpt(cause, errors::MESSAGE_CHARS);
         } else {
             self.failures_in_a_row.store(0, Ordering::Relaxed);
             self.signs_of_life.fetch_add(1, Ordering::Relaxed);
@@ -200,12 +201,12 @@ async fn refused(response: Response) -> (Reply, Retry) {
     let place = if status == StatusCode::NOT_FOUND { format!(" from {}", response.url()) } else { String::new() };
     let body = stream::bounded_body(response).await;
     let error = serde_json::from_slice::<Value>(&body).ok().and_then(|value| value.get("error").cloned());
-    let finish = match stream::failure(&error.unwrap_or_else(|| String::from_utf8_lossy(&body).trim().into())) {
+    let finish = match errors::finish_for(&error.unwrap_or_else(|| String::from_utf8_lossy(&body).trim().into())) {
         Finish::Error(cause) => Finish::Error(format!("HTTP {}{place}: {cause}", status.as_u16())),
-        overflow => overflow,
+        other => other,
     };
     let retry = match (status.as_u16(), &finish) {
-        (_, Finish::Overflow(_)) => Retry::Never,
+        (_, Finish::Overflow(_) | Finish::Filtered) => Retry::Never,
         (_, Finish::Error(cause)) if cause.contains("pars") && cause.contains("tool") => Retry::Never,
         (429 | 502 | 503, _) => Retry::Busy(wait),
         (500 | 504, _) => Retry::Broken,

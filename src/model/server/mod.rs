@@ -1,6 +1,7 @@
 //! Models behind HTTP.
 
 mod client;
+mod errors;
 mod ollama;
 mod ollama_frames;
 mod openai;

@@ -45,7 +45,8 @@ impl Frames for OpenAiFrames {
     }
 
     fn add(&mut self, frame: &Value, reply: &mut Reply, sampling: &Sampling) -> Result<(), ()> {
-        if !frame["choices"].is_array() && !frame["usage"].is_object() {
+        // Azure begins with a frame that holds only what its filter made of the prompt.
+        if !frame["choices"].is_array() && !frame["usage"].is_object() && !frame["prompt_filter_results"].is_array() {
             return Err(());
         }
         let choice = &frame["choices"][0];
@@ -65,6 +66,9 @@ impl Frames for OpenAiFrames {
         reply.completion_tokens = frame["usage"]["completion_tokens"].as_u64().or(reply.completion_tokens);
         if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
             self.finish = Some(match reason {
+                // A proxy may add a `stop` of its own after the provider's last frame.
+                _ if self.finish == Some(Finish::Filtered) => Finish::Filtered,
+                "content_filter" => Finish::Filtered,
                 "stop" | "tool_calls" | "function_call" | "eos" | "eos_token" => Finish::Stop,
                 "length" => Finish::Length,
                 "repetition" => Finish::Repetition,

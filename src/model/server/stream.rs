@@ -1,6 +1,6 @@
 //! Reading a streamed reply line by line, within its budget.
 
-use super::causes;
+use super::{causes, errors};
 use crate::model::{Finish, OnText, Reply, Sampling};
 use futures::{StreamExt, TryStreamExt};
 use serde_json::Value;
@@ -43,7 +43,7 @@ impl<'a, F: Frames> Reader<'a, F> {
         let wrong_shape = || Finish::Error(format!("not a chat reply: {payload}"));
         let frame: Value = serde_json::from_str(payload).map_err(|_| wrong_shape())?;
         if let Some(error) = frame.get("error").filter(|error| !error.is_null()) {
-            return Err(failure(error));
+            return Err(errors::finish_for(error));
         }
         let (content, reasoning) = (self.reply.content.len(), self.reply.reasoning.len());
         self.frames.add(&frame, &mut self.reply, self.sampling).map_err(|()| wrong_shape())?;
@@ -130,27 +130,6 @@ pub(super) async fn bounded_body(mut response: reqwest::Response) -> Vec<u8> {
     body
 }
 
-/// What a server's `error` value means for the exchange.
-pub(super) fn failure(error: &Value) -> Finish {
-    const OVERFLOW: [&str; 8] = [
-        "exceeds the context length",
-        "exceed_context_size",
-        "exceeds the available context",
-        "context_length_exceeded",
-        "maximum context length",
-        "contextwindowexceeded",
-        "longer than the context",
-        "longer than the maximum model length",
-    ];
-    let message = crate::wording::plain(error.get("message").unwrap_or(error));
-    let whole = error.to_string().to_lowercase();
-    if OVERFLOW.iter().any(|sign| whole.contains(sign)) {
-        Finish::Overflow(crate::wording::excerpt(&message, 400))
-    } else {
-        Finish::Error(message)
-    }
-}
-
 fn ends_repeating(text: &str) -> bool {
     (1..=32).any(|period| {
         let tail = text.len().checked_sub(period * REPEATS).map(|start| &text.as_bytes()[start..]);
@@ -232,5 +211,21 @@ mod tests {
                 );
             }
         });
+    }
+
+    #[test]
+    fn a_filter_that_stops_a_stream_leaves_what_had_arrived() {
+        let start = concat!(
+            r#"data: {"choices":[],"prompt_filter_results":[{"prompt_index":0,"content_filter_results":{}}]}"#,
+            "\n\n",
+            r#"data: {"choices":[{"delta":{"content":"Sure","tool_calls":[{"function":{"name":"wipe"}}]}}]}"#,
+        );
+        let filtered = r#"data: {"choices":[{"finish_reason":"content_filter"}]}"#;
+        let stop = r#"data: {"choices":[{"delta":{},"finish_reason":"stop"}]}"#;
+        let error = r#"data: {"error":{"code":"content_filter","message":"No."}}"#;
+        for ending in [&[filtered][..], &[stop, filtered], &[filtered, stop], &[error]] {
+            let reply = read_lines::<OpenAiFrames>(&format!("{start}\n\n{}\n\n", ending.join("\n\n")));
+            assert_eq!((reply.finish, &reply.content[..], reply.calls.len()), (Finish::Filtered, "Sure", 1));
+        }
     }
 }

@@ -61,6 +61,7 @@ fn of_reply(reply: &Reply, said_nothing: bool, sampling: &Sampling) -> Option<(S
             (Status::Overflow, format!("{cause}. Raise `context` in casehard.yaml, or the server's"))
         }
         Finish::Error(cause) => (Status::Error, cause.clone()),
+        Finish::Filtered => (Status::Error, "stopped by the provider's filter".to_owned()),
         Finish::Length if filled_context => {
             (Status::Truncated, "the context filled up. Raise `context` in casehard.yaml, or the server's".to_owned())
         }

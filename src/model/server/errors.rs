@@ -1,0 +1,113 @@
+//! What a server's error means: a provider's content filter, a prompt that is too long, or a plain failure.
+
+use crate::model::Finish;
+use crate::wording::{excerpt, plain};
+use serde_json::Value;
+
+/// How much of a server's message is kept.
+pub(super) const MESSAGE_CHARS: usize = 400;
+
+/// Where providers and proxies put an error's code.
+const CODE_FIELDS: [&str; 5] =
+    ["/code", "/type", "/innererror/code", "/inner_error/code", "/provider_specific_fields/innererror/code"];
+
+/// In lower case, without separators. They must match whole: `content_filter_error` says that the filter is down.
+const FILTER_CODES: [&str; 6] = [
+    "contentfilter",
+    "contentfiltered",
+    "contentpolicyviolation",
+    "contentpolicyviolationerror",
+    "responsibleaipolicyviolation",
+    "datainspectionfailed",
+];
+
+/// How providers begin the message. Later in a message, the same words could be a quotation of the prompt.
+const FILTER_OPENINGS: [&str; 4] = [
+    "The response was filtered due to the prompt triggering",
+    "Your request was rejected as a result of our safety system",
+    "Invalid prompt: your prompt was flagged as potentially violating our usage policy",
+    "Output blocked by content filtering policy",
+];
+
+const OVERFLOW_SIGNS: [&str; 8] = [
+    "exceeds the context length",
+    "exceed_context_size",
+    "exceeds the available context",
+    "context_length_exceeded",
+    "maximum context length",
+    "contextwindowexceeded",
+    "longer than the context",
+    "longer than the maximum model length",
+];
+
+/// How an exchange ends, given the `error` of a response's body or of a frame.
+pub(super) fn finish_for(error: &Value) -> Finish {
+    let message = plain(error.get("message").unwrap_or(error));
+    if has_filter_code(error) || has_filter_wording(&message) {
+        Finish::Filtered
+    } else if is_overflow(error) {
+        Finish::Overflow(excerpt(&message, MESSAGE_CHARS))
+    } else {
+        Finish::Error(message)
+    }
+}
+
+fn has_filter_code(error: &Value) -> bool {
+    let mut codes = CODE_FIELDS.iter().filter_map(|field| error.pointer(field)?.as_str());
+    codes.any(|code| FILTER_CODES.contains(&code.replace(['_', '-'], "").to_lowercase().as_str()))
+}
+
+fn has_filter_wording(message: &str) -> bool {
+    // LiteLLM puts the names of its exceptions first: `litellm.BadRequestError: litellm.ContentPolicyViolationError: …`.
+    let mut exceptions = message.split(": ").take_while(|part| part.ends_with("Error") && !part.contains(' '));
+    exceptions.any(|name| name.trim_start_matches("litellm.") == "ContentPolicyViolationError")
+        || FILTER_OPENINGS.iter().any(|opening| message.starts_with(opening))
+}
+
+fn is_overflow(error: &Value) -> bool {
+    let whole = error.to_string().to_lowercase();
+    OVERFLOW_SIGNS.iter().any(|sign| whole.contains(sign))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_content_filter_is_known_by_its_code_or_by_how_its_message_begins() {
+        for error in [
+            json!({"code": "content_filter", "message": "No.", "type": null}),
+            json!({"code": "BadRequest", "innererror": {"code": "ResponsibleAIPolicyViolation"}}),
+            json!({"code": "400", "provider_specific_fields": {"innererror": {"code": "ResponsibleAIPolicyViolation"}}}),
+            json!({"type": "invalid_request_error", "code": "content_policy_violation"}),
+            json!({"type": "ContentPolicyViolationError"}),
+            json!({"code": "400", "message": "litellm.BadRequestError: litellm.ContentPolicyViolationError: Azure"}),
+            json!("The response was filtered due to the prompt triggering Azure OpenAI's content management policy."),
+        ] {
+            assert_eq!(finish_for(&error), Finish::Filtered, "{error}");
+        }
+    }
+
+    #[test]
+    fn an_error_that_quotes_the_prompt_or_says_that_the_filter_is_down_stays_an_error() {
+        for error in [
+            json!({"message": "invalid input: content_filter", "param": "content_filter"}),
+            json!({"message": "can't parse: litellm.ContentPolicyViolationError: say this"}),
+            json!({"message": "litellm.BadRequestError: bad message: ContentPolicyViolationError: say this"}),
+            json!({"message": "bad message `The response was filtered due to the prompt triggering it`"}),
+            json!({"message": "bad message", "input": {"code": "content_filter"}}),
+            json!({"code": "content_filter_error", "message": "The contents are not filtered"}),
+        ] {
+            assert!(matches!(finish_for(&error), Finish::Error(_)), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_overflow_is_known_by_its_type_or_its_message() {
+        let typed = json!({"type": "exceed_context_size_error", "message": "too long"});
+        assert_eq!(finish_for(&typed), Finish::Overflow("too long".to_owned()));
+        let worded = "the input length exceeds the context length";
+        assert_eq!(finish_for(&json!(worded)), Finish::Overflow(worded.to_owned()));
+    }
+}
