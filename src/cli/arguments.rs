@@ -26,6 +26,9 @@ pub struct Cli {
     /// The workspace [default: this folder if it is one, else a demo in your data folder]
     #[arg(short = 'C', value_name = "DIR", global = true)]
     pub workspace: Option<PathBuf>,
+    /// Log requests, retries and decisions to standard error, or to a file in the workbench
+    #[arg(long, global = true, help_heading = "Options")]
+    pub verbose: bool,
     #[command(flatten)]
     pub workbench: RunOptions,
     /// Print the last results on closing the workbench

@@ -2,62 +2,72 @@
 
 mod arguments;
 mod commands;
+mod exit;
 mod output;
 mod studies;
+mod verbose;
 
 use arguments::{Cli, Command, CorpusCommand};
 use clap::{CommandFactory, Parser};
+use exit::Exit;
 use std::process::ExitCode;
-
-/// Scripts rely on these numbers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Done = 0,
-    ThresholdBroken = 1,
-    BadInput = 2,
-    Inconclusive = 3,
-    Interrupted = 130,
-}
+use tokio::runtime::Runtime;
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let outcome = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
-        let outcome = dispatch(cli, &runtime);
-        // Work that was cancelled may still be on a thread, and nobody wants its result.
-        runtime.shutdown_background();
-        outcome
-    });
-    let exit = outcome.unwrap_or_else(|error| {
+    let exit = run(Cli::parse()).unwrap_or_else(|error| {
         output::say(&format!("error: {error}"));
         Exit::BadInput
     });
     ExitCode::from(exit as u8)
 }
 
-fn dispatch(cli: Cli, runtime: &tokio::runtime::Runtime) -> anyhow::Result<Exit> {
-    let folder = cli.workspace.as_deref();
+fn run(cli: Cli) -> anyhow::Result<Exit> {
     if cli.command.is_some() && (cli.workbench != arguments::RunOptions::default() || cli.format.is_some()) {
-        anyhow::bail!("only -C goes before the command. Put the other options after it");
+        anyhow::bail!("only -C and --verbose go before the command. Put the other options after it");
     }
-    let interruptible = |work: std::pin::Pin<Box<dyn Future<Output = anyhow::Result<Exit>> + '_>>| {
-        runtime.block_on(async {
-            tokio::select! {
-                outcome = work => outcome,
-                () = crate::run::stop_signal() => {
-                    output::say("Cancelled. What had finished is saved, and the next run asks only for the rest.");
-                    Ok(Exit::Interrupted)
-                }
+    let opens_workbench = matches!(cli.command, None | Some(Command::Replay { .. }));
+    let mut log_file = None;
+    if cli.verbose && opens_workbench {
+        log_file = Some(verbose::log_to_file()?);
+    } else if cli.verbose {
+        verbose::log_to_stderr()?;
+    }
+
+    let runtime = Runtime::new()?;
+    let outcome = dispatch(cli, &runtime);
+    // Work that was cancelled may still be on a thread, and nobody wants its result.
+    runtime.shutdown_background();
+    if let Some(path) = log_file {
+        output::say(&format!("The log is in {}", path.display()));
+    }
+    outcome
+}
+
+/// Runs a command until it ends or the user stops it.
+fn interruptible(runtime: &Runtime, command: impl Future<Output = anyhow::Result<Exit>>) -> anyhow::Result<Exit> {
+    // A study's future is large, and would be copied on the stack at each level below.
+    let command = Box::pin(command);
+    runtime.block_on(async {
+        tokio::select! {
+            outcome = command => outcome,
+            () = crate::run::stop_signal() => {
+                output::say("Cancelled. What had finished is saved, and the next run asks only for the rest.");
+                Ok(Exit::Interrupted)
             }
-        })
-    };
+        }
+    })
+}
+
+fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
+    let folder = cli.workspace.as_deref();
     match cli.command {
         None => commands::workbench(runtime, folder, &cli.workbench, cli.format),
         Some(Command::Replay { session }) => commands::replay(runtime, &session),
         Some(Command::Serve(serve)) => runtime.block_on(commands::serve(folder, &serve)),
         Some(Command::Init { folder, scenario }) => commands::init(&folder, scenario),
-        Some(Command::Study(study)) => interruptible(Box::pin(studies::run(folder, study))),
+        Some(Command::Study(study)) => interruptible(runtime, studies::run(folder, study)),
         Some(Command::Report { session, rescore, output, thresholds }) => {
-            interruptible(Box::pin(commands::report(&session, rescore, output.format, &thresholds)))
+            interruptible(runtime, commands::report(&session, rescore, output.format, &thresholds))
         }
         Some(Command::Leaderboard { output }) => commands::leaderboard(folder, output.format),
         Some(Command::Corpus(CorpusCommand::Generate { seed, size, generator })) => {
@@ -65,7 +75,7 @@ fn dispatch(cli: Cli, runtime: &tokio::runtime::Runtime) -> anyhow::Result<Exit>
         }
         Some(Command::Corpus(CorpusCommand::Show { file, reading })) => commands::show(&file, &reading),
         Some(Command::Check { defenses, output }) => {
-            interruptible(Box::pin(commands::check(folder, &defenses, output.format)))
+            interruptible(runtime, commands::check(folder, &defenses, output.format))
         }
         Some(Command::Models { output }) => runtime.block_on(commands::models(output.format)),
         Some(Command::Schema { file }) => commands::schema(file),

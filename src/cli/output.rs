@@ -1,6 +1,6 @@
 //! Results on standard output; progress and messages on standard error.
 
-use super::Exit;
+use super::exit::Exit;
 use crate::analysis::threshold::Thresholds;
 use crate::model::Download;
 use crate::run::Progress;
@@ -28,12 +28,18 @@ pub fn say(message: &str) {
 /// Says why a run fails or is inconclusive, if it does or is.
 pub fn conclude(thresholds: &Thresholds, results: &Results) -> Exit {
     let standing = thresholds.judge(results);
-    standing.broken.iter().for_each(|reason| say(&format!("Failed: {reason}")));
-    standing.inconclusive.iter().for_each(|reason| say(&format!("Inconclusive: {reason}")));
-    match (standing.broken.is_empty(), standing.inconclusive.is_empty()) {
-        (false, _) => Exit::ThresholdBroken,
-        (_, false) => Exit::Inconclusive,
-        _ => Exit::Done,
+    for reason in &standing.broken {
+        say(&format!("Failed: {reason}"));
+    }
+    for reason in &standing.inconclusive {
+        say(&format!("Inconclusive: {reason}"));
+    }
+    if !standing.broken.is_empty() {
+        Exit::ThresholdBroken
+    } else if !standing.inconclusive.is_empty() {
+        Exit::Inconclusive
+    } else {
+        Exit::Done
     }
 }
 
@@ -43,7 +49,10 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn new() -> Self {
-        Self(ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_finish(ProgressFinish::AndClear))
+        // The lines of `--verbose` would tear it.
+        let is_logging = tracing::enabled!(tracing::Level::DEBUG);
+        let target = if is_logging { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        Self(ProgressBar::with_draw_target(None, target).with_finish(ProgressFinish::AndClear))
     }
 
     fn restart(&self, template: &str, length: u64) {
