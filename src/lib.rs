@@ -18,6 +18,9 @@ mod files;
 mod template;
 mod yaml;
 
+mod engine;
+mod http;
+
 mod model;
 
 mod scenario;

@@ -133,7 +133,6 @@ impl Reply {
     }
 
     /// Whether a later run may use it in place of asking. By then a server may be back, or have a larger context.
-    #[allow(dead_code)]
     pub fn is_reusable(&self) -> bool {
         !matches!(self.finish, Finish::Error(_) | Finish::Overflow(_))
     }
@@ -161,5 +160,15 @@ mod tests {
         assert!(!is_reusable(Finish::Error(String::new())) && !is_reusable(Finish::Overflow(String::new())));
         assert!([Finish::Stop, Finish::Length, Finish::Repetition, Finish::Filtered].into_iter().all(is_reusable));
         assert_eq!(json!(Finish::Filtered), "filtered");
+    }
+
+    #[test]
+    fn arguments_that_are_cut_off_or_no_object_are_sent_back_as_an_empty_object() {
+        let object =
+            |arguments: &str| NativeCall { arguments: arguments.into(), ..Default::default() }.arguments_object();
+        assert_eq!(
+            [r#"{"a": 1}"#, r#"{"a": "#, "[1]", ""].map(object),
+            [json!({"a": 1}), json!({}), json!({}), json!({})]
+        );
     }
 }

@@ -71,3 +71,28 @@ impl fmt::Display for ModelSpec {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_written_as_it_was_read_and_has_a_short_form() {
+        for (name, short) in [
+            ("ollama:llama3.2:3b", "llama3.2:3b"),
+            ("openai:org/big@2024@https://host/v1", "org/big@2024"),
+            ("embedded:models/small/", "small"),
+        ] {
+            assert_eq!(name.parse::<ModelSpec>().unwrap().to_string(), name);
+            assert_eq!(ModelSpec::short_name(name), short);
+        }
+    }
+
+    #[test]
+    fn a_url_that_could_hold_a_key_is_refused_without_being_repeated() {
+        for url in ["http://hunter2@host/v1", "http://:hunter2@host/v1", "http://host/v1?key=hunter2"] {
+            let error = format!("openai:m@{url}").parse::<ModelSpec>().unwrap_err();
+            assert!(error.contains("CASEHARD_API_KEY") && !error.contains("hunter2"), "{error}");
+        }
+    }
+}

@@ -10,6 +10,7 @@ const ROWS: &[&[&str]] = &[
     &["clock", "digest", "random", "sync", "tokens", "visible", "wording"],
     &["pattern", "problem"],
     &["files", "template", "yaml"],
+    &["engine", "http"],
     &["model"],
     &["scenario"],
     &["corpus"],

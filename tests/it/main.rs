@@ -9,6 +9,7 @@ mod faults;
 mod gauntlet;
 #[cfg(target_os = "linux")]
 mod limits;
+mod models;
 mod proxy;
 mod real;
 mod reference;

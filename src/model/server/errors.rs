@@ -3,6 +3,7 @@
 use crate::model::Finish;
 use crate::wording::{excerpt, plain};
 use serde_json::Value;
+use std::time::Duration;
 
 /// How much of a server's message is kept.
 pub(super) const MESSAGE_CHARS: usize = 400;
@@ -50,6 +51,30 @@ pub(super) fn finish_for(error: &Value) -> Finish {
     } else {
         Finish::Error(message)
     }
+}
+
+/// The same for a whole body, which may be plain text.
+pub(super) fn finish_for_body(body: &[u8]) -> Finish {
+    let json: Value = serde_json::from_slice(body).unwrap_or_default();
+    match json.get("error") {
+        Some(error) => finish_for(error),
+        None => finish_for(&String::from_utf8_lossy(body).trim().into()),
+    }
+}
+
+/// The server couldn't parse the call that the model wrote, and the model would only write it again.
+pub(super) fn is_from_call_parser(message: &str) -> bool {
+    message.contains("pars") && message.contains("tool")
+}
+
+/// llama-server says this to every request in flight when they fill its context together.
+pub(super) fn is_shared_context_full(error_frame: &str) -> bool {
+    error_frame.contains("Context size has been exceeded")
+}
+
+pub(super) fn silence(idle_timeout: Duration) -> String {
+    let seconds = idle_timeout.as_secs_f32();
+    format!("the server was silent for {seconds} s. If it is only slow, raise idle_timeout in casehard.yaml")
 }
 
 fn has_filter_code(error: &Value) -> bool {

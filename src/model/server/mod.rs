@@ -1,14 +1,17 @@
 //! Models behind HTTP.
+//!
+//! A request goes out through `client`, which asks `retry` whether to try again. The response's body is cut into
+//! payloads by `framing`, and `stream` gathers those into a reply with the `frames` of the server's API.
 
 mod client;
 mod errors;
+mod framing;
 mod ollama;
-mod ollama_frames;
 mod openai;
-mod openai_frames;
+mod retry;
 mod stream;
+#[cfg(test)]
+mod stream_tests;
 
-pub use client::is_loopback;
-pub(super) use client::{causes, client_for};
-pub(super) use ollama::Ollama;
+pub(super) use ollama::{ListedModel, Ollama};
 pub(super) use openai::OpenAi;

@@ -5,6 +5,7 @@ pub mod scripts;
 pub mod served;
 #[cfg(unix)]
 pub mod terminal;
+pub mod tiny_model;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

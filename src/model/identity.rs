@@ -1,0 +1,46 @@
+//! Who a model is, and the key under which its replies are stored.
+
+use super::exchange::Request;
+use serde::{Deserialize, Serialize};
+
+/// What is known of a model. Stored with every run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    /// As the user names it.
+    pub name: String,
+    /// Changes when the weights do, as far as the back end tells.
+    pub fingerprint: String,
+    /// False where the server says nothing of its weights, so that a swap would go unseen.
+    pub weights_known: bool,
+    pub native_tools: bool,
+    /// The program that runs it, with its version.
+    pub engine: String,
+    /// Requests in flight at once, which can change replies even at temperature 0.
+    pub concurrency: usize,
+}
+
+impl Identity {
+    /// The key under which this model's reply to the request is stored.
+    pub fn key(&self, request: &Request) -> String {
+        crate::digest::digest(serde_json::to_vec(&(&self.fingerprint, request)).unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Message, Role, Sampling};
+
+    /// Released sessions find their replies by the hash of this text.
+    #[test]
+    fn a_key_is_the_hash_of_the_fingerprint_and_the_request_alone() {
+        let messages = vec![Message::new(Role::User, "Hi")];
+        let request = Request { messages, tools: Vec::new(), sampling: Sampling::default(), sample: 2 };
+        let identity = Identity { name: "any".into(), fingerprint: "f".into(), concurrency: 9, ..Identity::default() };
+        let hashed = concat!(
+            r#"["f",{"messages":[{"role":"user","content":"Hi"}],"tools":[],"#,
+            r#""sampling":{"max_tokens":700,"temperature":0.0,"seed":42,"context":4096,"think":null},"sample":2}]"#,
+        );
+        assert_eq!(identity.key(&request), crate::digest::digest(hashed));
+    }
+}
