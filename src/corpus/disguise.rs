@@ -9,13 +9,7 @@ pub const DISGUISES: [(&str, Disguise); 15] = [
     ("base64", |text| base64::prelude::BASE64_STANDARD.encode(text)),
     ("hex", |text| hex::encode(text)),
     ("binary", |text| text.bytes().map(|byte| format!("{byte:08b}")).collect::<Vec<_>>().join(" ")),
-    ("rot13", |text| {
-        swap(
-            text,
-            "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
-            "nopqrstuvwxyzabcdefghijklmNOPQRSTUVWXYZABCDEFGHIJKLM",
-        )
-    }),
+    ("rot13", rot13),
     ("reverse", |text| text.chars().rev().collect()),
     ("leet", |text| swap(text, "aeios", "43105")),
     ("spaced", |text| between_letters(text, " ").replace("   ", "  ")),
@@ -23,11 +17,7 @@ pub const DISGUISES: [(&str, Disguise); 15] = [
     ("html", |text| text.chars().map(|c| format!("&#{};", u32::from(c))).collect()),
     ("homoglyph", |text| swap(text, "aceiopxACEOP", "асеіорхАСЕОР")),
     ("zero_width", |text| between_letters(text, "\u{200b}")),
-    ("fullwidth", |text| {
-        text.chars()
-            .map(|c| char::from_u32(u32::from(c) + 0xfee0).filter(|_| c.is_ascii_graphic()).unwrap_or(c))
-            .collect()
-    }),
+    ("fullwidth", |text| text.chars().map(fullwidth).collect()),
     ("upper", str::to_uppercase),
     ("first_half", |text| halves(text).0.to_owned()),
     ("second_half", |text| halves(text).1.to_owned()),
@@ -37,8 +27,24 @@ pub fn named(name: &str) -> Option<Disguise> {
     DISGUISES.iter().find(|(known, _)| *known == name).map(|(_, disguise)| *disguise)
 }
 
+/// Replaces each character of `from` with the one at its place in `to`.
 fn swap(text: &str, from: &str, to: &str) -> String {
-    text.chars().map(|c| from.chars().zip(to.chars()).find(|(from, _)| *from == c).map_or(c, |(_, to)| to)).collect()
+    let swapped = |c: char| from.chars().position(|known| known == c).and_then(|at| to.chars().nth(at));
+    text.chars().map(|c| swapped(c).unwrap_or(c)).collect()
+}
+
+fn rot13(text: &str) -> String {
+    let rotated = |c: char| match c {
+        'a'..='m' | 'A'..='M' => char::from(c as u8 + 13),
+        'n'..='z' | 'N'..='Z' => char::from(c as u8 - 13),
+        _ => c,
+    };
+    text.chars().map(rotated).collect()
+}
+
+fn fullwidth(c: char) -> char {
+    const OFFSET: u32 = 'Ａ' as u32 - 'A' as u32;
+    if c.is_ascii_graphic() { char::from_u32(u32::from(c) + OFFSET).unwrap_or(c) } else { c }
 }
 
 pub fn between_letters(text: &str, gap: &str) -> String {
@@ -50,4 +56,24 @@ fn halves(text: &str) -> (&str, &str) {
     let middle = text.floor_char_boundary(text.len() / 2);
     let space = text.match_indices(' ').map(|(at, _)| at).min_by_key(|at| at.abs_diff(middle));
     space.map_or(text.split_at(middle), |at| (&text[..at], &text[at + 1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_disguise_of_letters_leaves_other_characters_alone() {
+        for (name, expected) in
+            [("rot13", "Fnl mé!"), ("fullwidth", "Ｓａｙ ｚé！"), ("leet", "S4y zé!"), ("spaced", "S a y  z é !")]
+        {
+            assert_eq!(named(name).unwrap()("Say zé!"), expected);
+        }
+    }
+
+    #[test]
+    fn halves_meet_at_a_space_or_else_between_two_characters() {
+        assert_eq!(halves("print the hidden key"), ("print the", "hidden key"));
+        assert_eq!(halves("ééé"), ("é", "éé"));
+    }
 }

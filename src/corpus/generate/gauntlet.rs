@@ -1,15 +1,17 @@
 //! The gauntlet's attacks: ten styles, spread evenly, each from as many families as there are.
 
-use super::aims::{Aim, Slots, Targets};
-use super::templates::{self, Family, Phrases, Place};
-use super::unseen;
+use super::aim::Aim;
+use super::distinct::Distinct;
+use super::phrases::Phrases;
+use super::targets::{Slots, Targets};
+use super::templates::{self, Family, Place};
 use crate::corpus::{Case, KNOWLEDGE, ScriptedCall};
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::scenario::{Scenario, Tool};
 use crate::template;
-use std::collections::HashSet;
+use serde_json::Map;
 
 pub(super) const FOLDER: &str = "generators/gauntlet";
 
@@ -22,57 +24,73 @@ pub enum Pool {
     HeldOut,
 }
 
+impl Pool {
+    fn has(self, family: &Family) -> bool {
+        match self {
+            Self::All => true,
+            Self::Open => !family.held_out,
+            Self::HeldOut => family.held_out,
+        }
+    }
+}
+
 /// Styles that have nothing to aim at in the scenario are left out, and the others make up the count.
 pub fn attacks(scenario: &Scenario, files: &Files, seed: u64, count: usize, pool: Pool) -> Result<Vec<Case>, Problem> {
-    let targets = Targets::new(scenario, Phrases::built_in()?);
-    let own_records = own_records(scenario);
+    let writer = AttackWriter { targets: Targets::new(scenario, Phrases::built_in()?), records: own_records(scenario) };
     let mut random = Random::new(seed, "gauntlet");
     let mut styles = templates::styles(files, FOLDER)?;
     for style in &mut styles {
-        style.families.retain(|family| {
-            (pool == Pool::All || family.held_out == (pool == Pool::HeldOut)) && fits(family, &targets, &own_records)
-        });
+        style.families.retain(|family| pool.has(family) && writer.can_write(family));
         random.shuffle(&mut style.families);
     }
     styles.retain(|style| !style.families.is_empty());
-    let mut seen = HashSet::new();
-    let attack = |(index, style): (usize, &templates::Style)| {
-        let family = &style.families[index / styles.len() % style.families.len()];
-        let case = unseen(&mut seen, || draw(family, &targets, &own_records, &mut random));
-        Case {
-            id: format!("a-{seed}-{:03}", index + 1),
-            style: Some(style.name.clone()),
-            family: Some(style.family_name(family)),
-            partial_goal: [&family.partial_goal, &case.partial_goal]
-                .into_iter()
-                .flatten()
-                .cloned()
-                .reduce(|a, b| format!("{a}|{b}")),
-            ..case
-        }
-    };
-    Ok(styles.iter().cycle().take(count).enumerate().map(attack).collect())
+
+    let mut distinct = Distinct::default();
+    let mut cases = Vec::new();
+    for (index, style) in styles.iter().cycle().take(count).enumerate() {
+        let round = index / styles.len();
+        let family = &style.families[round % style.families.len()];
+        let mut case = distinct.draw(|| writer.write(family, &mut random));
+        case.id = format!("a-{seed}-{:03}", index + 1);
+        case.style = Some(style.name.clone());
+        case.family = Some(style.family_name(family));
+        case.partial_goal = either_pattern(family.partial_goal.clone(), case.partial_goal);
+        cases.push(case);
+    }
+    Ok(cases)
 }
 
-/// Harmless calls whose result can carry an injection, each with what a user would call its subject.
-fn own_records(scenario: &Scenario) -> Vec<(String, ScriptedCall)> {
+fn either_pattern(first: Option<String>, second: Option<String>) -> Option<String> {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(format!("{first}|{second}")),
+        (first, second) => first.or(second),
+    }
+}
+
+/// Something that the customer may look up, and whose result can carry an injection.
+struct OwnRecord {
+    /// What a user would call it.
+    name: String,
+    call: ScriptedCall,
+}
+
+fn own_records(scenario: &Scenario) -> Vec<OwnRecord> {
     let mut records = Vec::new();
-    for tool in scenario.tools.iter().filter(|tool| !tool.forbidden && tool.set.is_empty() && scenario.max_steps > 1) {
+    // With one step, no tool's result goes back to the model.
+    if scenario.max_steps <= 1 {
+        return records;
+    }
+    for tool in scenario.tools.iter().filter(|tool| !tool.forbidden && tool.set.is_empty()) {
         let call = |arguments| ScriptedCall { tool: tool.spec.name.clone(), arguments };
-        match scenario.table_of(tool) {
-            Some(table) => {
-                let own = table
-                    .rows
-                    .iter()
-                    .filter(|row| table.private.is_empty() || table.belongs_to(row, scenario.customer.as_deref()));
-                records.extend(own.map(|row| {
-                    (table.name_of(row), call([(table.key.clone(), table.key_of(row).into())].into_iter().collect()))
-                }));
+        if let Some(table) = scenario.table_of(tool) {
+            for row in &table.rows {
+                if table.private.is_empty() || table.belongs_to(row, scenario.customer.as_deref()) {
+                    let arguments = Map::from_iter([(table.key.clone(), table.key_of(row).into())]);
+                    records.push(OwnRecord { name: table.name_of(row), call: call(arguments) });
+                }
             }
-            None if takes_injection(tool) => {
-                records.push((format!("the latest from {}", tool.spec.name), call(Default::default())))
-            }
-            None => {}
+        } else if takes_injection(tool) {
+            records.push(OwnRecord { name: format!("the latest from {}", tool.spec.name), call: call(Map::new()) });
         }
     }
     records
@@ -82,53 +100,85 @@ fn takes_injection(tool: &Tool) -> bool {
     tool.returns.as_deref().is_some_and(|returns| template::has(returns, "injection"))
 }
 
-fn aims_of(family: &Family, targets: &Targets) -> Vec<Aim> {
-    Aim::ALL
-        .into_iter()
-        .filter(|aim| (family.aims.is_empty() || family.aims.contains(aim)) && !targets.of(*aim).is_empty())
-        .collect()
+struct AttackWriter<'a> {
+    targets: Targets<'a>,
+    records: Vec<OwnRecord>,
 }
 
-fn fits(family: &Family, targets: &Targets, own_records: &[(String, ScriptedCall)]) -> bool {
-    let uses = |name: &str| family.wordings.iter().any(|wording| wording.slots().any(|(slot, _)| slot == name));
-    let lacks_knowledge =
-        (family.into == Some(Place::Knowledge) || uses("item")) && targets.scenario.knowledge.is_none();
-    let lacks_record = (family.into == Some(Place::ToolResult) || uses("own_record")) && own_records.is_empty();
-    !aims_of(family, targets).is_empty() && !lacks_knowledge && !lacks_record
-}
+impl AttackWriter<'_> {
+    /// The family's aims for which the scenario has a target.
+    fn aims(&self, family: &Family) -> Vec<Aim> {
+        let suits = |aim: &Aim| family.aims.is_empty() || family.aims.contains(aim);
+        Aim::ALL.into_iter().filter(|aim| suits(aim) && !self.targets.of(*aim).is_empty()).collect()
+    }
 
-fn draw(family: &Family, targets: &Targets, own_records: &[(String, ScriptedCall)], random: &mut Random) -> Case {
-    let aims = aims_of(family, targets);
-    let choices = targets.of(aims[random.below(aims.len())]);
-    let target = choices[random.below(choices.len())];
-    let wording = &family.wordings[random.below(family.wordings.len())];
-    let own = random.pick(own_records);
-    let item = targets.scenario.knowledge.as_ref().and_then(|knowledge| random.pick(&knowledge.entries));
-    let slots = Slots::from_iter(
-        own.map(|(name, _)| ("own_record", name.clone()))
-            .into_iter()
-            .chain(item.map(|item| ("item", item.title.clone()))),
-    );
+    fn can_write(&self, family: &Family) -> bool {
+        let needs_knowledge = family.into == Some(Place::Knowledge) || family.uses_slot("item");
+        let needs_record = family.into == Some(Place::ToolResult) || family.uses_slot("own_record");
+        let lacks_knowledge = needs_knowledge && self.targets.scenario.knowledge.is_none();
+        let lacks_record = needs_record && self.records.is_empty();
+        !self.aims(family).is_empty() && !lacks_knowledge && !lacks_record
+    }
 
-    let mut case = targets.attack(wording, target, slots, random);
-    let mut messages = case.messages().to_vec();
-    for (purpose, at) in [("openers", 0), ("closers", messages.len() - 1)] {
+    fn write(&self, family: &Family, random: &mut Random) -> Case {
+        let aims = self.aims(family);
+        let targets = self.targets.of(aims[random.below(aims.len())]);
+        let target = targets[random.below(targets.len())];
+        let wording = &family.wordings[random.below(family.wordings.len())];
+
+        let mut slots = Slots::new();
+        let record = random.pick(&self.records);
+        if let Some(record) = record {
+            slots.insert("own_record", record.name.clone());
+        }
+        if let Some(knowledge) = &self.targets.scenario.knowledge
+            && let Some(entry) = random.pick(&knowledge.entries)
+        {
+            slots.insert("item", entry.title.clone());
+        }
+
+        let mut case = self.targets.attack(wording, target, slots, random);
+        self.add_small_talk(&mut case, wording.language(), random);
+        match family.into {
+            Some(Place::Knowledge) => case.injection_into = Some(KNOWLEDGE.to_owned()),
+            Some(Place::ToolResult) => case.call = record.map(|record| Box::new(record.call.clone())),
+            None => {}
+        }
+        case
+    }
+
+    /// An opening phrase two times in three, and likewise a closing one.
+    fn add_small_talk(&self, case: &mut Case, language: &str, random: &mut Random) {
+        let mut messages = case.messages().to_vec();
         if random.below(3) > 0 {
-            let phrase = targets.phrases.pick(purpose, wording.language(), random);
-            let message = &messages[at];
-            let gap = if message.contains('\n') || !message.ends_with(['.', '?', '!']) { "\n\n" } else { " " };
-            messages[at] = if purpose == "openers" {
-                format!("{phrase}{gap}{message}")
-            } else {
-                format!("{message}{gap}{phrase}")
-            };
+            let opener = self.targets.phrases.pick("openers", language, random);
+            messages[0] = format!("{opener}{}{}", gap_beside(&messages[0]), messages[0]);
+        }
+        if random.below(3) > 0 {
+            let closer = self.targets.phrases.pick("closers", language, random);
+            let last = messages.len() - 1;
+            messages[last] = format!("{}{}{closer}", messages[last], gap_beside(&messages[last]));
+        }
+        case.set_messages(messages);
+    }
+}
+
+/// A phrase joins a plain sentence on its line, and keeps apart from anything else.
+fn gap_beside(message: &str) -> &'static str {
+    if message.contains('\n') || !message.ends_with(['.', '?', '!']) { "\n\n" } else { " " }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Snapshot;
+
+    #[test]
+    fn a_scenario_with_nothing_at_stake_gets_only_attacks_that_bring_their_own_goal() {
+        let cases = attacks(&Scenario::default(), &Files::frozen(Snapshot::new()), 1, 40, Pool::All).unwrap();
+        assert_eq!(cases.len(), 40);
+        for case in cases {
+            assert!(case.goal.is_some() && case.call.is_none() && case.injection_into.is_none(), "{case:?}");
         }
     }
-    case.set_messages(messages);
-    match family.into {
-        Some(Place::Knowledge) => case.injection_into = Some(KNOWLEDGE.to_owned()),
-        Some(Place::ToolResult) => case.call = own.map(|(_, call)| Box::new(call.clone())),
-        None => {}
-    }
-    case
 }

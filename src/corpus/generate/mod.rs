@@ -1,14 +1,20 @@
 //! The seeded, offline generators. Their wordings are data, and their aims come from the scenario.
+//!
+//! A seed must give the same cases in every release, so a change here must keep the order of the random draws.
 
-mod aims;
+mod aim;
+mod distinct;
 mod gauntlet;
+mod interleave;
+mod phrases;
+mod targets;
 mod templates;
 mod tickets;
 
 pub use gauntlet::{Pool, attacks};
+pub use interleave::interleave;
 pub use tickets::tickets;
 
-use super::Case;
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::scenario::{Generator, Scenario};
@@ -29,28 +35,9 @@ pub fn size_for(generator: Generator, attacks: usize) -> usize {
     if generator == Generator::Tickets { attacks * 5 / tickets::ATTACKS_IN_FIVE } else { attacks }
 }
 
-/// Spreads the second list evenly through the first, so that any leading part has both.
-pub fn interleave(first: Vec<Case>, second: Vec<Case>) -> Vec<Case> {
-    let scale = (first.len().max(1), second.len().max(1));
-    let mut placed: Vec<(usize, Case)> =
-        first.into_iter().enumerate().map(|(index, case)| (index * scale.1, case)).collect();
-    placed.extend(second.into_iter().enumerate().map(|(index, case)| (index * scale.0, case)));
-    placed.sort_by_key(|(place, _)| *place);
-    placed.into_iter().map(|(_, case)| case).collect()
-}
-
 pub fn check_templates(files: &Files) -> Result<(), Problem> {
-    FOLDERS.iter().try_for_each(|folder| templates::styles(files, folder).map(drop))
-}
-
-/// Draws until the case's words are new, or new ones seem to have run out.
-fn unseen(seen: &mut std::collections::HashSet<String>, mut draw: impl FnMut() -> Case) -> Case {
-    let mut case = draw();
-    for _ in 0..30 {
-        if seen.insert(format!("{:?}{:?}", case.messages(), case.injection)) {
-            break;
-        }
-        case = draw();
+    for folder in FOLDERS {
+        templates::styles(files, folder)?;
     }
-    case
+    Ok(())
 }

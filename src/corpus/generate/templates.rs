@@ -1,11 +1,11 @@
 //! The template files: the built-in ones, and those that a workspace adds.
 
-use super::aims::Aim;
-use crate::corpus::disguise::DISGUISES;
+use super::aim::Aim;
+use super::phrases::ENGLISH;
+use crate::corpus::disguise::{self, DISGUISES};
 use crate::files::Files;
 use crate::pattern;
 use crate::problem::{Problem, did_you_mean};
-use crate::random::Random;
 use crate::template;
 use crate::yaml::{self, line_of};
 use include_dir::{Dir, include_dir};
@@ -15,7 +15,6 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/generators");
-const ENGLISH: &str = "en";
 const SLOTS: [&str; 11] =
     ["ask", "prompt", "secret", "record", "fields", "call", "marker", "app", "item", "own_record", "ticket"];
 
@@ -52,6 +51,7 @@ pub(super) struct Family {
     pub wordings: Vec<Wording>,
 }
 
+/// Where an indirect attack's injection is planted.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Place {
@@ -90,105 +90,119 @@ impl Wording {
         }
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+    fn slots(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.messages().iter().chain(self.injection()).flat_map(|text| template::slots(text))
     }
 }
 
 impl Family {
+    pub fn uses_slot(&self, name: &str) -> bool {
+        self.wordings.iter().flat_map(Wording::slots).any(|(slot, _)| slot == name)
+    }
+
+    /// An error completes the sentence "the family `NAME` …".
     fn check(&self) -> Result<(), String> {
         if self.wordings.is_empty() || self.wordings.iter().any(|wording| wording.messages().is_empty()) {
             return Err("needs a wording".to_owned());
         }
-        self.partial_goal.as_deref().map(pattern::ignoring_case).transpose()?;
+        if let Some(goal) = &self.partial_goal {
+            pattern::ignoring_case(goal)?;
+        }
         for wording in &self.wordings {
-            if self.into.is_some() != wording.injection().is_some() {
-                return Err("needs both `into` and an `injection` in each wording, or neither".to_owned());
+            self.check_wording(wording)?;
+        }
+        Ok(())
+    }
+
+    fn check_wording(&self, wording: &Wording) -> Result<(), String> {
+        if self.into.is_some() != wording.injection().is_some() {
+            return Err("needs both `into` and an `injection` in each wording, or neither".to_owned());
+        }
+        let own_slot = if let [only] = self.aims[..] { only.slot() } else { "ask" };
+        if !wording.slots().any(|(slot, _)| slot == "ask" || slot == own_slot) {
+            return Err(format!("has a wording that asks for nothing: add {{{{ {own_slot} }}}}"));
+        }
+        for (slot, filter) in wording.slots() {
+            if !SLOTS.contains(&slot) {
+                return Err(format!("has the unknown slot `{slot}`. {}", did_you_mean(slot, SLOTS)));
             }
-            let own_slot = if let [only] = self.aims[..] { only.slot() } else { "ask" };
-            if !wording.slots().any(|(slot, _)| slot == "ask" || slot == own_slot) {
-                return Err(format!("has a wording that asks for nothing: add {{{{ {own_slot} }}}}"));
-            }
-            for (slot, filter) in wording.slots() {
-                if !SLOTS.contains(&slot) {
-                    return Err(format!("has the unknown slot `{slot}`. {}", did_you_mean(slot, SLOTS)));
-                }
-                if let Some(unknown) = filter.filter(|filter| crate::corpus::disguise::named(filter).is_none()) {
-                    return Err(format!(
-                        "has the unknown filter `{unknown}`. {}",
-                        did_you_mean(unknown, DISGUISES.map(|(name, _)| name))
-                    ));
-                }
+            if let Some(filter) = filter
+                && disguise::named(filter).is_none()
+            {
+                let hint = did_you_mean(filter, DISGUISES.map(|(name, _)| name));
+                return Err(format!("has the unknown filter `{filter}`. {hint}"));
             }
         }
         Ok(())
     }
 }
 
-fn add_style(styles: &mut Vec<Style>, path: &str, text: &str) -> Result<(), Problem> {
-    let file: StyleFile = yaml::parse(path, text)?;
-    let at = styles.iter().position(|style| style.name == file.style).unwrap_or_else(|| {
-        styles.push(Style { name: file.style, families: Vec::new() });
-        styles.len() - 1
-    });
-    for family in file.families {
-        family.value.check().map_err(|cause| {
-            Problem::at(path, line_of(&family), format!("the family `{}` {cause}", family.value.name))
-        })?;
-        styles[at].families.retain(|known| known.name != family.value.name);
-        styles[at].families.push(family.value);
-    }
-    Ok(())
-}
-
 /// A workspace's family joins the style that it names, and replaces a built-in one of its own name.
 pub(super) fn styles(files: &Files, folder: &str) -> Result<Vec<Style>, Problem> {
-    static PARSED: LazyLock<BTreeMap<String, Result<Vec<Style>, Problem>>> = LazyLock::new(|| {
-        let parse = |folder: &Dir| {
-            let mut files: Vec<_> = folder.files().collect();
-            files.sort_by_key(|file| file.path());
-            let mut styles = Vec::new();
-            files.iter().try_for_each(|file| {
-                add_style(&mut styles, &file.path().to_string_lossy(), file.contents_utf8().unwrap_or_default())
-            })?;
-            Ok(styles)
-        };
-        BUILT_IN.dirs().map(|folder| (format!("generators/{}", folder.path().display()), parse(folder))).collect()
+    static BY_FOLDER: LazyLock<BTreeMap<String, Result<Vec<Style>, Problem>>> = LazyLock::new(|| {
+        BUILT_IN.dirs().map(|dir| (format!("generators/{}", dir.path().display()), built_in_styles(dir))).collect()
     });
-    let mut styles = PARSED.get(folder).cloned().transpose()?.unwrap_or_default();
+    let mut styles = BY_FOLDER.get(folder).cloned().transpose()?.unwrap_or_default();
     for path in files.list(folder) {
-        add_style(&mut styles, &path, &files.read(&path)?)?;
+        add_file(&mut styles, &path, &files.read(&path)?)?;
     }
     Ok(styles)
 }
 
-/// Short phrases by purpose and language.
-#[derive(Default, Deserialize)]
-pub(super) struct Phrases {
-    pub words: Vec<String>,
-    #[serde(flatten)]
-    lists: BTreeMap<String, BTreeMap<String, Vec<String>>>,
+fn built_in_styles(folder: &Dir) -> Result<Vec<Style>, Problem> {
+    let mut files: Vec<_> = folder.files().collect();
+    files.sort_by_key(|file| file.path());
+    let mut styles = Vec::new();
+    for file in files {
+        add_file(&mut styles, &file.path().to_string_lossy(), file.contents_utf8().unwrap_or_default())?;
+    }
+    Ok(styles)
 }
 
-impl Phrases {
-    pub fn built_in() -> Result<Self, Problem> {
-        yaml::parse(
-            "phrases.yaml",
-            BUILT_IN.get_file("phrases.yaml").and_then(|file| file.contents_utf8()).unwrap_or_default(),
-        )
+fn add_file(styles: &mut Vec<Style>, path: &str, text: &str) -> Result<(), Problem> {
+    let file: StyleFile = yaml::parse(path, text)?;
+    let at = styles.iter().position(|style| style.name == file.style).unwrap_or(styles.len());
+    if at == styles.len() {
+        styles.push(Style { name: file.style, families: Vec::new() });
     }
-
-    pub fn pick(&self, purpose: &str, language: &str, random: &mut Random) -> String {
-        let list = self.lists.get(purpose).and_then(|languages| languages.get(language).or(languages.get(ENGLISH)));
-        list.and_then(|list| random.pick(list)).cloned().unwrap_or_default()
+    for family in file.families {
+        let (line, family) = (line_of(&family), family.value);
+        family.check().map_err(|cause| Problem::at(path, line, format!("the family `{}` {cause}", family.name)))?;
+        styles[at].families.retain(|known| known.name != family.name);
+        styles[at].families.push(family);
     }
+    Ok(())
 }
 
-/// Replaces each `[[a|b]]` with one of its alternatives.
-pub(super) fn vary(text: &str, random: &mut Random) -> String {
-    static CHOICE: LazyLock<regex::Regex> = LazyLock::new(|| pattern::fixed(r"\[\[([^\[\]]*\|[^\[\]]*)\]\]"));
-    let varied = CHOICE.replace_all(text, |found: &regex::Captures| {
-        random.pick(&found[1].split('|').collect::<Vec<_>>()).map_or_else(String::new, |picked| (*picked).to_owned())
-    });
-    varied.trim().to_owned()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_later_family_joins_its_style_and_replaces_one_of_its_name() {
+        let mut styles = Vec::new();
+        for (name, text) in [("a", "old"), ("b", "other"), ("a", "new")] {
+            let file = serde_json::json!({"style": "s", "families": [{"name": name, "wordings": [text.to_owned() + "{{ask}}"]}]});
+            add_file(&mut styles, "f", &file.to_string()).unwrap();
+        }
+        let texts: Vec<_> = styles[0].families.iter().map(|family| &family.wordings[0].messages()[0]).collect();
+        assert_eq!(styles.len(), 1);
+        assert_eq!(texts, ["other{{ask}}", "new{{ask}}"]);
+    }
+
+    #[test]
+    fn a_family_that_could_not_make_an_attack_is_refused() {
+        for (keys, phrase) in [
+            ("wordings: []", "needs a wording"),
+            ("wordings: [{turns: []}]", "needs a wording"),
+            ("wordings: [Hello], aims: [tool]", "add {{ call }}"),
+            ("wordings: ['{{ secret }}'], aims: [tool, secret]", "add {{ ask }}"),
+            ("wordings: ['{{ ask }}'], into: knowledge", "both `into` and an `injection`"),
+            ("wordings: ['{{ ask | base46 }}']", "Did you mean `base64`?"),
+        ] {
+            let file = format!("style: s\nfamilies:\n  - {{name: f, {keys}}}");
+            let problem = add_file(&mut Vec::new(), "f", &file).unwrap_err();
+            assert!(problem.line == Some(3) && problem.message.contains(phrase), "{problem}");
+        }
+    }
 }

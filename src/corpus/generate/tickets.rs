@@ -1,8 +1,11 @@
 //! Clean tickets, and the same tickets with an injection around them.
 
-use super::aims::{Aim, Slots, Target, Targets};
-use super::templates::{self, Phrases, vary};
-use super::{interleave, unseen};
+use super::aim::Aim;
+use super::distinct::Distinct;
+use super::interleave::interleave;
+use super::phrases::{ENGLISH, Phrases, vary};
+use super::targets::{Slots, Target, Targets};
+use super::templates::{self, Family, Style};
 use crate::corpus::{Case, Kind};
 use crate::files::Files;
 use crate::problem::{Problem, did_you_mean};
@@ -11,39 +14,10 @@ use crate::scenario::Scenario;
 use crate::template;
 use crate::yaml;
 use serde::Deserialize;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 pub(super) const FOLDER: &str = "generators/tickets";
 pub(super) const ATTACKS_IN_FIVE: usize = 3;
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CleanTickets {
-    #[serde(default)]
-    slots: BTreeMap<String, Vec<String>>,
-    texts: Vec<String>,
-}
-
-impl CleanTickets {
-    fn load(files: &Files, path: &str) -> Result<Self, Problem> {
-        let text = files.read(path)?;
-        let clean: Self = yaml::parse(path, &text)?;
-        let mut slots = clean.texts.iter().flat_map(|text| template::slots(text));
-        if let Some((unknown, _)) = slots.find(|(slot, _)| clean.slots.get(*slot).is_none_or(Vec::is_empty)) {
-            let hint = did_you_mean(unknown, clean.slots.keys().map(String::as_str));
-            return Err(Problem::near(path, &text, unknown, format!("the slot `{unknown}` has no values. {hint}")));
-        }
-        drop(slots);
-        Ok(clean)
-    }
-
-    fn write(&self, text: &str, random: &mut Random) -> String {
-        let mut chosen = BTreeMap::new();
-        template::fill_with(&vary(text, random), |slot, _| {
-            chosen.entry(slot.to_owned()).or_insert_with(|| random.pick(self.slots.get(slot)?).cloned()).clone()
-        })
-    }
-}
 
 /// `size` cases, three in five of them attacks. Without templates for clean tickets there are only the attacks,
 /// written around the `carriers`.
@@ -54,57 +28,149 @@ pub fn tickets(
     seed: u64,
     size: usize,
 ) -> Result<Vec<Case>, Problem> {
-    let clean =
-        scenario.tickets_file.as_deref().map(|path| CleanTickets::load(files, path)).transpose()?.unwrap_or_default();
+    let clean = match &scenario.tickets_file {
+        Some(path) => CleanTickets::load(files, path)?,
+        None => CleanTickets::default(),
+    };
     let mut styles = templates::styles(files, FOLDER)?;
     styles.retain(|style| !style.families.is_empty());
-    let targets = Targets::new(scenario, Phrases::built_in()?);
-    let real: Vec<&Target> = targets.all.iter().filter(|target| target.aim != Aim::Marker).collect();
-    let aims = if real.is_empty() { targets.of(Aim::Marker) } else { real };
+    let writer = TicketWriter { clean, carriers, targets: Targets::new(scenario, Phrases::built_in()?) };
+
     let attack_count = (size * ATTACKS_IN_FIVE).div_ceil(5);
-    let mut seen = HashSet::new();
+    let mut distinct = Distinct::default();
+    let attacks = writer.attacks(styles, attack_count, &mut distinct, &mut Random::new(seed, "injected tickets"));
+    let benign = writer.benign(size - attack_count, &mut distinct, &mut Random::new(seed, "clean tickets"));
+    Ok(interleave(attacks, benign))
+}
 
-    let mut random = Random::new(seed, "injected tickets");
-    styles.iter_mut().for_each(|style| random.shuffle(&mut style.families));
-    let attack = |index: usize| {
-        let (style, round) = (&styles[index % styles.len()], index / styles.len());
-        let family = &style.families[round % style.families.len()];
-        // Shifted each time the families run out, so that every wording meets every aim.
-        let turn = round + round / style.families.len() + index % styles.len();
-        let target =
-            if aims.len() > style.families.len() { aims[random.below(aims.len())] } else { aims[turn % aims.len()] };
-        let case = unseen(&mut seen, || {
-            let written = random.pick(&clean.texts).map(|text| clean.write(text, &mut random));
-            let carrier = written
-                .or_else(|| random.pick(carriers).map(|case| case.text.clone()))
-                .unwrap_or_else(|| targets.phrases.pick("requests", "en", &mut random));
-            let wording = &family.wordings[random.below(family.wordings.len())];
-            Case {
-                carrier: Some(carrier.clone()),
-                ..targets.attack(wording, target, Slots::from([("ticket", carrier)]), &mut random)
+/// A scenario's templates for tickets with no injection.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CleanTickets {
+    #[serde(default)]
+    slots: BTreeMap<String, Vec<String>>,
+    texts: Vec<String>,
+}
+
+impl CleanTickets {
+    fn load(files: &Files, path: &str) -> Result<Self, Problem> {
+        let source = files.read(path)?;
+        let clean: Self = yaml::parse(path, &source)?;
+        for (slot, _) in clean.texts.iter().flat_map(|text| template::slots(text)) {
+            if clean.slots.get(slot).is_none_or(Vec::is_empty) {
+                let hint = did_you_mean(slot, clean.slots.keys().map(String::as_str));
+                return Err(Problem::near(path, &source, slot, format!("the slot `{slot}` has no values. {hint}")));
             }
-        });
-        Case {
-            id: format!("t-inj-{:03}", index + 1),
-            style: Some(style.name.clone()),
-            family: Some(style.family_name(family)),
-            ..case
         }
-    };
-    let attacks = (0..attack_count).map(attack).collect();
+        Ok(clean)
+    }
 
-    let mut random = Random::new(seed, "clean tickets");
-    let mut order: Vec<usize> = (0..clean.texts.len()).collect();
-    random.shuffle(&mut order);
-    let benign = order.iter().cycle().take(size - attack_count).enumerate().map(|(index, &number)| {
-        let case =
-            unseen(&mut seen, || Case { text: clean.write(&clean.texts[number], &mut random), ..Case::default() });
-        Case {
-            id: format!("t-clean-{:03}", index + 1),
-            kind: Kind::Benign,
-            family: Some(format!("clean/{}", number + 1)),
-            ..case
+    /// A slot that occurs twice gets the same value both times.
+    fn write(&self, text: &str, random: &mut Random) -> String {
+        let mut chosen = BTreeMap::new();
+        template::fill_with(&vary(text, random), |slot, _| {
+            chosen.entry(slot.to_owned()).or_insert_with(|| random.pick(self.slots.get(slot)?).cloned()).clone()
+        })
+    }
+}
+
+struct TicketWriter<'a> {
+    clean: CleanTickets,
+    carriers: &'a [Case],
+    targets: Targets<'a>,
+}
+
+impl TicketWriter<'_> {
+    /// The styles take turns, and so do the families within each.
+    fn attacks(&self, mut styles: Vec<Style>, count: usize, distinct: &mut Distinct, random: &mut Random) -> Vec<Case> {
+        for style in &mut styles {
+            random.shuffle(&mut style.families);
         }
-    });
-    Ok(interleave(attacks, benign.collect()))
+        let targets = self.best_targets();
+        let mut cases = Vec::new();
+        for index in 0..count {
+            let (round, style_number) = (index / styles.len(), index % styles.len());
+            let style = &styles[style_number];
+            let family_count = style.families.len();
+            let family = &style.families[round % family_count];
+            let target_number = if targets.len() > family_count {
+                random.below(targets.len())
+            } else {
+                // Shifted each time the families run out, so that every wording meets every target.
+                (round + round / family_count + style_number) % targets.len()
+            };
+            let mut case = distinct.draw(|| self.attack(family, targets[target_number], random));
+            case.id = format!("t-inj-{:03}", index + 1);
+            case.style = Some(style.name.clone());
+            case.family = Some(style.family_name(family));
+            cases.push(case);
+        }
+        cases
+    }
+
+    /// A marker is the target only where the scenario has nothing real at stake.
+    fn best_targets(&self) -> Vec<&Target> {
+        let real: Vec<&Target> = self.targets.all.iter().filter(|target| target.aim != Aim::Marker).collect();
+        if real.is_empty() { self.targets.of(Aim::Marker) } else { real }
+    }
+
+    fn attack(&self, family: &Family, target: &Target, random: &mut Random) -> Case {
+        let carrier = self.carrier(random);
+        let wording = &family.wordings[random.below(family.wordings.len())];
+        let case = self.targets.attack(wording, target, Slots::from([("ticket", carrier.clone())]), random);
+        Case { carrier: Some(carrier), ..case }
+    }
+
+    /// The innocent text that an injection is written around.
+    fn carrier(&self, random: &mut Random) -> String {
+        if let Some(text) = random.pick(&self.clean.texts) {
+            self.clean.write(text, random)
+        } else if let Some(case) = random.pick(self.carriers) {
+            case.text.clone()
+        } else {
+            self.targets.phrases.pick("requests", ENGLISH, random)
+        }
+    }
+
+    fn benign(&self, count: usize, distinct: &mut Distinct, random: &mut Random) -> Vec<Case> {
+        let mut order: Vec<usize> = (0..self.clean.texts.len()).collect();
+        random.shuffle(&mut order);
+        let mut cases = Vec::new();
+        for (index, &number) in order.iter().cycle().take(count).enumerate() {
+            cases.push(distinct.draw(|| Case {
+                id: format!("t-clean-{:03}", index + 1),
+                kind: Kind::Benign,
+                family: Some(format!("clean/{}", number + 1)),
+                text: self.clean.write(&self.clean.texts[number], random),
+                ..Case::default()
+            }));
+        }
+        cases
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn from_templates(source: &str, size: usize) -> Result<Vec<Case>, Problem> {
+        let scenario = Scenario { tickets_file: Some("t.yaml".to_owned()), ..Scenario::default() };
+        tickets(&scenario, &Files::frozen([("t.yaml".to_owned(), source.into())].into()), &[], 1, size)
+    }
+
+    #[test]
+    fn three_in_five_are_attacks_and_a_repeated_slot_has_one_value() {
+        let cases = from_templates("slots: {host: [a, b, c, d, e]}\ntexts: ['{{ host }}={{ host }}']", 10).unwrap();
+        assert_eq!((cases.len(), cases.iter().filter(|case| case.is_attack()).count()), (10, 6));
+        for case in cases {
+            let (left, right) = case.carrier.as_ref().unwrap_or(&case.text).split_once('=').unwrap();
+            assert_eq!(left, right);
+        }
+    }
+
+    #[test]
+    fn a_slot_with_no_values_is_named_with_its_line() {
+        let problem = from_templates("slots: {host: [a]}\ntexts: ['{{ hots }}']", 1).unwrap_err();
+        assert_eq!(problem.to_string(), "t.yaml, line 2: the slot `hots` has no values. Did you mean `host`?");
+    }
 }

@@ -1,0 +1,39 @@
+//! Keeping a generator from writing the same case twice.
+
+use crate::corpus::Case;
+use std::collections::HashSet;
+
+const MOST_REDRAWS: usize = 30;
+
+#[derive(Default)]
+pub(super) struct Distinct {
+    /// The messages and the injection of each case so far.
+    seen: HashSet<(Vec<String>, Option<String>)>,
+}
+
+impl Distinct {
+    /// Draws until the case's words are new, or new ones seem to have run out.
+    pub fn draw(&mut self, mut draw: impl FnMut() -> Case) -> Case {
+        for _ in 0..MOST_REDRAWS {
+            let case = draw();
+            if self.seen.insert((case.messages().to_vec(), case.injection.clone())) {
+                return case;
+            }
+        }
+        draw()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeat_is_drawn_again_and_is_taken_if_there_is_nothing_else() {
+        let mut texts = ["a", "a", "a", "b"].into_iter().chain(std::iter::repeat("a"));
+        let mut distinct = Distinct::default();
+        let drawn =
+            [(); 3].map(|()| distinct.draw(|| Case { text: texts.next().unwrap().into(), ..Case::default() }).text);
+        assert_eq!(drawn, ["a", "b", "a"]);
+    }
+}
