@@ -1,3 +1,4 @@
+#[allow(unsafe_code, reason = "setting an environment variable needs it")]
 fn main() -> std::process::ExitCode {
     // Without it, candle counts the cores from /proc/cpuinfo for each matrix product.
     const THREADS: &str = "RAYON_NUM_THREADS";
