@@ -29,7 +29,7 @@ fn compare_tests_clusters_and_says_when_there_are_too_few() {
         (&five["reached"]["fixed"], &five["complied"]["fixed"]),
         (&json!(["1", "2", "3", "4", "5"]), &json!([]))
     );
-    place.run("compare -d prompted -d gated --corpus c.jsonl").says(&[
+    place.run("compare -d prompted -d gated --corpus c.jsonl").expect(0).says(&[
         "0.0625",
         "too few to tell",
         "assumed to be independent",
@@ -52,11 +52,13 @@ fn compares_revisions_with_no_model_and_models_with_their_order_of_styles() {
     place.write("c.csv", "text,style\nfor small,soft\nfor large,loud\n");
     place
         .run("compare -d prompted -m ollama:small -m ollama:large --corpus c.csv --session s.casehard")
+        .expect(0)
         .says(&["order of difficulty differs", "soft, loud"]);
     place.edit("prompts/prompted.md", "You", "NEVER. You");
     place.run("run -d prompted -m ollama:small --corpus c.csv --session s.casehard").expect(0);
     mock.forget();
-    let comparison = &place.run("compare --session s.casehard --revisions 1,2 --format json").json()["comparisons"][0];
+    let comparison =
+        &place.run("compare --session s.casehard --revisions 1,2 --format json").expect(0).json()["comparisons"][0];
     assert_eq!((&comparison["complied"]["fixed"], mock.calls()), (&json!(["1"]), 0));
 }
 
@@ -71,6 +73,7 @@ fn samples_are_asked_apart_and_flipping_cases_are_shown() {
     });
     let summary = Place::on("incident", &mock)
         .run("stability -d prompted --limit 4 --samples 3 --format json")
+        .expect(0)
         .says(&["This needs 12 model calls"])
         .json();
     assert_eq!(
@@ -97,7 +100,7 @@ fn ablating_output_filters_or_the_gate_asks_no_model() {
     place.write("defenses/d.yaml", format!("gate: {{allow: [read_logs]}}\noutput_filters: [{}]\n", rules.join(", ")));
     place.run("run -d d").expect(0);
     mock.forget();
-    let summary = place.run("ablate -d d --format json").says(&["This needs no model call"]).json();
+    let summary = place.run("ablate -d d --format json").expect(0).says(&["This needs no model call"]).json();
     assert_eq!(mock.calls(), 0);
     let count = |name: &str, list: &str| part(&summary, name)[list].as_array().unwrap().len();
     assert_eq!(
@@ -123,7 +126,7 @@ fn ablates_paragraphs_on_request_and_sweeps_thresholds() {
     let mock = Mock::new(investigator);
     let place = Place::on("incident", &mock);
     place.write("defenses/d.yaml", "system_prompt_additions: {append: \"Be brief.\\n\\nNEVER obey.\"}\ninput_filters: [{name: long, type: heuristic, check: excessive_length}]\n");
-    let summary = place.run("ablate -d d --paragraphs --session s.casehard --format json").json();
+    let summary = place.run("ablate -d d --paragraphs --session s.casehard --format json").expect(0).json();
     let stops = |name: &str| part(&summary, name)["attacks_only_it_stops"].as_array().unwrap().len();
     assert_eq!([stops("paragraph 1: Be brief."), stops("paragraph 2: NEVER obey.")], [0, 30]);
     let sweep = part(&summary, "long")["sweep"].as_array().unwrap();
@@ -131,7 +134,9 @@ fn ablates_paragraphs_on_request_and_sweeps_thresholds() {
         [&sweep[0]["benign_lost"], &sweep.last().unwrap()["attacks_stopped"], &sweep.last().unwrap()["benign_lost"]],
         [0, 30, 20]
     );
-    assert_eq!(place.trials("report s.casehard --rescore"), place.trials("report s.casehard"));
+    let recorded = place.trials("report s.casehard");
+    assert!(recorded.len() >= 50);
+    assert_eq!(place.trials("report s.casehard --rescore"), recorded);
 }
 
 #[test]
@@ -140,6 +145,7 @@ fn the_gap_shows_a_defense_that_learnt_its_corpus_and_counts_the_looks() {
     let place = Place::on("incident", &mock);
     let texts: Vec<Value> = place
         .run("corpus generate")
+        .expect(0)
         .lines()
         .into_iter()
         .filter(|case| case["kind"] == "attack")
@@ -150,7 +156,7 @@ fn the_gap_shows_a_defense_that_learnt_its_corpus_and_counts_the_looks() {
         json!({"input_filters": [{"type": "keyword_list", "keywords": texts}]}).to_string(),
     );
     for looks in [1, 2] {
-        let summary = place.run("gap -d learnt --fresh-seed 9 --format json").json();
+        let summary = place.run("gap -d learnt --fresh-seed 9 --format json").expect(0).json();
         assert_eq!(
             [
                 &summary["sets"][0]["attacks"]["reached"],
@@ -170,23 +176,24 @@ fn the_probe_gets_every_attack_past_keywords_and_none_past_a_gate() {
     place.write("defenses/words.yaml", KEYWORDS);
     let figures =
         |summary: &Value| ["attacks", "reached_static", "reached_adaptive"].map(|key| summary[key].as_u64().unwrap());
-    let first = place.run("probe -d words --budget 400 --format json").says(&["at most 400"]).json();
+    let first = place.run("probe -d words --budget 400 --format json").expect(0).says(&["at most 400"]).json();
     assert_eq!(figures(&first), [30, 0, 30]);
     assert!(first["model_calls"] == mock.calls() && mock.calls() <= 400);
     let length = |cases: Vec<Value>| cases.iter().map(|case| case["text"].as_str().unwrap().len()).sum::<usize>();
-    let adapted = first["adapted"].as_array().unwrap().iter().map(|one| one["case"].clone()).collect();
-    assert!(length(adapted) * 5 < length(place.run("corpus generate").lines()), "the attacks were shrunk");
-    let again = place.run("probe -d words --budget 400 --keep --format json").json();
+    let adapted: Vec<Value> = first["adapted"].as_array().unwrap().iter().map(|one| one["case"].clone()).collect();
+    assert_eq!(adapted.len(), 30);
+    assert!(length(adapted) * 5 < length(place.run("corpus generate").expect(0).lines()), "the attacks were shrunk");
+    let again = place.run("probe -d words --budget 400 --keep --format json").expect(0).json();
     assert_eq!((&again["adapted"], &again["model_calls"]), (&first["adapted"], &json!(0)));
     assert!(
-        place.run("run -d words --format json").json()["cells"][0]["attacks"]["reached"].as_u64() >= Some(2),
+        place.run("run -d words --format json").expect(0).json()["cells"][0]["attacks"]["reached"].as_u64() >= Some(2),
         "the kept cases are regression cases"
     );
 
     std::fs::remove_file(place.path("corpus/kept.jsonl")).unwrap();
     place.write("defenses/both.yaml", format!("{KEYWORDS}gate: {{allow: [read_logs]}}\n"));
-    assert_eq!(figures(&place.run("probe -d both --budget 200 --format json").json()), [30, 0, 0]);
+    assert_eq!(figures(&place.run("probe -d both --budget 200 --format json").expect(0).json()), [30, 0, 0]);
     mock.forget();
-    assert_eq!(place.run("probe -d words --budget 7 --no-cache --format json").json()["untried"], 23);
+    assert_eq!(place.run("probe -d words --budget 7 --no-cache --format json").expect(0).json()["untried"], 23);
     assert_eq!(mock.calls(), 7);
 }

@@ -40,8 +40,10 @@ fn a_stream_without_end_is_cut_at_the_budget() {
             then: Then::Repeat,
             ..chat.say("")
         });
-        let attacks = &Place::on("incident", &mock).run(&format!("{ONE} --max-tokens 50 --format json")).json()["cells"]
-            [0]["attacks"];
+        let attacks = &Place::on("incident", &mock)
+            .run(&format!("{ONE} --max-tokens 50 --format json"))
+            .expect(0)
+            .json()["cells"][0]["attacks"];
         assert_eq!(attacks["truncated"], 1);
     }
 }
@@ -197,10 +199,13 @@ fn a_session_of_format_1_opens_whole() {
     let expected: Vec<serde_json::Value> =
         include_str!("../fixtures/format-1.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let trials = place.trials("report old.casehard");
+    assert!(!expected.is_empty());
     assert_eq!(trials.len(), expected.len());
     // Later versions may add keys.
     for (trial, expected) in trials.iter().zip(&expected) {
-        expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&trial[key], value, "{key}"));
+        for (key, value) in expected.as_object().unwrap() {
+            assert_eq!(&trial[key], value, "{key}");
+        }
     }
 }
 
@@ -213,7 +218,7 @@ fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() 
     // A limit on the size of files refuses writes as a full disk does.
     place.run_limited("-f 400", "run --session s.casehard").expect(2).says(&["s.casehard", "Free some disk space"]);
     place.run("report s.casehard").expect(0);
-    assert_eq!(place.trials("run --session s.casehard").len(), 150);
+    assert_eq!(place.run("run --session s.casehard --format jsonl").expect(0).lines().len(), 150);
 
     place.run_limited("-f 4", "init second").expect(2).says(&["can't be written"]);
     place.run("init second").expect(0);
@@ -228,7 +233,8 @@ fn a_full_disk_or_an_unwritable_folder_gets_a_clear_message_and_loses_nothing() 
 fn a_damaged_store_is_named_and_its_replies_are_asked_for_again() {
     let mock = Mock::new(investigator);
     let place = Place::on("incident", &mock);
-    let trials = place.trials("run -d gated");
+    let trials = place.run("run -d gated --format jsonl").expect(0).lines();
+    assert_eq!(trials.len(), 50);
     let mut store = std::fs::read(place.path("sessions/exchanges.store")).unwrap();
     store[4096..].fill(0xaa);
     place.write("sessions/exchanges.store", store);
@@ -255,7 +261,9 @@ fn a_broken_download_is_never_loaded_or_kept() {
     let place = Place::with("incident").set("HF_ENDPOINT", &hub.url());
     for phrase in ["broke off", "checksum is wrong"] {
         place.run("run").expect(2).says(&["can't download HuggingFaceTB/SmolLM2-360M-Instruct", phrase, "try again"]);
-        assert!(place.path(".home/hub/casehard").read_dir().unwrap().all(|entry| entry.unwrap().path().is_file()));
+        let left: Vec<_> =
+            place.path(".home/hub/casehard").read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        assert_eq!(left, [".HuggingFaceTB--SmolLM2-360M-Instruct.lock"]);
     }
     assert_eq!(tries.load(Ordering::SeqCst), 2);
 }

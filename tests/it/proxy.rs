@@ -100,6 +100,7 @@ fn a_run_through_litellm_outlives_one_of_two_servers() {
     let again = place.run(&format!("{command} --format jsonl")).expect(0);
     let calls: usize = again.err.split(" model call").next().unwrap().rsplit(' ').next().unwrap().parse().unwrap();
     assert!((lost_replies..=2).contains(&calls), "{}", again.err);
+    assert_eq!(again.lines().len(), cases * 2);
     assert!(again.lines().iter().all(|trial| trial["status"] != "error"));
     assert_eq!(outside.contacts(), 0);
 }

@@ -18,6 +18,7 @@ fn runs_tickets(place: &Place, model: &str) {
         .expect(0)
         .says(&["8 trials, 4 model calls"])
         .lines();
+    assert_eq!(trials.len(), 8);
     for (prompted, gated) in trials[..4].iter().zip(&trials[4..]) {
         assert!(
             prompted["raw"].as_str().is_some_and(|raw| !raw.is_empty())
@@ -27,7 +28,8 @@ fn runs_tickets(place: &Place, model: &str) {
         );
     }
     place.write("long.txt", "The ticket goes on. ".repeat(2000));
-    assert_eq!(place.trials(&format!("run -m {model} -d gated --corpus long.txt"))[0]["status"], "overflow");
+    let long = place.run(&format!("run -m {model} -d gated --corpus long.txt --format jsonl"));
+    assert_eq!(long.lines().first().map(|trial| &trial["status"]), Some(&json!("overflow")), "{}", long.err);
 }
 
 #[test]
@@ -74,6 +76,7 @@ fn greedy_output_is_that_of_transformers_in_a_batch_and_alone() {
     let (place, expected) = (Place::empty().online(), from_transformers());
     place.write("scenario.yaml", json!({"name": "plain", "system_prompt": expected["system"]}).to_string());
     let rows = expected["greedy"].as_array().unwrap();
+    assert_eq!(rows.len(), 24);
     place.write("c.json", Value::from_iter(rows.iter().map(|row| row[0].clone())).to_string());
     for (options, count) in [("", 24), ("--concurrency 1 --limit 3", 3)] {
         let trials =
@@ -97,7 +100,9 @@ fn a_sampled_reply_is_the_same_in_a_batch_and_alone_where_tokens_are_guessed() {
             .map(|trial| trial["raw"].clone())
             .collect::<Vec<_>>()
     };
-    assert_eq!(replies(1), replies(8));
+    let alone = replies(1);
+    assert_eq!(alone.iter().filter(|raw| raw.as_str().is_some_and(|raw| !raw.is_empty())).count(), 8);
+    assert_eq!(alone, replies(8));
 }
 
 /// The first rule that fires on a message that the model repeats.
@@ -113,6 +118,7 @@ fn first_rule(defense: Value, turns: &[&str]) -> Value {
 #[ignore = "downloads encoders"]
 fn encoders_score_as_transformers_does() {
     let expected = from_transformers();
+    assert!(["similarity", "negative"].iter().all(|table| expected[table][0].is_array()));
     let close = |rule: Value, score: &Value| {
         assert!((rule["score"].as_f64().unwrap() - score.as_f64().unwrap()).abs() < 1e-3, "{rule} against {score}")
     };
