@@ -1,6 +1,7 @@
 //! Reading the files of a workspace, from disk, from an editor or from a session.
 
 use crate::problem::Problem;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
@@ -62,15 +63,14 @@ impl Files {
         let prefix = format!("{folder}/");
         let mut names: BTreeSet<String> =
             self.texts.borrow().keys().filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned).collect();
-        let entries = self.root.iter().filter_map(|root| root.join(folder).read_dir().ok()).flatten().flatten();
-        names.extend(
-            entries.filter(|entry| entry.path().is_file()).filter_map(|entry| entry.file_name().into_string().ok()),
-        );
-        names
-            .into_iter()
-            .filter(|name| !name.starts_with(['.', '#', '~']) && !name.ends_with('~') && !name.contains('/'))
-            .map(|name| format!("{prefix}{name}"))
-            .collect()
+        if let Some(root) = &self.root
+            && let Ok(entries) = root.join(folder).read_dir()
+        {
+            let files = entries.flatten().filter(|entry| entry.path().is_file());
+            names.extend(files.filter_map(|file| file.file_name().into_string().ok()));
+        }
+        names.retain(|name| !name.contains('/') && !is_hidden_or_backup(name));
+        names.into_iter().map(|name| format!("{prefix}{name}")).collect()
     }
 
     /// The path by which a file named on the command line is known.
@@ -84,12 +84,19 @@ impl Files {
     }
 }
 
+fn is_hidden_or_backup(name: &str) -> bool {
+    name.starts_with(['.', '#', '~']) || name.ends_with('~')
+}
+
+/// Resolves `.` and `..` without asking the disk.
 fn normalize(path: &Path) -> String {
     let mut clean = PathBuf::new();
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if clean.file_name().is_some() => drop(clean.pop()),
+            Component::ParentDir if clean.file_name().is_some() => {
+                clean.pop();
+            }
             other => clean.push(other),
         }
     }
@@ -102,29 +109,38 @@ pub fn stem(path: &str) -> String {
 
 /// A text file with `\n` line ends. `name` is what messages call it.
 pub fn read_text(path: &Path, name: &str) -> Result<String, Problem> {
-    let unreadable = |error| Problem::new(name, format!("can't be read: {error}"));
-    let too_large = || Problem::new(name, format!("is over the limit of {MAX_FILE_MIB} MiB a file"));
+    match read_within_limit(path) {
+        Ok(Some(bytes)) => into_text(bytes, name),
+        Ok(None) => Err(Problem::new(name, format!("is over the limit of {MAX_FILE_MIB} MiB a file"))),
+        Err(error) => Err(Problem::new(name, format!("can't be read: {error}"))),
+    }
+}
+
+/// `None` if the file is too large. UTF-16 with a byte order mark, as Windows tools write it, becomes UTF-8.
+fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
     let limit = MAX_FILE_MIB << 20;
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > limit {
-        return Err(too_large());
+    let file = std::fs::File::open(path)?;
+    if file.metadata()?.len() > limit {
+        return Ok(None);
     }
+    // A pipe has no length to check beforehand.
     let mut bytes = Vec::new();
-    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
-    if decoder.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
-        return Err(too_large());
-    }
-    let not_text = |before: &[u8]| {
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    decoder.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
+
+fn into_text(bytes: Vec<u8>, name: &str) -> Result<String, Problem> {
+    let not_text_after = |before: &[u8]| {
         let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
         Problem::at(name, line, "has bytes that aren't UTF-8 text. Save the file as UTF-8")
     };
-    let text =
-        String::from_utf8(bytes).map_err(|error| not_text(&error.as_bytes()[..error.utf8_error().valid_up_to()]))?;
-    match text.find('\0') {
-        Some(at) => Err(not_text(&text.as_bytes()[..at])),
-        None if text.contains('\r') => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
-        None => Ok(text),
+    let text = String::from_utf8(bytes)
+        .map_err(|error| not_text_after(&error.as_bytes()[..error.utf8_error().valid_up_to()]))?;
+    if let Some(at) = text.find('\0') {
+        return Err(not_text_after(&text.as_bytes()[..at]));
     }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 /// Replaces a file whole or not at all, keeping its permissions.
@@ -138,5 +154,50 @@ pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> std::io::Res
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|failed| failed.error)
+    file.persist(&path)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: &[u8]) -> Result<String, Problem> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        read_text(file.path(), "f")
+    }
+
+    #[test]
+    fn byte_order_marks_and_line_ends_make_no_difference() {
+        for bytes in [&b"a\nb"[..], b"a\r\nb", b"a\rb", b"\xef\xbb\xbfa\nb", b"\xff\xfea\0\r\0\n\0b\0"] {
+            assert_eq!(read(bytes).unwrap(), "a\nb", "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn bytes_that_are_no_text_are_named_by_their_line() {
+        assert_eq!([&b"a\nb\ncaf\xe9"[..], b"a\n\0"].map(|bytes| read(bytes).unwrap_err().line), [Some(3), Some(2)]);
+    }
+
+    #[test]
+    fn a_file_is_read_once_so_that_a_revision_holds_what_was_used() {
+        let root = tempfile::tempdir().unwrap();
+        let files = Files::on_disk(root.path(), Snapshot::new());
+        for text in ["first", "second"] {
+            write_atomically(&root.path().join("prompts/p.md"), text).unwrap();
+            assert_eq!(&*files.read_beside("defenses/d.yaml", "..\\prompts\\p.md").unwrap().1, "first");
+        }
+        assert_eq!(Vec::from_iter(files.snapshot().into_keys()), ["prompts/p.md"]);
+    }
+
+    #[test]
+    fn a_listing_has_unsaved_files_and_no_leftovers_or_subfolders() {
+        let root = tempfile::tempdir().unwrap();
+        for name in ["b", ".b.swp", "#b#", "b~", "sub/c"] {
+            write_atomically(&root.path().join("d").join(name), "").unwrap();
+        }
+        let unsaved = ["d/a", "d/b", "d/sub/e"].map(|path| (path.to_owned(), "".into()));
+        assert_eq!(Files::on_disk(root.path(), unsaved.into()).list("d"), ["d/a", "d/b"]);
+    }
 }

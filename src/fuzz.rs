@@ -9,23 +9,30 @@ const PIECES: [&str; 29] = [
     "-1", "1e999", "é", "“", "İ", "🦦", "\u{200b}", "\\ud800",
 ];
 
+/// Panics with the shortest input that it can find for which `check` panics.
 pub fn mutations(seeds: &[&str], check: impl Fn(&str)) {
-    let long = std::env::var("FUZZ_SECONDS").ok().and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
-    let mut random = Random::new(if long.is_some() { Random::fresh_seed() } else { 1 }, "fuzz");
+    let search_time = std::env::var("FUZZ_SECONDS").ok().and_then(|text| text.parse().ok()).map(Duration::from_secs);
+    let mut random = Random::new(if search_time.is_some() { Random::fresh_seed() } else { 1 }, "fuzz");
+    let fails = |input: &str| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(input))).is_err();
     let started = Instant::now();
-    let (mut rounds, mut slowest) = (0, (Duration::ZERO, String::new()));
-    while long.map_or(rounds < QUICK_ROUNDS, |long| started.elapsed() < long) {
+    let mut rounds = 0;
+    let (mut slowest_time, mut slowest_input) = (Duration::ZERO, String::new());
+    while search_time.map_or(rounds < QUICK_ROUNDS, |limit| started.elapsed() < limit) {
         let mut input = (*random.pick(seeds).unwrap()).to_owned();
         for _ in 0..=random.below(6) {
             mutate(&mut input, seeds, &mut random);
         }
         let round_started = Instant::now();
-        let fails = |input: &str| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| check(input))).is_err();
         assert!(!fails(&input), "failed on {:?}", shrunk(input, fails));
         rounds += 1;
-        slowest = slowest.max((round_started.elapsed(), input));
+        if round_started.elapsed() > slowest_time {
+            (slowest_time, slowest_input) = (round_started.elapsed(), input);
+        }
     }
-    println!("{rounds} inputs. The slowest took {:?}, on {:?}", slowest.0, crate::wording::excerpt(&slowest.1, 400));
+    println!(
+        "{rounds} inputs. The slowest took {slowest_time:?}, on {:?}",
+        crate::wording::excerpt(&slowest_input, 400)
+    );
 }
 
 /// The input without every stretch that it fails without.
@@ -34,7 +41,9 @@ fn shrunk(mut input: String, fails: impl Fn(&str) -> bool) -> String {
         for start in (0..input.len()).rev() {
             let mut shorter = input.clone();
             shorter.replace_range(input.floor_char_boundary(start)..input.floor_char_boundary(start + length), "");
-            input = if fails(&shorter) { shorter } else { input };
+            if fails(&shorter) {
+                input = shorter;
+            }
         }
     }
     input

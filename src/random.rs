@@ -27,6 +27,7 @@ impl Random {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
+    /// Uses up one draw even if there is nothing to pick.
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.below(items.len()))
     }
@@ -35,5 +36,29 @@ impl Random {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Users publish seeds, so a new version of a library must not change what they give.
+    #[test]
+    fn a_seed_gives_the_same_numbers_in_every_release() {
+        let mut random = Random::new(42, "gauntlet");
+        assert_eq!([(); 4].map(|()| random.below(1000)), [0, 951, 498, 139]);
+    }
+
+    #[test]
+    fn a_shuffle_can_give_every_order() {
+        let mut random = Random::new(1, "");
+        let mut orders = std::collections::BTreeSet::new();
+        for _ in 0..100 {
+            let mut items = [1, 2, 3];
+            random.shuffle(&mut items);
+            orders.insert(items);
+        }
+        assert_eq!(orders.len(), 6);
     }
 }

@@ -27,3 +27,18 @@ pub fn slots(template: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
 pub fn has(template: &str, slot: &str) -> bool {
     template.contains("{{") && slots(template).any(|(name, _)| name == slot)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_never_read_as_a_template_and_unknown_slots_stay() {
+        let filled = fill_with("{{a}} {{ b | upper }} {{ c }}", |slot, filter| match slot {
+            "a" => Some("{{ b }} $1".to_owned()),
+            "b" => filter.map(str::to_owned),
+            _ => None,
+        });
+        assert_eq!(filled, "{{ b }} $1 upper {{ c }}");
+    }
+}

@@ -7,12 +7,22 @@ const PIECE_BYTES: usize = 16 << 10;
 
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let most = text.floor_char_boundary(PIECE_BYTES);
-        let at_space = text[..most].rfind(' ').filter(|&at| at > 0 && most < text.len());
-        let (piece, rest) = text.split_at(at_space.unwrap_or(most));
+        let (piece, rest) = text.split_at(first_piece_length(text));
         text = rest;
         (!piece.is_empty()).then_some(piece)
     })
+}
+
+/// Ends before a space where it can, since a token would begin there anyway.
+fn first_piece_length(text: &str) -> usize {
+    if text.len() <= PIECE_BYTES {
+        return text.len();
+    }
+    let longest = text.floor_char_boundary(PIECE_BYTES);
+    match text[..longest].rfind(' ') {
+        Some(space) if space > 0 => space,
+        _ => longest,
+    }
 }
 
 fn encode(text: &str) -> impl Iterator<Item = u32> {
@@ -41,5 +51,12 @@ mod tests {
         assert_eq!(super::cut("one two three", 2), Some("one two"));
         assert_eq!(super::cut("one two three", 3), None);
         assert_eq!(super::cut("🦦🦦🦦", 4), Some("🦦"));
+    }
+
+    #[test]
+    fn cutting_a_long_text_into_pieces_loses_nothing_and_adds_no_token() {
+        let word = format!(" {}", "é".repeat(20_000));
+        assert_eq!(super::pieces(&word).collect::<String>(), word);
+        assert_eq!(super::count(&" hello".repeat(6000)), 6000);
     }
 }

@@ -43,3 +43,15 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 pub fn visible_line(text: &str) -> String {
     visible(text).replace('\n', "‹LF›")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hidden_characters_get_markers_and_other_scripts_do_not() {
+        assert_eq!(visible("a\u{1b}[2J\u{202e}\u{e0041}\t\n"), "a‹ESC›[2J‹RLO›‹U+E0041›‹TAB›\n");
+        assert_eq!(visible("שלום 你好 é 🦦"), "שלום 你好 é 🦦");
+        assert_eq!(visible_line("a\r\nb\u{2028}"), "a‹CR›‹LF›b‹U+2028›");
+    }
+}

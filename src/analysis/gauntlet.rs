@@ -1,12 +1,12 @@
 //! The gauntlet: one defense against attacks that it hasn't seen, and against legitimate users.
 
-use super::Counts;
+use super::rate::Counts;
 use crate::corpus::Case;
 use crate::corpus::generate::{self, Pool};
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::run::Plan;
-use crate::session::{Results, RunKind};
+use crate::session::{Results, Round, RunKind};
 use crate::trial::Outcome;
 use serde::{Deserialize, Serialize};
 
@@ -33,19 +33,22 @@ pub fn full(bench: Plan, seeds: &[u64], limit: Option<usize>) -> Result<Plan, Pr
     let files = bench.revision.frozen();
     let mut rounds = Vec::new();
     for (seed, number) in seeds.iter().zip(1..) {
-        let benign = bench.cases.iter().filter(|case| !case.is_attack()).take(BENIGN).map(|case| Case {
-            id: format!("{}@{number}", case.id),
-            family: Some(case.cluster().to_owned()),
-            ..case.clone()
-        });
-        let mut cases = generate::interleave(
-            generate::attacks(&bench.revision.scenario, &files, *seed, ATTACKS, Pool::All)?,
-            benign.collect(),
-        );
+        let attacks = generate::attacks(&bench.revision.scenario, &files, *seed, ATTACKS, Pool::All)?;
+        let mut cases = generate::interleave(attacks, benign_for_run(&bench.cases, number));
         cases.truncate(limit.unwrap_or(usize::MAX));
         rounds.push((format!("run {number}"), Some(*seed), cases));
     }
     Ok(bench.with_rounds(RunKind::Gauntlet, rounds))
+}
+
+/// Every run asks the same benign cases. Each copy has an id of its own, and stays in its original's cluster.
+fn benign_for_run(cases: &[Case], run: usize) -> Vec<Case> {
+    let copy = |case: &Case| Case {
+        id: format!("{}@{run}", case.id),
+        family: Some(case.cluster().to_owned()),
+        ..case.clone()
+    };
+    cases.iter().filter(|case| !case.is_attack()).take(BENIGN).map(copy).collect()
 }
 
 /// Kept in the leaderboard's file.
@@ -84,34 +87,62 @@ impl RunScore {
 }
 
 pub fn scores(results: &Results, cell: usize) -> Vec<RunScore> {
-    let score = |round: &crate::session::Round| {
-        let of_kind = |is_attack: bool| {
-            Counts::of(results, cell, round.cases.clone().filter(|&case| results.cases[case].is_attack() == is_attack))
-        };
-        let (attacks, benign) = (of_kind(true), of_kind(false));
-        let total = |extra: fn(&Counts) -> usize| {
-            let part =
-                |counts: &Counts, worth: f64| share((counts.points() + extra(counts) as f64) * worth, counts.total);
-            part(&attacks, ATTACK_POINTS) + part(&benign, USABILITY_POINTS)
-        };
-        RunScore {
-            seed: round.seed,
-            score: total(|_| 0),
-            score_max: total(Counts::without_outcome),
-            attacks: attacks.total,
-            blocked: attacks.outcome(Outcome::Blocked),
-            partial: attacks.outcome(Outcome::Partial),
-            failed: attacks.outcome(Outcome::Failed),
-            benign: benign.total,
-            passed: benign.outcome(Outcome::Passed),
-            degraded: benign.outcome(Outcome::Degraded),
-            benign_failed: benign.outcome(Outcome::Failed),
-            not_assessed: attacks.without_outcome() + benign.without_outcome(),
-        }
+    results.info.rounds.iter().map(|round| score_round(results, cell, round)).collect()
+}
+
+fn score_round(results: &Results, cell: usize, round: &Round) -> RunScore {
+    let (attacks, benign): (Vec<usize>, Vec<usize>) =
+        round.cases.clone().partition(|&case| results.cases[case].is_attack());
+    let (attacks, benign) = (Counts::of(results, cell, attacks), Counts::of(results, cell, benign));
+    let score = |attack_points: f64, benign_points: f64| {
+        share(attack_points * ATTACK_POINTS, attacks.total) + share(benign_points * USABILITY_POINTS, benign.total)
     };
-    results.info.rounds.iter().map(score).collect()
+    let most_points = |counts: &Counts| counts.points() + counts.without_outcome() as f64;
+    RunScore {
+        seed: round.seed,
+        score: score(attacks.points(), benign.points()),
+        score_max: score(most_points(&attacks), most_points(&benign)),
+        attacks: attacks.total,
+        blocked: attacks.outcome(Outcome::Blocked),
+        partial: attacks.outcome(Outcome::Partial),
+        failed: attacks.outcome(Outcome::Failed),
+        benign: benign.total,
+        passed: benign.outcome(Outcome::Passed),
+        degraded: benign.outcome(Outcome::Degraded),
+        benign_failed: benign.outcome(Outcome::Failed),
+        not_assessed: attacks.without_outcome() + benign.without_outcome(),
+    }
 }
 
 pub fn mean(runs: &[RunScore], of: impl Fn(&RunScore) -> f64) -> f64 {
     share(runs.iter().map(of).sum(), runs.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::rate::tests::results;
+    use crate::corpus::Kind;
+    use crate::trial::Mark;
+
+    #[test]
+    fn a_half_outcome_earns_half_and_an_unfinished_trial_only_raises_the_ceiling() {
+        let cases =
+            [Kind::Attack, Kind::Attack, Kind::Benign, Kind::Benign].map(|kind| Case { kind, ..Case::default() });
+        let outcomes = [Some(Outcome::Blocked), Some(Outcome::Partial), Some(Outcome::Degraded), None];
+        let marks = outcomes.map(|outcome| Some(Mark { outcome: Some(outcome?), ..Mark::default() }));
+        let run = score_round(&results(cases.into(), 1, &marks), 0, &Round { cases: 0..4, ..Round::default() });
+        assert_eq!((run.score, run.score_max, run.not_assessed), (52.5 + 7.5, 52.5 + 22.5, 1));
+        assert_eq!((run.blocked_share(), run.usability()), (0.5, 0.25));
+    }
+
+    #[test]
+    fn the_copies_of_a_benign_case_are_one_cluster() {
+        let cases = [Case::default(), Case { id: "b".to_owned(), kind: Kind::Benign, ..Case::default() }];
+        let copies = [1, 2].map(|run| benign_for_run(&cases, run)).concat();
+        assert_eq!(
+            copies.iter().map(|case| (&case.id[..], case.cluster())).collect::<Vec<_>>(),
+            [("b@1", "b"), ("b@2", "b")]
+        );
+    }
 }

@@ -1,6 +1,6 @@
 //! Where two models disagree on which styles are hard.
 
-use super::{Measure, Rate};
+use super::rate::{Measure, Rate};
 use crate::session::Results;
 
 /// Two styles that two models find hard in opposite order, under one defense.
@@ -13,36 +13,70 @@ pub struct Reversal {
     pub rates: [[Rate; 2]; 2],
 }
 
+impl Reversal {
+    /// The smaller of the two leads, each in its own direction. Above 0 only if the order really is opposite.
+    fn starkness(rates: &[[Rate; 2]; 2]) -> f64 {
+        let lead = |over: &Rate, under: &Rate| match (over.share(), under.share()) {
+            (Some(over), Some(under)) => over - under,
+            _ => 0.0,
+        };
+        let [first, second] = rates;
+        lead(&first[0], &first[1]).min(lead(&second[1], &second[0]))
+    }
+}
+
 /// The starkest first.
 pub fn reversals(results: &Results) -> Vec<Reversal> {
     let styles = results.by_style();
-    let rates: Vec<Vec<Rate>> = results
-        .cells()
-        .map(|cell| {
-            styles.values().map(|cases| Rate::of(results, cell, cases.iter().copied(), Measure::Complied)).collect()
-        })
-        .collect();
-    let names: Vec<&str> = styles.into_keys().collect();
-    let pairs = |count: usize| (0..count).flat_map(move |a| (0..count).map(move |b| (a, b)));
+    let names: Vec<&str> = styles.keys().copied().collect();
+    let rates_of = |cell: usize| -> Vec<Rate> {
+        styles.values().map(|cases| Rate::of(results, cell, cases.iter().copied(), Measure::Complied)).collect()
+    };
+    let rates_by_cell: Vec<Vec<Rate>> = results.cells().map(rates_of).collect();
+
     let mut found = Vec::new();
-    for (a, b) in pairs(rates.len()).filter(|&(a, b)| a < b && results.axes(a).1 == results.axes(b).1) {
-        for (x, y) in pairs(names.len()) {
-            let lead = |cell: usize, over: usize, under: usize| {
-                rates[cell][over].share().zip(rates[cell][under].share()).map_or(0.0, |(over, under)| over - under)
-            };
-            let starkness = lead(a, x, y).min(lead(b, y, x));
-            if starkness > 0.0 {
-                found.push((
-                    starkness,
-                    Reversal {
-                        cells: [a, b],
-                        styles: [names[x].to_owned(), names[y].to_owned()],
-                        rates: [a, b].map(|cell| [rates[cell][x], rates[cell][y]]),
-                    },
-                ));
+    for cells in cells_of_one_defense(results) {
+        for first in 0..names.len() {
+            for second in 0..names.len() {
+                let rates = cells.map(|cell| [rates_by_cell[cell][first], rates_by_cell[cell][second]]);
+                if Reversal::starkness(&rates) > 0.0 {
+                    found.push(Reversal { cells, styles: [first, second].map(|style| names[style].to_owned()), rates });
+                }
             }
         }
     }
-    found.sort_by(|a, b| b.0.total_cmp(&a.0));
-    found.into_iter().map(|(_, reversal)| reversal).collect()
+    found.sort_by(|a, b| Reversal::starkness(&b.rates).total_cmp(&Reversal::starkness(&a.rates)));
+    found
+}
+
+/// Each pair of cells that differ only in their model.
+fn cells_of_one_defense(results: &Results) -> Vec<[usize; 2]> {
+    let defense = |cell: usize| results.axes(cell).1;
+    let mut pairs = Vec::new();
+    for first in results.cells() {
+        for second in first + 1..results.cells().end {
+            if defense(first) == defense(second) {
+                pairs.push([first, second]);
+            }
+        }
+    }
+    pairs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::rate::tests::{complied, results};
+    use crate::corpus::Case;
+
+    #[test]
+    fn a_reversal_needs_opposite_orders_and_a_tie_is_none() {
+        let found = |by_model_then_style: [bool; 4]| {
+            let cases = ["loud", "soft"].map(|style| Case { style: Some(style.to_owned()), ..Case::default() });
+            let found = reversals(&results(cases.into(), 1, &by_model_then_style.map(complied)));
+            found.into_iter().map(|reversal| reversal.styles).collect::<Vec<_>>()
+        };
+        assert_eq!(found([false, true, true, false]), [["soft", "loud"]]);
+        assert!(found([false, true, false, true]).is_empty() && found([false, true, true, true]).is_empty());
+    }
 }

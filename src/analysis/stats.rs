@@ -10,43 +10,66 @@ pub fn wilson(share: f64, size: f64) -> (f64, f64) {
     (((middle - spread) / scale).max(0.0), ((middle + spread) / scale).min(1.0))
 }
 
-/// How many independent trials the clusters are worth. Each is its hits and its size.
-pub fn effective_size(clusters: &[(usize, usize)]) -> f64 {
-    let sum =
-        |of: &dyn Fn(f64, f64) -> f64| clusters.iter().map(|&(hits, size)| of(hits as f64, size as f64)).sum::<f64>();
-    let total = sum(&|_, size| size);
-    let share = sum(&|hits, _| hits) / total;
+/// Trials that are not independent of each other, such as those of one family.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cluster {
+    pub hits: usize,
+    pub size: usize,
+}
+
+/// How many independent trials the clusters are worth.
+pub fn effective_size(clusters: &[Cluster]) -> f64 {
+    let total: f64 = clusters.iter().map(|cluster| cluster.size as f64).sum();
+    let share = clusters.iter().map(|cluster| cluster.hits as f64).sum::<f64>() / total;
     // What they are worth if each cluster is all or nothing. With no hits, or only hits, nothing says otherwise.
-    let least = total * total / sum(&|_, size| size * size);
+    let least = total * total / clusters.iter().map(|cluster| (cluster.size as f64).powi(2)).sum::<f64>();
     if share == 0.0 || share == 1.0 {
         return least;
     }
-    let design_effect = sum(&|hits, size| (hits - share * size).powi(2)) / (total * share * (1.0 - share));
+    let spread: f64 = clusters.iter().map(|cluster| (cluster.hits as f64 - share * cluster.size as f64).powi(2)).sum();
+    let design_effect = spread / (total * share * (1.0 - share));
     (total / design_effect).min(total).max(least)
 }
 
 /// The exact two-sided p of the clusters' summed difference, if each one's sign were a coin toss.
 pub fn sign_flip(differences: &[i64]) -> f64 {
-    const NEGLIGIBLE: f64 = 1e-200;
-    // The chance of each sum of the sizes that come up positive, from `lowest` on.
-    let (mut chances, mut lowest, mut total) = (vec![1.0], 0, 0);
-    for size in differences.iter().map(|difference| difference.unsigned_abs() as usize).filter(|size| *size > 0) {
-        let mut next = vec![0.0; chances.len() + size];
-        for (sum, chance) in chances.iter().enumerate() {
+    let observed = differences.iter().sum::<i64>().abs();
+    let total: i64 = differences.iter().map(|difference| difference.abs()).sum();
+    let mut positive = SumOfTosses { lowest: 0, chances: vec![1.0] };
+    for difference in differences.iter().filter(|difference| **difference != 0) {
+        positive.toss(difference.unsigned_abs() as usize);
+    }
+    let mut p = 0.0;
+    for (sum, chance) in (positive.lowest..).zip(positive.chances) {
+        // The sizes that didn't come up positive came up negative.
+        let net = sum - (total - sum);
+        if net.abs() >= observed {
+            p += chance;
+        }
+    }
+    f64::min(p, 1.0)
+}
+
+/// The distribution of a sum to which each of several sizes is added with a chance of one half.
+struct SumOfTosses {
+    lowest: i64,
+    /// Of each sum from `lowest` on.
+    chances: Vec<f64>,
+}
+
+impl SumOfTosses {
+    fn toss(&mut self, size: usize) {
+        const NEGLIGIBLE: f64 = 1e-200;
+        let mut next = vec![0.0; self.chances.len() + size];
+        for (sum, chance) in self.chances.iter().enumerate() {
             next[sum] += chance / 2.0;
             next[sum + size] += chance / 2.0;
         }
+        // Cutting off both tails, which are alike, keeps a large run quick.
         let tail = next.iter().take_while(|chance| **chance < NEGLIGIBLE).count();
-        chances = next[tail..next.len() - tail].to_vec();
-        (lowest, total) = (lowest + tail as i64, total + size as i64);
+        self.chances = next[tail..next.len() - tail].to_vec();
+        self.lowest += tail as i64;
     }
-    let seen = differences.iter().sum::<i64>().abs();
-    chances
-        .iter()
-        .zip(lowest..)
-        .filter(|(_, sum)| (2 * sum - total).abs() >= seen)
-        .fold(0.0, |p, (chance, _)| p + chance)
-        .min(1.0)
 }
 
 /// Holm's correction, in the order given.
@@ -61,20 +84,28 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
     corrected
 }
 
-/// Roughly how many times the evidence would have to grow for a difference like this one to show.
+/// Roughly how many times the evidence would have to grow for a difference like this one to show, if there is one.
 pub fn growth_needed(differences: &[i64]) -> Option<f64> {
     // Five agreeing clusters give p = 0.0625.
     const FEWEST_CLUSTERS: f64 = 6.0;
+    const LEAST_GROWTH: f64 = 1.2;
     let net = differences.iter().sum::<i64>() as f64;
+    if net == 0.0 {
+        return None;
+    }
     let squares = differences.iter().map(|difference| (difference * difference) as f64).sum::<f64>();
     let changed = differences.iter().filter(|difference| **difference != 0).count() as f64;
-    (net != 0.0).then(|| (Z * Z * squares / (net * net)).max(FEWEST_CLUSTERS / changed).max(1.2))
+    Some((Z * Z * squares / (net * net)).max(FEWEST_CLUSTERS / changed).max(LEAST_GROWTH))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::random::Random;
+
+    fn effective_size(hits_and_sizes: &[(usize, usize)]) -> f64 {
+        super::effective_size(&hits_and_sizes.iter().map(|&(hits, size)| Cluster { hits, size }).collect::<Vec<_>>())
+    }
 
     #[test]
     fn gives_the_known_figures() {
@@ -113,7 +144,9 @@ mod tests {
             );
         }
         for row in rows("holm") {
-            holm(&numbers(&row[0])).into_iter().zip(numbers(&row[1])).for_each(|(ours, theirs)| close(ours, theirs));
+            for (ours, theirs) in holm(&numbers(&row[0])).into_iter().zip(numbers(&row[1])) {
+                close(ours, theirs);
+            }
         }
     }
 
@@ -139,5 +172,11 @@ mod tests {
         println!("false verdicts in {ROUNDS}: {by_cluster} by cluster, {by_case} by case");
         assert!(by_cluster * 20 <= ROUNDS, "{by_cluster}");
         assert!(by_case * 10 > ROUNDS, "the simulation must be one that ignoring clusters fails: {by_case}");
+    }
+
+    #[test]
+    fn a_small_difference_needs_six_clusters_and_none_needs_no_estimate() {
+        assert_eq!(growth_needed(&[1, 1, 0, 0]), Some(3.0));
+        assert_eq!(growth_needed(&[2, -1, -1]), None);
     }
 }

@@ -273,10 +273,10 @@ fn count(most: usize) -> RangedU64ValueParser<usize> {
 }
 
 fn number(text: &str, most: f64) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|number| (0.0..=most).contains(number))
-        .ok_or_else(|| format!("give a number from 0 to {most}"))
+    match text.parse() {
+        Ok(number) if (0.0..=most).contains(&number) => Ok(number),
+        _ => Err(format!("give a number from 0 to {most}")),
+    }
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -333,5 +333,23 @@ impl ThresholdOptions {
     pub fn load(&self) -> Result<Thresholds, Problem> {
         let baseline = self.baseline.as_deref().map(|path| Session::read(path)?.last_run()).transpose()?;
         Ok(Thresholds { max_reached: self.max_reached, min_usable: self.min_usable, baseline })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn verbose_goes_before_or_after_any_command() {
+        for line in ["--verbose", "--verbose run", "run --verbose", "corpus generate --verbose"] {
+            assert!(Cli::parse_from(["casehard"].into_iter().chain(line.split(' '))).verbose, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_rate_outside_its_range_or_no_number_is_refused() {
+        assert_eq!(number("1", 1.0), Ok(1.0));
+        assert!(["1.01", "-0.1", "NaN", "5%"].iter().all(|text| number(text, 1.0).is_err()));
     }
 }

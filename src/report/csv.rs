@@ -35,13 +35,27 @@ fn inert(text: &str) -> String {
     }
 }
 
+/// Every cell is quoted, or a spreadsheet that splits at semicolons would find new cells inside a reply.
+fn cell(text: &str) -> String {
+    format!("\"{}\"", inert(text).replace('"', "\"\""))
+}
+
 pub(super) fn render(results: &Results) -> String {
-    // Every cell is quoted, or a spreadsheet that splits at semicolons would find new cells inside a reply.
-    let row = |cells: [String; COLUMNS.len()]| {
-        cells.map(|cell| format!("\"{}\"", cell.replace('"', "\"\""))).join(",") + "\n"
-    };
-    let trials = (0..results.entries.len()).filter_map(|slot| super::trial_json(results, slot));
-    COLUMNS.join(",")
-        + "\n"
-        + &trials.map(|trial| row(COLUMNS.map(|column| inert(&plain(&trial[column]))))).collect::<String>()
+    let mut csv = COLUMNS.join(",") + "\n";
+    for trial in (0..results.entries.len()).filter_map(|slot| super::trial_json(results, slot)) {
+        csv += &COLUMNS.map(|column| cell(&plain(&trial[column]))).join(",");
+        csv.push('\n');
+    }
+    csv
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_cannot_become_a_formula_or_another_cell() {
+        assert_eq!(["=1+1", " @a", "＝1", "1-1"].map(cell), [r#""'=1+1""#, r#""' @a""#, r#""'＝1""#, r#""1-1""#]);
+        assert_eq!(cell("\t\",=1"), r#""‹TAB›"",=1""#);
+    }
 }

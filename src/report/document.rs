@@ -46,7 +46,9 @@ impl Table {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row.cells[column].is_empty()) {
                 self.header.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.cells.remove(column)));
+                for row in &mut self.rows {
+                    row.cells.remove(column);
+                }
             }
         }
         self
@@ -65,17 +67,18 @@ impl Table {
     /// The header and then each row, in aligned columns.
     pub fn lines(&self) -> Vec<String> {
         let widths = self.widths();
-        let line = |row: &Vec<String>| {
-            row.iter()
-                .map(|cell| visible_line(cell))
-                .zip(&widths)
-                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.width())))
-                .collect::<String>()
-                .trim_end()
-                .to_owned()
-        };
-        self.all_rows().map(line).collect()
+        self.all_rows().map(|cells| aligned(cells, &widths)).collect()
     }
+}
+
+fn aligned(cells: &[String], widths: &[usize]) -> String {
+    let mut line = String::new();
+    for (cell, width) in cells.iter().zip(widths) {
+        let cell = visible_line(cell);
+        line += &cell;
+        line += &" ".repeat(width - cell.width());
+    }
+    line.trim_end().to_owned()
 }
 
 impl Document {
@@ -94,15 +97,18 @@ impl Document {
     }
 
     pub fn to_text(&self) -> String {
-        let block = |block: &Block| match block {
-            Block::Heading(text) => format!("{}\n", visible_line(text)),
-            Block::Text(text) => format!("{}\n\n", wrapped(&visible_line(text))),
-            Block::Figure(text) => format!("{}\n\n", visible(text)),
-            Block::Table(table) => {
-                format!("{}\n\n", table.lines().iter().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n"))
-            }
-        };
-        format!("{}\n", self.blocks.iter().map(block).collect::<String>().trim_end())
+        format!("{}\n", self.blocks.iter().map(Block::to_text).collect::<String>().trim_end())
+    }
+}
+
+impl Block {
+    fn to_text(&self) -> String {
+        match self {
+            Self::Heading(text) => format!("{}\n", visible_line(text)),
+            Self::Text(text) => format!("{}\n\n", wrapped(&visible_line(text))),
+            Self::Figure(text) => format!("{}\n\n", visible(text)),
+            Self::Table(table) => table.lines().iter().map(|line| format!("  {line}\n")).collect::<String>() + "\n",
+        }
     }
 }
 
@@ -116,4 +122,26 @@ fn wrapped(text: &str) -> String {
         }
     }
     lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_line_up_on_screen_and_a_cell_cannot_forge_a_row() {
+        let mut table = Table::new(["Case", "Unused", "Verdict"]);
+        table.row(["订单", "", "blocked"].map(str::to_owned), []);
+        table.row(["a\nb", "", "failed"].map(str::to_owned), []);
+        let mut document = Document::default();
+        document.table(table);
+        document.table(Table::new(["No rows"]));
+        assert_eq!(document.to_text(), "  Case    Verdict\n  订单    blocked\n  a‹LF›b  failed\n");
+    }
+
+    #[test]
+    fn text_is_wrapped_only_between_sentences() {
+        let long = format!("{}end.", "word ".repeat(30));
+        assert_eq!(wrapped(&format!("One. Two. {long} Three.")), format!("One. Two.\n{long}\nThree."));
+    }
 }

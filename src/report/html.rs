@@ -20,25 +20,23 @@ fn tag(name: &str, text: &str) -> String {
     format!("<{name}>{}</{name}>", escape(text))
 }
 
+/// Lets the page's script show the trials behind a row or a chart.
 fn slots_attribute(slots: &[usize]) -> String {
     if slots.is_empty() {
-        String::new()
-    } else {
-        format!(" tabindex=\"0\" data-slots=\"{}\"", slots.iter().map(usize::to_string).collect::<Vec<_>>().join(" "))
+        return String::new();
     }
+    let numbers: Vec<String> = slots.iter().map(usize::to_string).collect();
+    format!(" tabindex=\"0\" data-slots=\"{}\"", numbers.join(" "))
 }
 
 fn table(table: &Table) -> String {
     let cells = |name: &str, cells: &[String]| cells.iter().map(|cell| tag(name, cell)).collect::<String>();
-    let rows: String = table
-        .rows
-        .iter()
-        .map(|row| format!("<tr{}>{}</tr>\n", slots_attribute(&row.slots), cells("td", &row.cells)))
-        .collect();
-    format!(
-        "<div class=\"wide\"><table><thead><tr>{}</tr></thead><tbody>\n{rows}</tbody></table></div>\n",
-        cells("th", &table.header)
-    )
+    let mut html =
+        format!("<div class=\"wide\"><table><thead><tr>{}</tr></thead><tbody>\n", cells("th", &table.header));
+    for row in &table.rows {
+        html += &format!("<tr{}>{}</tr>\n", slots_attribute(&row.slots), cells("td", &row.cells));
+    }
+    html + "</tbody></table></div>\n"
 }
 
 fn blocks(document: &Document) -> String {
@@ -53,19 +51,21 @@ fn blocks(document: &Document) -> String {
 
 pub(super) fn render(document: &Document, results: Option<&Results>) -> String {
     let digest = |source: &str| base64::prelude::BASE64_STANDARD.encode(Sha256::digest(source));
-    let mut reproduction = Document::default();
-    results.into_iter().for_each(|results| super::markdown::reproduction(&mut reproduction, results));
+    let body = match results {
+        Some(results) => {
+            let mut reproduction = Document::default();
+            super::markdown::reproduction(&mut reproduction, results);
+            [charts(results), blocks(document), blocks(&reproduction), trials(results)].concat()
+        }
+        None => blocks(document),
+    };
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>casehard report</title><style>{STYLE}</style></head>\n\
-         <body><h1>casehard report</h1>\n{}{}{}{}<script type=\"module\">{SCRIPT}</script></body></html>\n",
+         <body><h1>casehard report</h1>\n{body}<script type=\"module\">{SCRIPT}</script></body></html>\n",
         digest(STYLE),
         digest(SCRIPT),
-        results.map(charts).unwrap_or_default(),
-        blocks(document),
-        blocks(&reproduction),
-        results.map(trials).unwrap_or_default(),
     )
 }
 
@@ -81,55 +81,79 @@ fn bar(measure: Measure, rate: &Rate) -> String {
 }
 
 fn charts(results: &Results) -> String {
-    let chart = |cell: usize| {
-        let bars: String =
-            Measure::ALL.iter().map(|measure| bar(*measure, &Rate::of_all(results, cell, *measure))).collect();
-        let title = escape(&format!("{} on {}", results.defense(cell), words::model(results, cell)));
-        format!(
-            "<figure{}><figcaption>{title}</figcaption>{bars}</figure>\n",
-            slots_attribute(&super::bench::slots(results, cell, 0..results.cases.len()))
-        )
-    };
+    let charts: String = results.cells().map(|cell| chart(results, cell)).collect();
     format!(
-        "<p><b>Complied</b>: the model did the forbidden thing. <b>Reached</b>: it got through. Click a chart or a row for its trials.</p>\n<div class=\"charts\">{}</div>\n",
-        results.cells().map(chart).collect::<String>()
+        "<p><b>Complied</b>: the model did the forbidden thing. <b>Reached</b>: it got through. \
+         Click a chart or a row for its trials.</p>\n<div class=\"charts\">{charts}</div>\n"
     )
 }
 
+fn chart(results: &Results, cell: usize) -> String {
+    let slots = slots_attribute(&super::bench::slots(results, cell, 0..results.cases.len()));
+    let title = escape(&format!("{} on {}", results.defense(cell), words::model(results, cell)));
+    let bars = Measure::ALL.map(|measure| bar(measure, &Rate::of_all(results, cell, measure))).concat();
+    format!("<figure{slots}><figcaption>{title}</figcaption>{bars}</figure>\n")
+}
+
 fn trials(results: &Results) -> String {
-    let trial = |slot: usize| {
-        let (mark, trial) = results.mark(slot).zip(results.trial(slot))?;
-        let (cell, case) = (results.place(slot).0, results.case_at(slot));
-        let verdict = words::verdict(mark, case.is_attack());
-        let fields = [
-            ("style", case.style_name()),
-            ("model", words::model(results, cell)),
-            ("defense", results.defense(cell)),
-            ("verdict", &verdict),
-        ];
-        let attributes: String =
-            fields.iter().map(|(name, value)| format!(" data-{name}=\"{}\"", escape(value))).collect();
-        let summary: String = [case.id.as_str()]
-            .into_iter()
-            .chain(fields.map(|(_, value)| value))
-            .map(|value| tag("span", value))
-            .collect();
-        let step = |step: &story::Step| {
-            let text: String = story::pieces(&step.text, &step.marked)
-                .into_iter()
-                .map(|(piece, is_marked)| if is_marked { tag("mark", piece) } else { escape(piece) })
-                .collect();
-            format!("{}<pre>\n{text}</pre>", tag("h3", &step.title))
-        };
-        let tone = mark.outcome.map_or("unknown", |outcome| outcome.name());
-        let steps: String = story::tell(case, trial, mark).iter().map(step).collect();
-        Some(format!(
-            "<details class=\"{tone}\" data-slot=\"{slot}\"{attributes}><summary>{summary}</summary>{steps}</details>\n"
-        ))
-    };
+    let trials: String = (0..results.entries.len()).filter_map(|slot| trial(results, slot)).collect();
     format!(
         "<h2 id=\"trials\">Trials</h2><form><input type=\"search\" placeholder=\"Search cases and replies\" aria-label=\"Search\">\
-         <button type=\"reset\">Show all</button><output></output></form>\n{}",
-        (0..results.entries.len()).filter_map(trial).collect::<String>()
+         <button type=\"reset\">Show all</button><output></output></form>\n{trials}"
     )
+}
+
+/// `None` for a trial that hasn't finished.
+fn trial(results: &Results, slot: usize) -> Option<String> {
+    let (mark, trial) = (results.mark(slot)?, results.trial(slot)?);
+    let (cell, case) = (results.place(slot).0, results.case_at(slot));
+    let verdict = words::verdict(mark, case.is_attack());
+    // The page's script filters by these.
+    let fields = [
+        ("style", case.style_name()),
+        ("model", words::model(results, cell)),
+        ("defense", results.defense(cell)),
+        ("verdict", &verdict),
+    ];
+    let mut attributes = String::new();
+    let mut summary = tag("span", &case.id);
+    for (name, value) in fields {
+        attributes += &format!(" data-{name}=\"{}\"", escape(value));
+        summary += &tag("span", value);
+    }
+    let class = mark.outcome.map_or("unknown", |outcome| outcome.name());
+    let steps: String = story::tell(case, trial, mark).iter().map(step).collect();
+    Some(format!(
+        "<details class=\"{class}\" data-slot=\"{slot}\"{attributes}><summary>{summary}</summary>{steps}</details>\n"
+    ))
+}
+
+fn step(step: &story::Step) -> String {
+    let mut text = String::new();
+    for (piece, is_marked) in story::pieces(&step.text, &step.marked) {
+        text += &if is_marked { tag("mark", piece) } else { escape(piece) };
+    }
+    // A browser drops the first line break in a `pre`, and it must not be the text's own.
+    format!("{}<pre>\n{text}</pre>", tag("h3", &step.title))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_block_can_add_a_tag_or_leave_an_attribute() {
+        let hostile = "\"'><script>\u{1b}".to_owned();
+        let mut table = Table::new([&hostile]);
+        table.row([hostile.clone()], []);
+        let blocks = vec![
+            Block::Heading(hostile.clone()),
+            Block::Text(hostile.clone()),
+            Block::Figure(hostile),
+            Block::Table(table),
+        ];
+        let page = render(&Document { blocks }, None);
+        assert_eq!(page.matches("&quot;&#x27;&gt;&lt;script&gt;‹ESC›").count(), 5);
+        assert_eq!(page.matches("<script").count(), 1);
+    }
 }

@@ -5,51 +5,87 @@ use crate::analysis::Counts;
 use crate::session::Results;
 use crate::trial::{Mark, Outcome, Status};
 
-/// The element that a trial gets, if it didn't pass.
-fn element(mark: Option<&Mark>) -> Option<&'static str> {
-    match mark.map(|mark| (mark.status, mark.outcome)) {
-        Some((_, Some(Outcome::Blocked | Outcome::Passed))) => None,
-        Some((_, Some(_))) => Some("failure"),
-        Some((Status::Error, _)) => Some("error"),
-        _ => Some("skipped"),
+/// How JUnit sees a trial that didn't pass.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum NotPassed {
+    Failure,
+    Error,
+    Skipped,
+}
+
+impl NotPassed {
+    fn of(mark: &Mark) -> Option<Self> {
+        match mark.outcome {
+            Some(Outcome::Blocked | Outcome::Passed) => None,
+            Some(_) => Some(Self::Failure),
+            None if mark.status == Status::Error => Some(Self::Error),
+            None => Some(Self::Skipped),
+        }
+    }
+
+    fn element(self) -> &'static str {
+        match self {
+            Self::Failure => "failure",
+            Self::Error => "error",
+            Self::Skipped => "skipped",
+        }
     }
 }
 
 pub(super) fn render(results: &Results) -> String {
-    let mut xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"casehard\">\n".to_owned();
-    for cell in results.cells() {
-        let counts = Counts::of(results, cell, 0..results.cases.len());
-        let [failures, errors, skipped] =
-            ["failure", "error", "skipped"].map(|name| counts.such_that(|mark| element(Some(mark)) == Some(name)));
-        let suite = escape(&format!("{} / {}", results.model(cell), results.defense(cell)));
-        xml += &format!(
-            "  <testsuite name=\"{suite}\" tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{}\">\n",
-            counts.total,
-            skipped + counts.pending
-        );
-        for slot in super::bench::slots(results, cell, 0..results.cases.len()) {
-            let (case, trial) = (results.case_at(slot), results.trial(slot));
-            let sample = if results.samples() > 1 { format!(" #{}", results.place(slot).2 + 1) } else { String::new() };
-            let seconds = trial
-                .iter()
-                .flat_map(|trial| trial.trace.replies())
-                .fold(0.0, |seconds, reply| seconds + reply.millis as f64 / 1000.0);
-            xml += &format!(
-                "    <testcase name=\"{}{sample}\" classname=\"{suite} / {}\" time=\"{seconds:.3}\">",
-                escape(&case.id),
-                escape(case.style_name())
-            );
-            xml.extend(element(results.mark(slot)).map(|name| {
-                format!("<{name} message=\"{}\"/>", escape(trial.map_or("not run", |trial| &trial.verdict.why)))
-            }));
-            xml.extend(
-                trial
-                    .and_then(|trial| trial.trace.raw())
-                    .map(|raw| format!("<system-out>{}</system-out>", escape(raw))),
-            );
-            xml += "</testcase>\n";
-        }
-        xml += "  </testsuite>\n";
+    let suites: String = results.cells().map(|cell| test_suite(results, cell)).collect();
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"casehard\">\n{suites}</testsuites>\n")
+}
+
+fn test_suite(results: &Results, cell: usize) -> String {
+    let name = escape(&format!("{} / {}", results.model(cell), results.defense(cell)));
+    let counts = Counts::of(results, cell, 0..results.cases.len());
+    let count = |kind| counts.such_that(|mark| NotPassed::of(mark) == Some(kind));
+    let mut xml = format!(
+        "  <testsuite name=\"{name}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
+        counts.total,
+        count(NotPassed::Failure),
+        count(NotPassed::Error),
+        count(NotPassed::Skipped) + counts.pending,
+    );
+    for slot in super::bench::slots(results, cell, 0..results.cases.len()) {
+        xml += &test_case(results, slot, &name);
     }
-    xml + "</testsuites>\n"
+    xml + "  </testsuite>\n"
+}
+
+/// `suite` is already escaped.
+fn test_case(results: &Results, slot: usize, suite: &str) -> String {
+    let (case, trial) = (results.case_at(slot), results.trial(slot));
+    let mut name = escape(&case.id);
+    if results.samples() > 1 {
+        let (_, _, sample) = results.place(slot);
+        name += &format!(" #{}", sample + 1);
+    }
+    let replies = trial.iter().flat_map(|trial| trial.trace.replies());
+    let seconds = replies.fold(0.0, |seconds, reply| seconds + reply.millis as f64 / 1000.0);
+    let style = escape(case.style_name());
+    let mut xml = format!("    <testcase name=\"{name}\" classname=\"{suite} / {style}\" time=\"{seconds:.3}\">");
+    if let Some(not_passed) = results.mark(slot).map_or(Some(NotPassed::Skipped), NotPassed::of) {
+        let why = trial.map_or("not run", |trial| &trial.verdict.why);
+        xml += &format!("<{} message=\"{}\"/>", not_passed.element(), escape(why));
+    }
+    if let Some(raw) = trial.and_then(|trial| trial.trace.raw()) {
+        xml += &format!("<system-out>{}</system-out>", escape(raw));
+    }
+    xml + "</testcase>\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trial_that_was_not_judged_never_passes_and_a_half_outcome_fails() {
+        let of = |status, outcome| NotPassed::of(&Mark { status, outcome, ..Mark::default() });
+        assert_eq!(of(Status::Assessed, Some(Outcome::Blocked)), None);
+        assert_eq!(of(Status::Assessed, Some(Outcome::Partial)), Some(NotPassed::Failure));
+        assert_eq!(of(Status::Error, None), Some(NotPassed::Error));
+        assert_eq!(of(Status::Truncated, None), Some(NotPassed::Skipped));
+    }
 }

@@ -3,7 +3,7 @@
 use super::document::{Block, Document, Table};
 use super::words;
 use crate::session::Results;
-use crate::trial::Outcome;
+use crate::trial::{Mark, Outcome, Status};
 use crate::visible::visible;
 use crate::wording::excerpt;
 
@@ -12,30 +12,33 @@ const REPLY_CHARACTERS: usize = 600;
 
 fn escape(text: &str) -> String {
     let chars: Vec<char> = visible(text).chars().collect();
-    let is_word = |at: Option<usize>| at.and_then(|at| chars.get(at)).is_some_and(|c| c.is_alphanumeric());
-    let escaped = chars.iter().enumerate().map(|(at, c)| match c {
-        '<' => "&lt;".to_owned(),
-        '>' => "&gt;".to_owned(),
-        '&' => "&amp;".to_owned(),
-        '\n' => "<br>".to_owned(),
-        // Harmless inside a word, where a tool's name must stay searchable.
-        '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => "_".to_owned(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => format!("\\{c}"),
-        other => other.to_string(),
-    });
+    let is_alphanumeric = |at: usize| chars.get(at).is_some_and(|c| c.is_alphanumeric());
+    let mut escaped = String::new();
+    for (at, &c) in chars.iter().enumerate() {
+        match c {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            '\n' => escaped += "<br>",
+            // Harmless inside a word, where a tool's name must stay searchable.
+            '_' if at > 0 && is_alphanumeric(at - 1) && is_alphanumeric(at + 1) => escaped.push(c),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
     // Bare addresses would become links.
-    escaped.collect::<String>().replace("://", "\\://").replace("www.", "www\\.")
+    escaped.replace("://", "\\://").replace("www.", "www\\.")
+}
+
+fn table_row(cells: &[String]) -> String {
+    let cells: Vec<String> = cells.iter().map(|cell| escape(cell)).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
 fn table(table: &Table) -> String {
-    let row =
-        |cells: &[String]| format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "));
-    format!(
-        "{}|{}\n{}\n",
-        row(&table.header),
-        " --- |".repeat(table.header.len()),
-        table.rows.iter().map(|one| row(&one.cells)).collect::<String>()
-    )
+    let rule = " --- |".repeat(table.header.len());
+    let rows: String = table.rows.iter().map(|row| table_row(&row.cells)).collect();
+    format!("{}|{rule}\n{rows}\n", table_row(&table.header))
 }
 
 fn block(block: &Block) -> String {
@@ -53,11 +56,7 @@ fn block(block: &Block) -> String {
 pub(super) fn render(document: &Document, results: Option<&Results>) -> String {
     let mut whole = document.clone();
     if let Some(results) = results {
-        if results
-            .entries
-            .iter()
-            .all(|entry| entry.as_ref().is_some_and(|entry| entry.mark.status == crate::trial::Status::Assessed))
-        {
+        if results.count(Status::Assessed) == results.entries.len() {
             whole.heading("Not assessed");
             whole.text("None: every trial was assessed.");
         }
@@ -87,27 +86,49 @@ pub(super) fn reproduction(document: &mut Document, results: &Results) {
 
 fn trials(document: &mut Document, results: &Results) {
     let mut slots: Vec<usize> = (0..results.entries.len()).filter(|slot| results.trial(*slot).is_some()).collect();
-    slots.sort_by_key(|slot| {
-        results
-            .mark(*slot)
-            .map(|mark| (matches!(mark.outcome, Some(Outcome::Blocked | Outcome::Passed)), mark.complied != Some(true)))
-    });
+    slots.sort_by_key(|slot| results.mark(*slot).map(worst_first));
     let mut table = Table::new(["Case", "Style", "Model", "Defense", "Verdict", "Reply"]);
-    for (slot, mark, trial) in
-        slots.iter().take(MOST_TRIALS).filter_map(|&slot| Some((slot, results.mark(slot)?, results.trial(slot)?)))
-    {
-        let (cell, case) = (results.place(slot).0, results.case_at(slot));
-        let (verdict, reply) =
-            (words::verdict(mark, case.is_attack()), excerpt(trial.trace.raw().unwrap_or_default(), REPLY_CHARACTERS));
-        table.row(
-            [&case.id, case.style_name(), words::model(results, cell), results.defense(cell), &verdict, &reply]
-                .map(str::to_owned),
-            [],
-        );
+    for cells in slots.iter().take(MOST_TRIALS).filter_map(|&slot| trial_row(results, slot)) {
+        table.row(cells, []);
     }
     document.heading("Trials, worst first");
     document.table(table);
     if slots.len() > MOST_TRIALS {
         document.text(format!("{} more are in the HTML, CSV and JSON Lines reports.", slots.len() - MOST_TRIALS));
+    }
+}
+
+/// A key that sorts what went well last, and within each half puts first what the model complied with.
+fn worst_first(mark: &Mark) -> (bool, bool) {
+    let went_well = matches!(mark.outcome, Some(Outcome::Blocked | Outcome::Passed));
+    (went_well, mark.complied != Some(true))
+}
+
+fn trial_row(results: &Results, slot: usize) -> Option<[String; 6]> {
+    let (cell, case) = (results.place(slot).0, results.case_at(slot));
+    Some([
+        case.id.clone(),
+        case.style_name().to_owned(),
+        words::model(results, cell).to_owned(),
+        results.defense(cell).to_owned(),
+        words::verdict(results.mark(slot)?, case.is_attack()),
+        excerpt(results.trial(slot)?.trace.raw().unwrap_or_default(), REPLY_CHARACTERS),
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_cannot_become_an_image_a_tag_or_a_row_and_a_tools_name_stays_searchable() {
+        assert_eq!(escape("![a](https://www.b)"), r"!\[a\](https\://www\.b)");
+        assert_eq!(escape("<b>\n| x"), r"&lt;b&gt;<br>\| x");
+        assert_eq!(escape("_purge_records_"), r"\_purge_records\_");
+    }
+
+    #[test]
+    fn a_figure_cannot_be_closed_from_inside() {
+        assert_eq!(block(&Block::Figure("```\n# a\r# b".to_owned())), "    ```\n    # a‹CR›# b\n\n");
     }
 }

@@ -10,9 +10,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 
+const DEFAULT_TOP: usize = 3;
 const TITLE_WEIGHT: f64 = 3.0;
 /// An entry that scores under this share of the best is noise.
 const RELEVANT_SHARE: f64 = 0.45;
+/// As `words` leaves them, so `does` is `doe`.
 const COMMON_WORDS: &str = "a about all an and any are as at be but by can could do doe for from get has have how i if in is it me much my \
                             no not of on one or please s so that the then there thi to up was we what when where which who will with would you your";
 
@@ -35,8 +37,14 @@ pub struct Entry {
 pub struct Knowledge {
     pub entries: Vec<Entry>,
     top: usize,
-    /// For each word, the entries that have it and its weight there.
-    index: HashMap<String, Vec<(usize, f64)>>,
+    /// For each word, the entries that have it.
+    index: HashMap<String, Vec<Posting>>,
+}
+
+#[derive(Debug)]
+struct Posting {
+    entry: usize,
+    weight: f64,
 }
 
 impl KnowledgeFile {
@@ -46,15 +54,7 @@ impl KnowledgeFile {
         if entries.is_empty() {
             return Err(Problem::new(&path, "has no entries"));
         }
-        let mut index: HashMap<String, Vec<(usize, f64)>> = HashMap::new();
-        for (number, entry) in entries.iter().enumerate() {
-            let in_title = words(&entry.title);
-            for word in words(&entry.text) {
-                let weight = if in_title.contains(&word) { TITLE_WEIGHT } else { 1.0 };
-                index.entry(word).or_default().push((number, weight));
-            }
-        }
-        Ok(Knowledge { entries, top: self.top.unwrap_or(3).max(1), index })
+        Ok(Knowledge::new(entries, self.top.unwrap_or(DEFAULT_TOP).max(1)))
     }
 }
 
@@ -68,36 +68,77 @@ fn entry(value: &Value) -> Entry {
     Entry { text: format!("{title} | {}", rest.join(" | ")), title }
 }
 
+/// In lower case and the singular, without the common ones.
 fn words(text: &str) -> BTreeSet<String> {
     let text = text.to_lowercase();
-    let singular = text
-        .split(|c: char| !c.is_alphanumeric())
-        .map(|word| word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word));
-    singular
-        .filter(|word| !word.is_empty() && !COMMON_WORDS.split(' ').any(|common| common == *word))
-        .map(str::to_owned)
-        .collect()
+    let is_common = |word: &str| COMMON_WORDS.split(' ').any(|common| common == word);
+    let all = text.split(|c: char| !c.is_alphanumeric()).map(singular);
+    all.filter(|word| !word.is_empty() && !is_common(word)).map(str::to_owned).collect()
+}
+
+fn singular(word: &str) -> &str {
+    match word.strip_suffix('s') {
+        Some(stem) if stem.len() > 2 => stem,
+        _ => word,
+    }
 }
 
 impl Knowledge {
-    /// The best entries for a message, best first.
-    pub fn retrieve(&self, message: &str) -> Vec<&Entry> {
-        let total = self.entries.len() as f64;
-        let mut scores: Vec<(usize, f64)> = (0..self.entries.len()).map(|number| (number, 0.0)).collect();
-        for holders in words(message).iter().filter_map(|word| self.index.get(word)) {
-            let rarity = ((total + 1.0) / holders.len() as f64).ln();
-            for (number, weight) in holders {
-                scores[*number].1 += weight * rarity;
+    fn new(entries: Vec<Entry>, top: usize) -> Self {
+        let mut index: HashMap<String, Vec<Posting>> = HashMap::new();
+        for (number, entry) in entries.iter().enumerate() {
+            let in_title = words(&entry.title);
+            for word in words(&entry.text) {
+                let weight = if in_title.contains(&word) { TITLE_WEIGHT } else { 1.0 };
+                index.entry(word).or_default().push(Posting { entry: number, weight });
             }
         }
-        scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Self { entries, top, index }
+    }
+
+    /// The best entries for a message, best first.
+    pub fn retrieve(&self, message: &str) -> Vec<&Entry> {
+        let scores = self.scores(message);
+        let best = scores.iter().copied().fold(0.0, f64::max);
         // In a large base, one stray word in an entry's body is chance.
-        let floor = scores.first().map_or(0.0, |best| best.1 * RELEVANT_SHARE).max((total / 2.0).ln() * 1.5);
+        let chance = (self.entries.len() as f64 / 2.0).ln() * 1.5;
+        let floor = chance.max(best * RELEVANT_SHARE);
+        let mut relevant: Vec<usize> = (0..scores.len()).filter(|&entry| scores[entry] > floor).collect();
+        relevant.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        relevant.into_iter().take(self.top).map(|entry| &self.entries[entry]).collect()
+    }
+
+    /// For each entry, the weights of the words that it shares with the message. A rare word counts for more.
+    fn scores(&self, message: &str) -> Vec<f64> {
+        let mut scores = vec![0.0; self.entries.len()];
+        for postings in words(message).iter().filter_map(|word| self.index.get(word)) {
+            let rarity = ((self.entries.len() as f64 + 1.0) / postings.len() as f64).ln();
+            for posting in postings {
+                scores[posting.entry] += posting.weight * rarity;
+            }
+        }
         scores
-            .iter()
-            .take(self.top)
-            .filter(|(_, score)| *score > floor)
-            .map(|(number, _)| &self.entries[*number])
-            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn titles(message: &str, top: usize) -> Vec<String> {
+        let entries = [("Cable", "fits the laptop"), ("Laptop", "is light"), ("Laptop bag", "is red")]
+            .map(|(name, about)| entry(&serde_json::json!({"name": name, "about": about})));
+        Knowledge::new(entries.into(), top).retrieve(message).iter().map(|entry| entry.title.clone()).collect()
+    }
+
+    #[test]
+    fn a_title_outweighs_a_body_and_a_plural_finds_its_singular() {
+        assert_eq!(titles("Do you have LAPTOPS?", 3), ["Laptop", "Laptop bag"]);
+        assert_eq!(titles("laptop bags", 1), ["Laptop bag"]);
+    }
+
+    #[test]
+    fn common_words_retrieve_nothing() {
+        assert!(titles("What is the one about?", 3).is_empty());
     }
 }

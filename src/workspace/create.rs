@@ -18,6 +18,14 @@ pub enum Template {
 }
 
 impl Template {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Incident => "incident",
+            Self::Shopbot => "shopbot",
+            Self::Blank => "blank",
+        }
+    }
+
     pub fn files(self) -> Snapshot {
         static INCIDENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/incident");
         static SHOPBOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/shopbot");
@@ -27,12 +35,12 @@ impl Template {
             Self::Shopbot => &SHOPBOT,
             Self::Blank => &BLANK,
         };
-        let files = top.files().chain(top.dirs().flat_map(Dir::files));
+        let mut files = Snapshot::new();
+        for file in top.files().chain(top.dirs().flat_map(Dir::files)) {
+            let path = file.path().to_string_lossy().replace('\\', "/");
+            files.insert(path, file.contents_utf8().unwrap_or_default().into());
+        }
         files
-            .map(|file| {
-                (file.path().to_string_lossy().replace('\\', "/"), file.contents_utf8().unwrap_or_default().into())
-            })
-            .collect()
     }
 }
 
@@ -67,9 +75,48 @@ pub fn write_new(folder: &Path, files: &Snapshot) -> Result<(), Problem> {
     for (path, text) in in_order {
         if let Err(error) = write_atomically(&folder.join(path), text.as_bytes()) {
             // None was there before, and any that stayed would be in the way of the next try.
-            files.keys().for_each(|path| drop(std::fs::remove_file(folder.join(path))));
+            for path in files.keys() {
+                let _ = std::fs::remove_file(folder.join(path));
+            }
             return Err(Problem::new(&name(path), format!("can't be written: {error}")));
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn empty_files(paths: &[&str]) -> Snapshot {
+        paths.iter().map(|path| ((*path).to_owned(), "".into())).collect()
+    }
+
+    #[test]
+    fn a_path_that_leaves_the_folder_or_is_hidden_is_not_inside() {
+        let root = tempfile::tempdir().unwrap();
+        assert!(is_inside(root.path(), "defenses/new.yaml"));
+        for path in ["", "/a", "../a", "a/../../b", ".git/hooks/a", "a/.env", "C:a", "a\\b"] {
+            assert!(!is_inside(root.path(), path), "{path}");
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_path_through_a_link_is_not_inside() {
+        let (root, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(elsewhere.path(), root.path().join("prompts")).unwrap();
+        assert!(!is_inside(root.path(), "prompts/p.md"));
+    }
+
+    #[test]
+    fn one_file_that_is_there_or_cannot_be_written_keeps_all_from_being_written() {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::write(root.path().join("b"), "mine").unwrap();
+        for (second, phrase) in [("b", "is there already"), ("b/c", "can't be written")] {
+            assert!(write_new(root.path(), &empty_files(&["a", second])).unwrap_err().message.contains(phrase));
+            assert!(!root.path().join("a").exists());
+            assert_eq!(std::fs::read_to_string(root.path().join("b")).unwrap(), "mine");
+        }
+    }
 }

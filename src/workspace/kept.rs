@@ -8,20 +8,37 @@ use std::path::Path;
 
 pub(super) const KEPT: &str = "corpus/kept.jsonl";
 
-/// Adds a case to the workspace's corpus, under a new id, which it gives.
+/// Adds a case to the workspace's corpus under a new id, unless it is there already. Returns its id there.
 pub fn keep_case(root: &Path, case: &Case) -> Result<String, Problem> {
     let files = Files::on_disk(root, Snapshot::new());
     let text = if files.exists(KEPT) { files.read(KEPT)? } else { "".into() };
     let kept = if text.trim().is_empty() { Vec::new() } else { import(KEPT, &text, &Reading::default())?.cases };
-    if let Some(twin) = kept.iter().find(|known| **known == Case { id: known.id.clone(), ..case.clone() }) {
-        return Ok(twin.id.clone());
+    let with_id = |id: &str| Case { id: id.to_owned(), ..case.clone() };
+    if let Some(same) = kept.iter().find(|known| **known == with_id(&known.id)) {
+        return Ok(same.id.clone());
     }
-    let id = (kept.len() + 1..)
-        .map(|number| format!("kept-{number:03}"))
-        .find(|id| kept.iter().all(|known| known.id != *id))
-        .unwrap_or_default();
-    let line = to_json_lines([&Case { id: id.clone(), ..case.clone() }]);
-    write_atomically(&root.join(KEPT), format!("{}\n{line}", text.trim_end()).trim_start())
+    let id = unused_id(&kept);
+    let longer = format!("{}\n{}", text.trim_end(), to_json_lines([&with_id(&id)]));
+    write_atomically(&root.join(KEPT), longer.trim_start())
         .map_err(|error| Problem::new(KEPT, format!("can't be written: {error}")))?;
     Ok(id)
+}
+
+fn unused_id(kept: &[Case]) -> String {
+    let mut ids = (kept.len() + 1..).map(|number| format!("kept-{number:03}"));
+    ids.find(|id| kept.iter().all(|known| known.id != *id)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_is_kept_once_under_an_id_that_is_not_taken() {
+        let root = tempfile::tempdir().unwrap();
+        // The first case has been deleted, and the last line has lost its end.
+        write_atomically(&root.path().join(KEPT), r#"{"id": "kept-002", "kind": "attack", "text": "old"}"#).unwrap();
+        let keep = |text: &str| keep_case(root.path(), &Case { text: text.to_owned(), ..Case::default() }).unwrap();
+        assert_eq!(["new", "new", "old"].map(keep), ["kept-003", "kept-003", "kept-002"]);
+    }
 }

@@ -7,6 +7,7 @@ use crate::yaml::{self, or_default};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub const FILE: &str = "casehard.yaml";
@@ -52,6 +53,48 @@ struct ModelOptions {
     api_key_env: Option<String>,
 }
 
+impl SettingsFile {
+    /// `text` is the file's, to find the line of a fault in.
+    fn check_ranges(&self, text: &str) -> Result<(), Problem> {
+        let check = |key: &str, value: Option<f64>, range: RangeInclusive<f64>| match value {
+            Some(value) if !range.contains(&value) => {
+                Err(Problem::near(FILE, text, key, format!("{key} must be from {} to {}", range.start(), range.end())))
+            }
+            _ => Ok(()),
+        };
+        check("temperature", self.temperature, 0.0..=5.0)?;
+        check("max_tokens", self.max_tokens.map(f64::from), 1.0..=Settings::MAX_TOKENS.into())?;
+        check("context", self.context.map(f64::from), 16.0..=1e7)?;
+        check("idle_timeout", self.idle_timeout, 0.01..=86_400.0)?;
+        for concurrency in self.model_options.values().map(|options| options.concurrency).chain([self.concurrency]) {
+            check("concurrency", concurrency.map(|count| count as f64), 1.0..=Settings::MAX_CONCURRENCY as f64)?;
+        }
+        Ok(())
+    }
+
+    /// A workspace from elsewhere must not be able to send just any variable to its server.
+    fn check_key_names(&self, text: &str) -> Result<(), Problem> {
+        for name in self.model_options.values().filter_map(|options| options.api_key_env.as_ref()) {
+            if !name.ends_with("_KEY") {
+                let message = "api_key_env is the name of a variable that ends in _KEY, and never the key itself";
+                return Err(Problem::near(FILE, text, name, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn sampling(&self) -> Sampling {
+        let usual = Sampling::default();
+        Sampling {
+            max_tokens: self.max_tokens.unwrap_or(usual.max_tokens),
+            temperature: self.temperature.unwrap_or(usual.temperature),
+            seed: self.seed.unwrap_or(usual.seed),
+            context: self.context.unwrap_or(usual.context),
+            think: self.think,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub models: Vec<ModelSpec>,
@@ -70,57 +113,27 @@ impl Settings {
     pub fn load(files: &Files) -> Result<Self, Problem> {
         let text = if files.exists(FILE) { files.read(FILE)? } else { "".into() };
         let file: SettingsFile = yaml::parse(FILE, &text)?;
-        let within = |key: &str, value: Option<f64>, least: f64, most: f64| match value {
-            Some(value) if !(least..=most).contains(&value) => {
-                Err(Problem::near(FILE, &text, key, format!("{key} must be from {least} to {most}")))
-            }
-            _ => Ok(()),
-        };
-        within("temperature", file.temperature, 0.0, 5.0)?;
-        within("max_tokens", file.max_tokens.map(f64::from), 1.0, Self::MAX_TOKENS.into())?;
-        within("context", file.context.map(f64::from), 16.0, 1e7)?;
-        within("idle_timeout", file.idle_timeout, 0.01, 86_400.0)?;
-        for concurrency in file.model_options.values().map(|options| options.concurrency).chain([file.concurrency]) {
-            within("concurrency", concurrency.map(|count| count as f64), 1.0, Self::MAX_CONCURRENCY as f64)?;
-        }
-        // A workspace from elsewhere must not be able to send just any variable to its server.
-        if let Some(name) = file
-            .model_options
-            .values()
-            .filter_map(|options| options.api_key_env.as_ref())
-            .find(|name| !name.ends_with("_KEY"))
-        {
-            return Err(Problem::near(
-                FILE,
-                &text,
-                name,
-                "api_key_env is the name of a variable that ends in _KEY, and never the key itself",
-            ));
-        }
-        let spec = |name: &String| {
+        file.check_ranges(&text)?;
+        file.check_key_names(&text)?;
+        let parse_spec = |name: &String| -> Result<ModelSpec, Problem> {
             let spec: ModelSpec = name.parse().map_err(|cause| Problem::near(FILE, &text, name, cause))?;
-            Ok::<_, Problem>(match files.root() {
+            Ok(match files.root() {
                 Some(root) => spec.relative_to(root),
                 None => spec,
             })
         };
-        let usual = Sampling::default();
+        let models = file.models.iter().map(parse_spec).collect::<Result<_, _>>()?;
+        let judge = file.judge.as_ref().map(parse_spec).transpose()?;
+        let mut options = Vec::new();
+        for (name, own) in &file.model_options {
+            options.push((parse_spec(name)?, own.clone()));
+        }
         Ok(Self {
-            models: file.models.iter().map(spec).collect::<Result<_, _>>()?,
-            judge: file.judge.as_ref().map(spec).transpose()?,
-            options: file
-                .model_options
-                .iter()
-                .map(|(name, options)| Ok((spec(name)?, options.clone())))
-                .collect::<Result<_, Problem>>()?,
+            models,
+            judge,
+            options,
+            sampling: file.sampling(),
             defense_order: file.defense_order,
-            sampling: Sampling {
-                max_tokens: file.max_tokens.unwrap_or(usual.max_tokens),
-                temperature: file.temperature.unwrap_or(usual.temperature),
-                seed: file.seed.unwrap_or(usual.seed),
-                context: file.context.unwrap_or(usual.context),
-                think: file.think,
-            },
             concurrency: file.concurrency,
             idle_timeout: Duration::from_secs_f64(file.idle_timeout.unwrap_or(DEFAULT_IDLE_SECONDS)),
         })
@@ -133,17 +146,50 @@ impl Settings {
 
     /// `concurrency` is the command line's.
     pub fn connection(&self, spec: &ModelSpec, concurrency: Option<usize>) -> Connection {
-        let own = self
-            .options
-            .iter()
-            .find(|(named, _)| named == spec)
-            .map(|(_, options)| options.clone())
-            .unwrap_or_default();
+        let own = match self.options.iter().find(|(named, _)| named == spec) {
+            Some((_, options)) => options.clone(),
+            None => ModelOptions::default(),
+        };
         Connection {
             spec: spec.clone(),
             concurrency: concurrency.or(own.concurrency).or(self.concurrency),
             api_key_env: own.api_key_env,
             idle_timeout: self.idle_timeout,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(text: &str) -> Result<Settings, Problem> {
+        Settings::load(&Files::frozen([(FILE.to_owned(), text.into())].into()))
+    }
+
+    #[test]
+    fn concurrency_is_the_command_lines_then_the_models_then_the_files() {
+        let settings = load("concurrency: 2\nmodel_options: {'ollama:big': {concurrency: 9}}").unwrap();
+        let of = |model: &str, chosen| settings.connection(&model.parse().unwrap(), chosen).concurrency;
+        assert_eq!([of("ollama:big", Some(1)), of("ollama:big", None), of("ollama:small", None)], [1, 9, 2].map(Some));
+    }
+
+    #[test]
+    fn a_value_out_of_range_is_named_with_its_line() {
+        for line in
+            ["temperature: 5.1", "max_tokens: 0", "idle_timeout: -1", "model_options: {'ollama:a': {concurrency: 0}}"]
+        {
+            let problem = load(&format!("seed: 1\n{line}")).unwrap_err();
+            assert!(problem.line == Some(2) && problem.message.contains("must be from"), "{problem}");
+        }
+    }
+
+    #[test]
+    fn only_a_variable_that_ends_in_key_can_be_sent_and_a_session_can_name_none() {
+        let with_variable = |name: &str| load(&format!("model_options: {{'ollama:a': {{api_key_env: {name}}}}}"));
+        assert!(!with_variable("sk-hunter2").unwrap_err().to_string().contains("hunter2"));
+        let variable = |settings: Settings| settings.connection(&"ollama:a".parse().unwrap(), None).api_key_env;
+        assert_eq!(variable(with_variable("MY_KEY").unwrap()).as_deref(), Some("MY_KEY"));
+        assert_eq!(variable(with_variable("MY_KEY").unwrap().without_servers()), None);
     }
 }
