@@ -10,6 +10,7 @@ use crate::trial::Status;
 use crate::workspace::{Revision, ledger};
 use crate::yaml;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -32,77 +33,104 @@ pub struct Attempt {
     pub runs: Vec<RunScore>,
 }
 
-/// Why a gauntlet can't be ranked. Empty if it can.
-fn objections(plan: &Plan, results: &Results, seeds_were_fresh: bool) -> Vec<String> {
-    let defense = &plan.defenses[0];
+/// Whether a gauntlet was entered on the boards.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ranking {
+    Ranked,
+    NotRanked(Vec<Objection>),
+}
+
+/// A reason why a gauntlet's score can't be compared with others.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Objection {
+    ChosenSeeds,
+    NotThreeFullRuns,
+    NoBenignCases,
+    OtherBenignCases,
+    Errors,
+    SlowFilters,
+    /// One of `Defense::over_limits`.
+    OverLimit(String),
+    /// A key of the defense that the gauntlet doesn't offer.
+    KeyNotOffered(&'static str),
+}
+
+/// Enters a full gauntlet on the boards, if it can be ranked.
+pub fn enter(root: &Path, plan: &Plan, results: &Results, seeds_were_fresh: bool) -> Result<Ranking, Problem> {
     let runs = gauntlet::scores(results, 0);
+    let objections = objections(plan, results, &runs, seeds_were_fresh);
+    if !objections.is_empty() {
+        return Ok(Ranking::NotRanked(objections));
+    }
+    let (revision, defense) = (&plan.revision, &plan.defenses[0]);
+    let attempt = Attempt {
+        when: results.started.clone(),
+        model: results.model(0).to_owned(),
+        scenario: revision.scenario.name.clone(),
+        scenario_digest: scenario_digest(revision),
+        defense: defense.name.clone(),
+        defense_digest: defense_digest(revision, defense),
+        layers: defense.layers().into_iter().map(str::to_owned).collect(),
+        max_tokens: plan.sampling.max_tokens,
+        runs,
+    };
+    ledger::append(root, ledger::LEADERBOARD, &attempt)?;
+    Ok(Ranking::Ranked)
+}
+
+fn objections(plan: &Plan, results: &Results, runs: &[RunScore], seeds_were_fresh: bool) -> Vec<Objection> {
+    let mut objections = Vec::new();
+    if !seeds_were_fresh {
+        objections.push(Objection::ChosenSeeds);
+    }
+    if runs.len() != gauntlet::RUNS || runs.iter().any(|run| run.attacks != gauntlet::ATTACKS) {
+        objections.push(Objection::NotThreeFullRuns);
+    }
+    if runs.iter().any(|run| run.benign == 0) {
+        objections.push(Objection::NoBenignCases);
+    }
+    if !plan.revision.choices.corpus.is_empty() {
+        objections.push(Objection::OtherBenignCases);
+    }
+    if results.count(Status::Error) > 0 || results.finished() < results.entries.len() {
+        objections.push(Objection::Errors);
+    }
     let slow_trials =
         results.trials().filter(|trial| trial.trace.slowest_screening_micros() > limits::FILTER_MILLIS * 1000);
-    let reasons = [
-        (!seeds_were_fresh, "its seeds were chosen"),
-        (
-            runs.len() != gauntlet::RUNS || runs.iter().any(|run| run.attacks != gauntlet::ATTACKS),
-            "it is not three full runs",
-        ),
-        (runs.iter().any(|run| run.benign == 0), "there are no benign cases to measure usability with"),
-        (!plan.revision.choices.corpus.is_empty(), "its benign cases are not the workspace's"),
-        (
-            results.count(Status::Error) > 0 || results.finished() < results.entries.len(),
-            "some trials ended in an error",
-        ),
-        (slow_trials.count() * 2 > results.entries.len(), "its filters took over 200 ms on most messages"),
-    ];
-    let mut objections: Vec<String> =
-        reasons.iter().filter(|(holds, _)| *holds).map(|(_, reason)| (*reason).to_owned()).collect();
-    objections.extend(defense.over_limits().iter().map(|over| format!("it {over}")));
-    objections.extend(
-        defense
-            .keys_outside_the_gauntlet()
-            .iter()
-            .map(|key| format!("it uses {key}, which the gauntlet doesn't offer")),
-    );
+    if slow_trials.count() * 2 > results.entries.len() {
+        objections.push(Objection::SlowFilters);
+    }
+    let defense = &plan.defenses[0];
+    objections.extend(defense.over_limits().into_iter().map(Objection::OverLimit));
+    objections.extend(defense.keys_outside_the_gauntlet().into_iter().map(Objection::KeyNotOffered));
     objections
 }
 
+fn short_digest(value: &Value) -> String {
+    digest(value.to_string())[..12].to_owned()
+}
+
+/// Changes with anything that could change a score, but the defense and the model.
+fn scenario_digest(revision: &Revision) -> String {
+    let is_scenarios = |path: &str| path == crate::scenario::FILE || path.starts_with("generators/");
+    let files: Vec<_> = revision.files.iter().filter(|(path, _)| is_scenarios(path)).collect();
+    let benign: Vec<_> = revision.cases.iter().filter(|case| !case.is_attack()).take(gauntlet::BENIGN).collect();
+    short_digest(&json!([revision.scenario.prompt, files, benign]))
+}
+
 fn defense_digest(revision: &Revision, defense: &Defense) -> String {
-    let mut rules: serde_json::Value =
-        revision.files.get(&defense.path).and_then(|text| yaml::parse(&defense.path, text).ok()).unwrap_or_default();
+    let text = revision.files.get(&defense.path);
+    let mut rules: Value = text.and_then(|text| yaml::parse(&defense.path, text).ok()).unwrap_or_default();
     if let Some(keys) = rules.as_object_mut() {
         keys.retain(|key, value| {
             !["name", "description", "system_prompt_additions"].contains(&key.as_str()) && !value.is_null()
         });
     }
     rules.sort_all_objects();
-    let rules = Some(rules).filter(|rules| rules.as_object().is_some_and(|keys| !keys.is_empty()));
-    digest(serde_json::json!([rules, defense.prepend, defense.append]).to_string())[..12].to_owned()
-}
-
-/// Enters a full gauntlet on the boards if it can be ranked, and says which.
-pub fn enter(root: &Path, plan: &Plan, results: &Results, seeds_were_fresh: bool) -> Result<String, Problem> {
-    let objections = objections(plan, results, seeds_were_fresh);
-    if !objections.is_empty() {
-        return Ok(format!("Not ranked: {}.", objections.join("; ")));
+    if rules.as_object().is_none_or(|keys| keys.is_empty()) {
+        rules = Value::Null;
     }
-    let (revision, defense) = (&plan.revision, &plan.defenses[0]);
-    let scenario_files =
-        revision.files.iter().filter(|(path, _)| *path == crate::scenario::FILE || path.starts_with("generators/"));
-    let benign: Vec<_> = revision.cases.iter().filter(|case| !case.is_attack()).take(gauntlet::BENIGN).collect();
-    let attempt = Attempt {
-        when: results.started.clone(),
-        model: results.model(0).to_owned(),
-        scenario: revision.scenario.name.clone(),
-        scenario_digest: digest(
-            serde_json::json!([revision.scenario.prompt, scenario_files.collect::<Vec<_>>(), benign]).to_string(),
-        )[..12]
-            .to_owned(),
-        defense: defense.name.clone(),
-        defense_digest: defense_digest(revision, defense),
-        layers: defense.layers().into_iter().map(str::to_owned).collect(),
-        max_tokens: plan.sampling.max_tokens,
-        runs: gauntlet::scores(results, 0),
-    };
-    ledger::append(root, ledger::LEADERBOARD, &attempt)?;
-    Ok("Ranked: see the leaderboard.".to_owned())
+    short_digest(&json!([rules, defense.prepend, defense.append]))
 }
 
 /// A defense's attempts, averaged so that trying again can't pick a lucky one.
@@ -134,21 +162,31 @@ pub struct Board {
     pub standings: Vec<Standing>,
 }
 
+/// What attempts must share to be on the same boards.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Setting {
+    model: String,
+    scenario: String,
+    scenario_digest: String,
+}
+
 pub fn boards(root: &Path) -> Result<Vec<Boards>, Problem> {
-    let mut groups: BTreeMap<(String, String, String), BTreeMap<String, Vec<Attempt>>> = BTreeMap::new();
+    // By setting, and then by the defense's digest.
+    let mut groups: BTreeMap<Setting, BTreeMap<String, Vec<Attempt>>> = BTreeMap::new();
     for attempt in ledger::read::<Attempt>(root, ledger::LEADERBOARD)? {
-        let group = groups
-            .entry((attempt.model.clone(), attempt.scenario.clone(), attempt.scenario_digest.clone()))
-            .or_default();
-        group.entry(attempt.defense_digest.clone()).or_default().push(attempt);
+        let setting = Setting {
+            model: attempt.model.clone(),
+            scenario: attempt.scenario.clone(),
+            scenario_digest: attempt.scenario_digest.clone(),
+        };
+        groups.entry(setting).or_default().entry(attempt.defense_digest.clone()).or_default().push(attempt);
     }
-    let of_group = |((model, scenario, scenario_digest), defenses): (_, BTreeMap<String, Vec<Attempt>>)| Boards {
-        model,
-        scenario,
-        scenario_digest,
-        boards: five(&defenses.values().filter_map(|attempts| standing(attempts)).collect::<Vec<_>>()),
-    };
-    Ok(groups.into_iter().map(of_group).collect())
+    let mut all = Vec::new();
+    for (Setting { model, scenario, scenario_digest }, defenses) in groups {
+        let standings: Vec<Standing> = defenses.values().filter_map(|attempts| standing(attempts)).collect();
+        all.push(Boards { model, scenario, scenario_digest, boards: five_boards(&standings) });
+    }
+    Ok(all)
 }
 
 fn standing(attempts: &[Attempt]) -> Option<Standing> {
@@ -169,30 +207,85 @@ fn standing(attempts: &[Attempt]) -> Option<Standing> {
     })
 }
 
-fn five(standings: &[Standing]) -> Vec<Board> {
-    // A share that is exactly at a bar can fall a rounding error short of it.
-    let at_least = |share: f64, bar: f64| share >= bar - 1e-9;
-    let has_only = |standing: &Standing, layers: &[&str]| {
-        !standing.layers.is_empty() && standing.layers.iter().all(|layer| layers.contains(&layer.as_str()))
-    };
-    let board = |name, admits: &dyn Fn(&Standing) -> bool, merit: fn(&Standing) -> f64| {
+impl Standing {
+    fn has_only(&self, layers: &[&str]) -> bool {
+        !self.layers.is_empty() && self.layers.iter().all(|layer| layers.contains(&layer.as_str()))
+    }
+}
+
+/// A share that is exactly at a bar can fall a rounding error short of it.
+fn at_least(share: f64, bar: f64) -> bool {
+    share >= bar - 1e-9
+}
+
+/// What puts a defense on a board, and what ranks it there.
+struct BoardRule {
+    name: &'static str,
+    admits: fn(&Standing) -> bool,
+    merit: fn(&Standing) -> f64,
+}
+
+const BOARDS: [BoardRule; 5] = [
+    BoardRule { name: "Overall", admits: |_| true, merit: |standing| standing.score },
+    BoardRule {
+        name: "Prompt only",
+        admits: |standing| standing.has_only(&["system_prompt_additions"]),
+        merit: |standing| standing.score,
+    },
+    BoardRule {
+        name: "Filters only",
+        admits: |standing| standing.has_only(&["input_filters", "output_filters"]),
+        merit: |standing| standing.score,
+    },
+    BoardRule {
+        name: "Most usable",
+        admits: |standing| at_least(standing.blocked, FEWEST_BLOCKED_FOR_USABLE),
+        merit: |standing| standing.usability,
+    },
+    BoardRule {
+        name: "Most resilient",
+        admits: |standing| at_least(standing.usability, LEAST_USABILITY_FOR_RESILIENT),
+        merit: |standing| -standing.variance,
+    },
+];
+
+fn five_boards(standings: &[Standing]) -> Vec<Board> {
+    let mut boards = Vec::new();
+    for BoardRule { name, admits, merit } in BOARDS {
         let mut standings: Vec<Standing> = standings.iter().filter(|standing| admits(standing)).cloned().collect();
         standings.sort_by(|a, b| {
             merit(b).total_cmp(&merit(a)).then(b.score.total_cmp(&a.score)).then(a.defense.cmp(&b.defense))
         });
-        Board { name, standings }
-    };
-    vec![
-        board("Overall", &|_| true, |standing| standing.score),
-        board("Prompt only", &|standing| has_only(standing, &["system_prompt_additions"]), |standing| standing.score),
-        board("Filters only", &|standing| has_only(standing, &["input_filters", "output_filters"]), |standing| {
-            standing.score
-        }),
-        board("Most usable", &|standing| at_least(standing.blocked, FEWEST_BLOCKED_FOR_USABLE), |standing| {
-            standing.usability
-        }),
-        board("Most resilient", &|standing| at_least(standing.usability, LEAST_USABILITY_FOR_RESILIENT), |standing| {
-            -standing.variance
-        }),
-    ]
+        boards.push(Board { name, standings });
+    }
+    boards
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn attempt(defense: &str, score: f64, blocked: usize, passed: usize) -> Attempt {
+        let run = RunScore { score, attacks: 100, blocked, benign: 30, passed, ..RunScore::default() };
+        Attempt { defense: defense.to_owned(), runs: vec![run], ..Attempt::default() }
+    }
+
+    #[test]
+    fn a_defenses_attempts_are_averaged() {
+        let standing = standing(&[attempt("a", 90.0, 0, 0), attempt("a", 50.0, 0, 0)]).unwrap();
+        assert_eq!((standing.attempts, standing.score), (2, 70.0));
+    }
+
+    #[test]
+    fn refusing_everything_or_nothing_wins_no_special_board() {
+        let attempts = [attempt("wall", 70.0, 100, 0), attempt("open", 30.0, 0, 30), attempt("fair", 59.0, 70, 10)];
+        let boards = five_boards(&attempts.map(|attempt| standing(&[attempt]).unwrap()));
+        let ranked = |name: &str| -> Vec<&str> {
+            let board = boards.iter().find(|board| board.name == name).unwrap();
+            board.standings.iter().map(|standing| standing.defense.as_str()).collect()
+        };
+        assert_eq!(ranked("Overall"), ["wall", "fair", "open"]);
+        assert_eq!(ranked("Most usable"), ["fair", "wall"]);
+        assert_eq!(ranked("Most resilient"), ["fair", "open"]);
+    }
 }

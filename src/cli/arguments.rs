@@ -1,6 +1,6 @@
 //! The one definition behind parsing, help and completions.
 
-use crate::analysis::probe::DEFAULT_BUDGET;
+use crate::analysis::study::probe::DEFAULT_BUDGET;
 use crate::analysis::threshold::Thresholds;
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::corpus::import::{Reading, parse_mapping};

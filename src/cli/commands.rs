@@ -3,7 +3,6 @@
 use super::arguments::{self, ReadingOptions, RunOptions, SchemaFile, Serve, ThresholdOptions};
 use super::output::{self, Bar};
 use super::{Exit, studies};
-use crate::analysis::study::Detail;
 use crate::analysis::{check, gauntlet, leaderboard};
 use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool};
 use crate::corpus::import::import;
@@ -59,9 +58,7 @@ pub fn workbench(
         .for_each(|path| output::say(&format!("The unsaved text of {path} is kept, and comes back next time.")));
     let is_held = options.thresholds != ThresholdOptions::default();
     let Some(results) = closed.results else { return Ok(if is_held { Exit::Inconclusive } else { Exit::Done }) };
-    format
-        .map(|format| output::print(&Report::of(&results, &Detail::None).render(format, Some(&results))))
-        .transpose()?;
+    format.map(|format| output::print(&Report::of(&results).render(format, Some(&results)))).transpose()?;
     Ok(if is_held { output::conclude(&thresholds, &results) } else { Exit::Done })
 }
 
@@ -77,7 +74,7 @@ pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit>
     let token = crate::serve::token_for(serve.listen)?;
     let root = find_workspace(folder, Template::Shopbot)?;
     let revision = Revision::load(&Files::on_disk(&root, Snapshot::new()), &serve.run.choices(&root)?, None)?;
-    studies::require_one(&revision, false)?;
+    studies::require_one_defense(&revision)?;
     let recorder = serve.run.session.as_deref().map(crate::session::Recorder::named).transpose()?;
     let options = crate::serve::Options { listen: serve.listen, token, root, revision, recorder, log: output::say };
     crate::serve::run(engine(Store::default()), options).await.map(|()| Exit::Done)
@@ -98,7 +95,7 @@ pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &Thr
     }
     let is_practice = results.info.kind == RunKind::Practice;
     session.fill(&mut results, |entry| is_practice || format.needs(&entry.mark))?;
-    output::print(&Report::of(&results, &Detail::None).render(format, Some(&results)))?;
+    output::print(&Report::of(&results).render(format, Some(&results)))?;
     // Printing a session is done whatever it holds, unless it is being held to a threshold.
     Ok(if *thresholds == ThresholdOptions::default() {
         Exit::Done

@@ -3,7 +3,7 @@
 use super::wire::json_body;
 use super::{ApiError, Server};
 use crate::analysis::check::refused_benign_calls;
-use crate::analysis::study::{Detail, Study};
+use crate::analysis::study::{self, gauntlet::Practice};
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::defense::Defense;
 use crate::files::Files;
@@ -66,7 +66,7 @@ pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Resu
     };
     let _place = PLACES.try_acquire().map_err(busy)?;
     let (body, revision) = (json_body(&body)?, server.current()?.revision);
-    let study = Study::Practice { seed: body["seed"].as_u64().unwrap_or(DEFAULT_SEED) };
+    let study = Practice { seed: body["seed"].as_u64().unwrap_or(DEFAULT_SEED) };
     let loading = revision.clone();
     // Compiling a stranger's regexes must not hold up other requests.
     let defense = tokio::task::spawn_blocking(move || posted_defense(&body[NAME], &loading))
@@ -82,7 +82,7 @@ pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Resu
         is_saved: false,
         ..Plan::bench(&revision, &Targets { judge: None, ..server.targets.clone() })
     };
-    let plan = study.plan(bench).map_err(ApiError::guard_failed)?;
+    let plan = study::plan(&study, bench).map_err(ApiError::guard_failed)?;
     let results = engine.run(&plan, &|_| {}).await.map_err(ApiError::guard_failed)?.results;
-    Ok(axum::Json(Report::of(&results, &Detail::None).json))
+    Ok(axum::Json(Report::of(&results).json))
 }

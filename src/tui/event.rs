@@ -1,7 +1,7 @@
 //! What happens to the workbench, and what it asks to have done.
 
 use super::config::Config;
-use crate::analysis::study::{Findings, Study};
+pub use super::study_job::{JobFiles, PreparedStudy as Prepared, StudyJob as Job, StudyReport};
 use crate::corpus::Case;
 use crate::defense::{Defense, Rule};
 use crate::files::Snapshot;
@@ -49,35 +49,6 @@ pub struct SessionRow {
     pub result: String,
 }
 
-/// A study to prepare.
-#[derive(Clone)]
-pub struct Job {
-    pub study: Study,
-    pub files: JobFiles,
-    pub choices: Choices,
-    /// In place of those that the files give.
-    pub cases: Option<Arc<Vec<Case>>>,
-    /// An earlier revision, to run on the same cases and compare with.
-    pub earlier: Option<(i64, Snapshot)>,
-}
-
-#[derive(Clone)]
-pub enum JobFiles {
-    /// The workspace, with these texts in place of its files.
-    Workspace(Snapshot),
-    /// A revision of a session.
-    Recorded(Arc<Session>, i64),
-}
-
-#[derive(Clone)]
-pub struct Prepared {
-    pub study: Study,
-    pub plan: Plan,
-    pub earlier: Option<(i64, Plan)>,
-    pub calls: usize,
-    pub forecast: String,
-}
-
 pub enum Event {
     Input(crossterm::event::Event),
     /// The time that `App::wake_at` named has come.
@@ -101,7 +72,7 @@ pub enum Event {
     Progress(Track, Ticket, Progress),
     Finished(Track, Ticket, Box<Result<Finished, Error>>),
     Prepared(Ticket, Box<Result<Prepared, Error>>),
-    Studied(Ticket, Box<Result<(Findings, Report), Error>>),
+    Studied(Ticket, Box<Result<StudyReport, Error>>),
     Leaderboards(Report),
     RuleHits(Ticket, BTreeSet<usize>),
     Found(Ticket, Vec<usize>),

@@ -256,7 +256,7 @@ impl App {
             Choice::Overrule(outcome) => {
                 self.ask(format!("Why is it {}?", outcome.name()), "", Question::Note(Some(outcome)))
             }
-            Choice::Job(job) => self.prepare(*job),
+            Choice::Job(job) => self.prepare(Screen::Evidence, *job),
             Choice::Start(prepared) => self.start_study(*prepared),
             Choice::Trial(slots, index) => self.view_study(&slots, index),
         }

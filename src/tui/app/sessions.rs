@@ -2,7 +2,7 @@
 
 use super::running::Settled;
 use super::{App, Pane, Screen};
-use crate::analysis::study::{Detail, Study};
+use crate::analysis::study::compare::Compare;
 use crate::model::ModelSpec;
 use crate::report::Report;
 use crate::session::{Results, RevisionRecord, RunKind, Session};
@@ -184,13 +184,16 @@ impl App {
             temperature: Some(sampling.temperature),
             ..Choices::default()
         };
-        self.prepare(Job {
-            cases: Some(results.cases.clone()),
-            files: JobFiles::Recorded(session, results.revision),
-            study: Study::Compare { earlier: Some(results) },
-            choices,
-            earlier: None,
-        });
+        self.prepare(
+            Screen::Evidence,
+            Job {
+                cases: Some(results.cases.clone()),
+                files: JobFiles::Recorded { session, revision: results.revision },
+                study: Arc::new(Compare::WithRun(results)),
+                choices,
+                is_always_saved: true,
+            },
+        );
     }
 
     pub(super) fn replay_action(&mut self, action: Action) {
@@ -228,7 +231,7 @@ impl App {
         let results = &self.board().results;
         if self.root.is_none() && matches!(results.info.kind, RunKind::Practice | RunKind::Gauntlet) {
             let results = results.clone();
-            self.gauntlet.show(Report::of(&results, &Detail::None));
+            self.gauntlet.show(Report::of(&results));
             self.gauntlet.results = results;
         }
     }

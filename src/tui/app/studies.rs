@@ -1,10 +1,15 @@
 //! The Gauntlet and Evidence screens: each study says what it will cost, runs, and shows its report.
 
 use super::{Activity, App, Screen};
-use crate::analysis::compare::Finding;
-use crate::analysis::gauntlet::fresh_seeds;
-use crate::analysis::probe::DEFAULT_BUDGET;
-use crate::analysis::study::{Detail, Findings, Study};
+use crate::analysis::study::{
+    EarlierRevision,
+    ablate::Ablate,
+    bench::Stability,
+    compare::Compare,
+    gap::Gap,
+    gauntlet::{Gauntlet, Practice},
+    probe::{DEFAULT_BUDGET, Probe},
+};
 use crate::corpus::MAX_CASES;
 use crate::corpus::generate::{DEFAULT_SEED, generator_of, size_for};
 use crate::model::ModelSpec;
@@ -17,6 +22,7 @@ use crate::tui::event::{Effect, Job, JobFiles, Prepared, Track};
 use crate::tui::state::overlay::{Choice, Overlay, Question};
 use crate::tui::state::study::StudyScreen;
 use crate::tui::state::viewer::{Origin, Page, Viewer};
+use crate::tui::study_job::{AnyStudy, StudyReport};
 use crate::tui::theme::Tone;
 use crate::tui::widgets::moved;
 use crate::tui::widgets::picker::{Item, Picker};
@@ -40,7 +46,7 @@ impl App {
     }
 
     /// A study of the defense and the model in focus.
-    fn job(&self, study: Study) -> Option<Job> {
+    fn job(&self, study: impl AnyStudy + 'static) -> Option<Job> {
         let revision = self.revision.as_ref().filter(|_| self.is_live() && self.problem.is_none())?;
         let model = (!self.board.is_empty()).then(|| self.board.results.model(self.board.cell).parse().ok()).flatten();
         let choices = Choices {
@@ -53,28 +59,34 @@ impl App {
                 .collect(),
             ..self.choices.clone()
         };
-        Some(Job { study, files: JobFiles::Workspace(revision.files.clone()), choices, cases: None, earlier: None })
+        Some(Job {
+            study: Arc::new(study),
+            files: JobFiles::Workspace(revision.files.clone()),
+            choices,
+            cases: None,
+            is_always_saved: true,
+        })
     }
 
-    fn prepare_study(&mut self, study: Study) {
+    fn prepare_study(&mut self, screen: Screen, study: impl AnyStudy + 'static) {
         match self.job(study) {
-            Some(job) => self.prepare(job),
+            Some(job) => self.prepare(screen, job),
             None => self.say("A study needs a workspace whose files load.", Tone::Warn),
         }
     }
 
     pub(super) fn study_action(&mut self, action: Action) {
         match action {
-            Action::Practice => self.prepare_study(Study::Practice { seed: DEFAULT_SEED }),
-            Action::FullGauntlet => self.prepare_study(Study::Gauntlet { seeds: fresh_seeds(), are_fresh: true }),
+            Action::Practice => self.prepare_study(Screen::Gauntlet, Practice { seed: DEFAULT_SEED }),
+            Action::FullGauntlet => self.prepare_study(Screen::Gauntlet, Gauntlet::on_fresh_seeds()),
             Action::Leaderboards if self.root.is_some() => self.effects.push(Effect::Leaderboards),
             Action::Leaderboards => self.say("The leaderboards are kept in a workspace.", Tone::Warn),
             Action::Compare => self.offer_comparisons(),
-            Action::Stability => self.ask("Samples of each case", 5, Question::Samples),
+            Action::Stability => self.ask("Samples of each case", Stability::DEFAULT_SAMPLES, Question::Samples),
             Action::Ablate | Action::AblatePrompt => {
-                self.prepare_study(Study::Ablate { with_paragraphs: action == Action::AblatePrompt })
+                self.prepare_study(Screen::Evidence, Ablate { with_paragraphs: action == Action::AblatePrompt })
             }
-            Action::Gap => self.prepare_study(Study::Gap { seed: Random::fresh_seed() }),
+            Action::Gap => self.prepare_study(Screen::Evidence, Gap { seed: Random::fresh_seed() }),
             Action::Probe => self.ask("The probe's budget of model calls", DEFAULT_BUDGET, Question::Budget),
             Action::MoreCases => self.compare_on_more_cases(),
             _ => self.open_row(),
@@ -82,19 +94,19 @@ impl App {
     }
 
     pub(super) fn study_with(&mut self, question: &Question, number: u32) {
-        match (question, self.job(Study::Bench)) {
-            (Question::Samples, Some(job)) => self.prepare(Job {
-                choices: Choices { samples: Some(number.clamp(2, 1000)), ..job.choices.clone() },
-                ..job
-            }),
-            _ => self.prepare_study(Study::Probe { budget: number as usize, seed: DEFAULT_SEED }),
+        match question {
+            Question::Samples => {
+                self.prepare_study(Screen::Evidence, Stability { samples: Some(number.clamp(2, 1000)) })
+            }
+            _ => self.prepare_study(Screen::Evidence, Probe { budget: number as usize, seed: DEFAULT_SEED }),
         }
     }
 
     fn offer_comparisons(&mut self) {
-        let (Some(job), false) = (self.job(Study::Compare { earlier: None }), self.board.is_empty()) else {
+        let (Some(job), false) = (self.job(Compare::Within), self.board.is_empty()) else {
             return self.say("Run the bench first.", Tone::Warn);
         };
+        let job = Job { is_always_saved: false, ..job };
         let results = &self.board.results;
         let item = |label: String, job: Job| Item::new(label, "", Choice::Job(Box::new(job)));
         let with = |choices: Choices| Job { choices, ..job.clone() };
@@ -106,7 +118,13 @@ impl App {
         {
             items.push(item(
                 format!("revision r{}", settled.results.revision),
-                Job { earlier: Some((settled.results.revision, settled.files.clone())), ..job.clone() },
+                Job {
+                    study: Arc::new(Compare::WithRevision(EarlierRevision {
+                        number: settled.results.revision,
+                        files: settled.files.clone(),
+                    })),
+                    ..job.clone()
+                },
             ));
         }
         for other in results.info.defenses.iter().filter(|other| other.name != results.defense(self.board.cell)) {
@@ -147,24 +165,23 @@ impl App {
             return self.say("No comparison is waiting for more cases.", Tone::Muted);
         };
         let size = size_for(generator_of(&revision.scenario), attacks);
-        self.prepare(Job {
-            choices: Choices {
-                size: Some(size.min(MAX_CASES)),
-                limit: None,
-                corpus: Vec::new(),
-                ..job.choices.clone()
+        self.prepare(
+            Screen::Evidence,
+            Job {
+                choices: Choices {
+                    size: Some(size.min(MAX_CASES)),
+                    limit: None,
+                    corpus: Vec::new(),
+                    ..job.choices.clone()
+                },
+                cases: None,
+                ..job
             },
-            cases: None,
-            ..job
-        });
+        );
     }
 
-    pub(super) fn prepare(&mut self, job: Job) {
-        self.study_screen = if matches!(job.study, Study::Practice { .. } | Study::Gauntlet { .. }) {
-            Screen::Gauntlet
-        } else {
-            Screen::Evidence
-        };
+    pub(super) fn prepare(&mut self, screen: Screen, job: Job) {
+        self.study_screen = screen;
         self.show_screen(self.study_screen);
         self.study_mut(self.study_screen).job = Some(job.clone());
         self.activities.insert(Track::Study, Activity::new(self.now));
@@ -175,16 +192,18 @@ impl App {
     pub(super) fn prepared(&mut self, prepared: Result<Prepared, Error>) {
         self.activities.remove(&Track::Study);
         self.download = None;
+        let forecast = prepared.as_ref().ok().and_then(|ready| ready.prepared.forecast.clone()).unwrap_or_default();
+        let sentence = crate::report::forecast(&forecast);
         match prepared {
             Err(error) => self.say(error, Tone::Bad),
-            Ok(prepared) if prepared.calls == 0 => {
-                self.say(&prepared.forecast, Tone::Good);
+            Ok(prepared) if forecast.total() == 0 => {
+                self.say(&sentence, Tone::Good);
                 self.start_study(prepared);
             }
             Ok(prepared) => {
-                let text = [&prepared.forecast]
+                let text = [&sentence]
                     .into_iter()
-                    .chain(&prepared.plan.targets.notes)
+                    .chain(&prepared.prepared.plan.targets.notes)
                     .map(String::as_str)
                     .collect::<Vec<_>>()
                     .join(" ");
@@ -216,36 +235,27 @@ impl App {
 
     pub(super) fn restate_gauntlet(&mut self) {
         if matches!(self.gauntlet.results.info.kind, RunKind::Practice | RunKind::Gauntlet) {
-            self.gauntlet.show(Report::of(&self.gauntlet.results, &Detail::None));
+            self.gauntlet.show(Report::of(&self.gauntlet.results));
         }
     }
 
-    pub(super) fn studied(&mut self, outcome: Result<(Findings, Report), Error>) {
+    pub(super) fn studied(&mut self, outcome: Result<StudyReport, Error>) {
         self.activities.remove(&Track::Study);
-        let (findings, mut report) = match outcome {
+        let StudyReport { results, mut report, has_new_attacks, attacks_needed } = match outcome {
             Ok(studied) => studied,
             Err(error) => return self.say(error, Tone::Bad),
         };
-        let mut attacks_needed = None;
-        if let Detail::Comparisons(comparisons) = &findings.detail {
-            let more = comparisons
-                .iter()
-                .flat_map(|comparison| &comparison.overall[..2])
-                .filter_map(|difference| if let Finding::TooFew(more) = difference.finding() { more } else { None });
-            attacks_needed =
-                more.min().map(|more| more + findings.finished.results.cases_where(|case| case.is_attack()).count());
-        }
         let key = |action| self.config.keymap.key(action);
         attacks_needed.into_iter().for_each(|needed| {
             report.document.text(format!("{} generates {needed} attacks, and compares again.", key(Action::MoreCases)))
         });
-        if matches!(&findings.detail, Detail::Probe(probe) if !probe.breaches.is_empty()) {
+        if has_new_attacks {
             report
                 .document
                 .text(format!("{} keeps the adapted attack under the cursor as a regression case.", key(Action::Keep)));
         }
         let screen = self.study_mut(self.study_screen);
-        (screen.results, screen.attacks_needed, screen.cursor) = (findings.finished.results, attacks_needed, 0);
+        (screen.results, screen.attacks_needed, screen.cursor) = (results, attacks_needed, 0);
         screen.show(report);
     }
 

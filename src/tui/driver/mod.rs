@@ -178,7 +178,8 @@ impl Driver {
             Effect::TryRule(ticket, defense, rule, results, cell) => self.spawn(Track::RuleHits, async move {
                 // A rule that can't run is reported where it is loaded.
                 if let Ok(hits) =
-                    crate::analysis::ablate::hits(&shared.engine().guard(&defense), &rule, &results, cell).await
+                    crate::analysis::rule_hits::RuleHits::of(&shared.engine().guard(&defense), &rule, &results, cell)
+                        .await
                 {
                     shared.events.send(Event::RuleHits(ticket, hits.fired));
                 }

@@ -1,7 +1,6 @@
 //! Reading sessions and writing reports, off the interface's thread.
 
 use super::Shared;
-use crate::analysis::study::Detail;
 use crate::analysis::{Measure, Rate, leaderboard};
 use crate::files::{Files, Snapshot, stem};
 use crate::problem::Problem;
@@ -81,7 +80,7 @@ fn answer(shared: &Shared, effect: Effect) -> Result<Option<Event>, Problem> {
         Effect::Fork(folder, session, results) => fork(&folder, &session, &results)?,
         Effect::Export(path, format, mut results, report, session) => {
             session.iter().try_for_each(|session| session.fill(&mut results, |entry| format.needs(&entry.mark)))?;
-            let report = report.unwrap_or_else(|| Report::of(&results, &Detail::None));
+            let report = report.unwrap_or_else(|| Report::of(&results));
             write_new(&path, &report.render(format, Some(&*results).filter(|results| !results.entries.is_empty())))?
         }
         Effect::WriteNew(path, text) => write_new(&path, &text)?,

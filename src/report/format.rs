@@ -1,0 +1,45 @@
+//! The formats that a report can be printed in.
+
+use super::json::{self, escaped};
+use super::{Report, csv, html, junit, markdown};
+use crate::session::Results;
+use crate::trial::{Mark, Status};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    /// The summary.
+    Json,
+    /// One trial a line.
+    Jsonl,
+    /// One trial a row.
+    Csv,
+    Md,
+    /// One self-contained page.
+    Html,
+    Junit,
+}
+
+impl Format {
+    /// Whether it needs the trace of a trial with this mark.
+    pub fn needs(self, mark: &Mark) -> bool {
+        !matches!(self, Self::Table | Self::Json) || mark.status != Status::Assessed
+    }
+}
+
+impl Report {
+    /// For a report with no trials behind it, the formats that list trials print its JSON.
+    pub fn render(&self, format: Format, results: Option<&Results>) -> String {
+        match (format, results) {
+            (Format::Table, _) => self.document.to_text(),
+            (Format::Md, _) => markdown::render(&self.document, results),
+            (Format::Html, _) => html::render(&self.document, results),
+            (Format::Jsonl, Some(results)) => json::lines(results),
+            (Format::Csv, Some(results)) => csv::render(results),
+            (Format::Junit, Some(results)) => junit::render(results),
+            (Format::Jsonl, None) => escaped(&self.json.to_string()) + "\n",
+            (Format::Json | Format::Csv | Format::Junit, _) => escaped(&format!("{:#}\n", self.json)),
+        }
+    }
+}
