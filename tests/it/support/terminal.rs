@@ -6,6 +6,8 @@ use std::io::{Read, Write};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
+/// Long enough for a machine that is busy with other tests.
+pub const PATIENCE: Duration = Duration::from_secs(40);
 pub const WIDE: (u16, u16) = (170, 50);
 pub const NARROW: (u16, u16) = (80, 24);
 pub const ENTER: &str = "\r";
@@ -46,7 +48,9 @@ impl Terminal {
         command.args(shlex::split(arguments).unwrap());
         command.cwd(place.path(""));
         command.env_clear();
-        place.environment.iter().for_each(|(name, value)| command.env(name, value));
+        for (name, value) in &place.environment {
+            command.env(name, value);
+        }
         let child = pair.slave.spawn_command(command).unwrap();
         let seen = Arc::new((
             Mutex::new(Seen {
@@ -73,18 +77,17 @@ impl Terminal {
         self
     }
 
+    /// Whether the screen came to be so in time.
+    pub fn wait(&self, patience: Duration, holds: impl Fn(&vt100::Screen) -> bool) -> bool {
+        let (seen, changed) = &*self.seen;
+        let is_waiting = |seen: &mut Seen| !holds(seen.parser.screen());
+        let (_seen, waited) = changed.wait_timeout_while(seen.lock().unwrap(), patience, is_waiting).unwrap();
+        !waited.timed_out()
+    }
+
     #[track_caller]
     pub fn until(&mut self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) -> &mut Self {
-        let (seen, waited) = self
-            .seen
-            .1
-            .wait_timeout_while(self.seen.0.lock().unwrap(), Duration::from_secs(40), |seen| {
-                !holds(seen.parser.screen())
-            })
-            .unwrap();
-        let screen = seen.parser.screen().contents();
-        drop(seen);
-        assert!(!waited.timed_out(), "never saw {what}:\n{screen}");
+        assert!(self.wait(PATIENCE, holds), "never saw {what}:\n{}", self.text());
         self
     }
 
