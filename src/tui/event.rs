@@ -1,53 +1,20 @@
-//! What happens to the workbench, and what it asks to have done.
+//! What happens to the workbench: input, and the answers to its effects.
 
 use super::config::Config;
-pub use super::study_job::{JobFiles, PreparedStudy as Prepared, StudyJob as Job, StudyReport};
-use crate::corpus::Case;
-use crate::defense::{Defense, Rule};
+use super::context::Ticket;
+use super::shared::buffers::Drafts;
+use super::study_job::{PreparedStudy, StudyReport};
 use crate::files::Snapshot;
 use crate::model::{Download, ModelSpec};
 use crate::problem::Problem;
-use crate::report::{Format, Report};
-use crate::run::{Error, Finished, Plan, Progress, Targets};
-use crate::session::{Note, Results, RevisionRecord, Session, Write};
+use crate::report::Report;
+use crate::run::{Error, Finished, Progress, Targets};
+use crate::session::{Note, Results, RevisionRecord, Session};
 use crate::trial::Trial;
-use crate::workspace::{Choices, Revision};
-use serde::{Deserialize, Serialize};
+use crate::workspace::Revision;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
-
-/// Tells the answer to the latest request from the answers to those that it replaced.
-pub type Ticket = u64;
-
-/// Each runs one thing at a time, and a new one cancels the last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Track {
-    Bench,
-    Rescore,
-    Hand,
-    Study,
-    RuleHits,
-    Search,
-}
-
-/// An editor's text, with the file's text that it started from.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Draft {
-    pub base: Arc<str>,
-    pub text: Arc<str>,
-}
-
-pub type Drafts = BTreeMap<String, Draft>;
-
-#[derive(Clone)]
-pub struct SessionRow {
-    pub path: PathBuf,
-    pub name: String,
-    pub date: String,
-    pub models: String,
-    pub result: String,
-}
 
 pub enum Event {
     Input(crossterm::event::Event),
@@ -57,76 +24,102 @@ pub enum Event {
     Suspend,
     Resumed,
     Config(Box<Result<Config, Problem>>),
-    Recovered(Drafts),
-    /// With the files as they are on disk.
-    Loaded(Ticket, Snapshot, Result<Arc<Revision>, Problem>),
-    /// The tokens that each defense adds, by its path, and what the user should know of the revision.
-    Counted(BTreeMap<String, usize>, Vec<String>),
-    /// The files as they now are, after another program changed some.
-    DiskChanged(Snapshot),
-    Saved(Snapshot),
-    /// A revision's number, the files on disk, and those of its files that may be restored.
-    Restorable(i64, Snapshot, Snapshot),
-    Targets(Targets),
+    /// From work that a later request may have replaced. It counts only while its ticket does.
+    Task(Ticket, TaskEvent),
+    Disk(DiskEvent),
+    Session(SessionEvent),
+    /// The models that a run has connected to.
+    Connected(Targets),
     Download(Download),
-    Progress(Track, Ticket, Progress),
-    Finished(Track, Ticket, Box<Result<Finished, Error>>),
-    Prepared(Ticket, Box<Result<Prepared, Error>>),
-    Studied(Ticket, Box<Result<StudyReport, Error>>),
-    Leaderboards(Report),
-    RuleHits(Ticket, BTreeSet<usize>),
-    Found(Ticket, Vec<usize>),
-    Models(Vec<(ModelSpec, String)>),
-    Sessions(Vec<SessionRow>),
-    /// The session that is being written, once it exists.
-    Recording(Arc<Session>),
-    Timeline(Opening, Arc<Session>, Vec<RevisionRecord>, Vec<Note>),
-    Trial(PathBuf, (i64, usize), Arc<Trial>),
-    Request(String, serde_json::Value),
-    Rescored(Box<Results>),
+    Models(Vec<ListedModel>),
     Done(String),
     Failed(String),
 }
 
-/// Why a session's timeline was read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Opening {
-    Refresh,
-    Continue,
-    Replay,
+pub enum TaskEvent {
+    Loaded {
+        disk: Snapshot,
+        revision: Result<Arc<Revision>, Problem>,
+    },
+    Progress(Progress),
+    Finished(Box<Result<Finished, Error>>),
+    Prepared(Box<Result<PreparedStudy, Error>>),
+    Studied(Box<Result<StudyReport, Error>>),
+    /// The cases that a rule fires on.
+    RuleHits(BTreeSet<usize>),
+    /// The slots that a search found in the session's file.
+    Found(Vec<usize>),
 }
 
-pub enum Effect {
-    Quit,
-    Suspend,
-    ExternalEditor(String),
-    Clipboard(String),
-    /// Loads the workspace with these texts in place of their files, and keeps them against a crash.
-    Load(Ticket, Box<Choices>, Drafts),
-    Save(Drafts),
-    /// Writes new files, or none if any is there.
-    Create(Snapshot),
-    Restore(Arc<Session>, Box<Results>),
-    KeepCase(Box<Case>),
-    /// Connects to the revision's models and runs the plan on them.
-    Run(Track, Ticket, Box<Plan>),
-    Cancel(Track),
-    Prepare(Ticket, Box<Job>),
-    Study(Ticket, Box<Prepared>),
-    TryRule(Ticket, Arc<Defense>, Box<Rule>, Box<Results>, usize),
-    Search(Ticket, Arc<Session>, i64, String),
-    ListModels,
-    ListSessions,
-    Leaderboards,
-    ReadTimeline,
-    Open(Opening, PathBuf),
-    OpenExample(String),
-    ReadTrial(Arc<Session>, i64, usize),
-    ReadRequest(Arc<Session>, String),
-    Record(Box<Write>),
-    Rescore(Arc<Session>, Box<Results>),
-    Fork(PathBuf, Arc<Session>, Box<Results>),
-    /// Writes a report, of these results if none is given.
-    Export(PathBuf, Format, Box<Results>, Option<Report>, Option<Arc<Session>>),
-    WriteNew(PathBuf, String),
+pub enum DiskEvent {
+    /// The unsaved text of an earlier sitting. This is the first event of a workspace.
+    Recovered(Drafts),
+    /// What is slow to work out of a revision: the tokens that each defense adds, by its path, and the warnings.
+    Checked {
+        tokens: BTreeMap<String, usize>,
+        warnings: Vec<String>,
+    },
+    /// The files as they now are, after another program changed some.
+    Changed(Snapshot),
+    Saved(Snapshot),
+    /// Those of a recorded revision's files that may be restored.
+    Restorable {
+        revision: i64,
+        files: Snapshot,
+        disk: Snapshot,
+    },
+}
+
+pub enum SessionEvent {
+    Listed(Vec<SessionRow>),
+    Leaderboards(Report),
+    /// The session that is being written, once it exists.
+    Recording(Arc<Session>),
+    TimelineRead(SessionContents),
+    Continued(SessionContents),
+    ReplayOpened(SessionContents),
+    TrialRead {
+        session: PathBuf,
+        run: i64,
+        slot: usize,
+        trial: Arc<Trial>,
+    },
+    RequestRead {
+        key: String,
+        body: serde_json::Value,
+    },
+    Rescored(Box<Results>),
+}
+
+/// All of a session but its traces.
+pub struct SessionContents {
+    pub session: Arc<Session>,
+    pub records: Vec<RevisionRecord>,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Default)]
+pub struct SessionRow {
+    pub path: PathBuf,
+    pub name: String,
+    pub date: String,
+    pub models: String,
+    pub result: String,
+}
+
+pub struct ListedModel {
+    pub spec: ModelSpec,
+    pub note: String,
+}
+
+impl Event {
+    /// Whether it is one of those that come for each token and each trial.
+    pub fn is_streamed(&self) -> bool {
+        matches!(self, Self::Task(_, TaskEvent::Progress(Progress::Text { .. } | Progress::Trial { .. })))
+    }
+
+    /// Whether the screen should show it at once, and not with the next frame.
+    pub fn is_urgent(&self) -> bool {
+        !matches!(self, Self::Task(_, TaskEvent::Progress(_)) | Self::Download(_) | Self::Tick)
+    }
 }

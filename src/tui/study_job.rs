@@ -8,6 +8,7 @@ use crate::run::{Engine, Error};
 use crate::session::{Results, Session};
 use crate::workspace::{Choices, Revision};
 use futures::future::BoxFuture;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 /// A study, and what to run it on.
@@ -47,7 +48,7 @@ pub struct StudyReport {
 }
 
 /// Any `Study` whose findings can be described. It hides their type, so that one effect can carry every study.
-pub trait AnyStudy: Send + Sync {
+pub trait AnyStudy: Debug + Send + Sync {
     fn prepare<'a>(&'a self, engine: &'a Engine, revision: &'a Arc<Revision>)
     -> BoxFuture<'a, Result<Prepared, Error>>;
 

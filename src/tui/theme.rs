@@ -1,5 +1,6 @@
 //! Themes: a style for each role. The built-in ones are the files in `themes/`.
 
+use super::toml_file::{self, Fault};
 use crate::problem::did_you_mean;
 use include_dir::{Dir, include_dir};
 use ratatui::style::{Color, Modifier, Style};
@@ -57,37 +58,54 @@ impl Theme {
         themes
     }
 
-    /// This theme with a file's styles over it. An error has the word at fault, and why.
-    pub fn with(&self, name: &str, text: &str) -> Result<Self, (String, String)> {
-        let written: BTreeMap<String, String> = super::config::from_toml(text)?;
+    /// This theme with a file's styles over it.
+    pub fn with(&self, name: &str, text: &str) -> Result<Self, Fault> {
+        let written: BTreeMap<String, String> = toml_file::parse(text)?;
         let mut theme = Self { name: name.to_owned(), styles: self.styles };
         for (role, words) in written {
-            let index = ROLES
-                .iter()
-                .position(|known| *known == role)
-                .ok_or_else(|| (role.clone(), format!("there is no role `{role}`. {}", did_you_mean(&role, ROLES))))?;
-            theme.styles[index] = style(&words).map_err(|word| {
-                (
-                    word.to_owned(),
-                    format!("`{word}` is no color, and none of on, bold, dim, italic, underlined and reversed"),
-                )
-            })?;
+            let Some(index) = ROLES.iter().position(|known| *known == role) else {
+                return Err(Fault::new(&role, format!("there is no role `{role}`. {}", did_you_mean(&role, ROLES))));
+            };
+            theme.styles[index] = style(&words)?;
         }
         Ok(theme)
     }
 }
 
-fn style(words: &str) -> Result<Style, &str> {
-    let (mut style, mut is_background) = (Style::new(), false);
+/// Reads words such as `bold red on #102030`.
+fn style(words: &str) -> Result<Style, Fault> {
+    let mut style = Style::new();
+    let mut is_background = false;
     for word in words.split_whitespace() {
-        match Modifier::from_name(&word.to_uppercase()) {
-            Some(modifier) => style = style.add_modifier(modifier),
-            None if word == "on" => is_background = true,
-            None => {
-                let color: Color = word.parse().map_err(|_| word)?;
-                style = if std::mem::take(&mut is_background) { style.bg(color) } else { style.fg(color) };
-            }
+        if let Some(modifier) = Modifier::from_name(&word.to_uppercase()) {
+            style = style.add_modifier(modifier);
+        } else if word == "on" {
+            is_background = true;
+        } else if let Ok(color) = word.parse::<Color>() {
+            style = if is_background { style.bg(color) } else { style.fg(color) };
+            is_background = false;
+        } else {
+            let message = format!("`{word}` is no color, and none of on, bold, dim, italic, underlined and reversed");
+            return Err(Fault::new(word, message));
         }
     }
     Ok(style)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_theme_loads_and_the_default_is_first() {
+        let themes = Theme::built_in();
+        assert_eq!(themes.len(), BUILT_IN.files().count());
+        assert_eq!(themes[0].name, "default");
+    }
+
+    #[test]
+    fn on_makes_only_the_next_color_the_background() {
+        assert_eq!(style("on blue bold red").unwrap(), Style::new().bg(Color::Blue).fg(Color::Red).bold());
+        assert_eq!(style("bold rde").unwrap_err().near, "rde");
+    }
 }

@@ -1,99 +1,112 @@
 //! The one thread that reads and writes the workspace's files, so that loads, saves and outside changes keep their order.
 
-use super::Events;
 use super::drafts::DraftFile;
+use super::services::Events;
+use super::sessions::portable_files;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, read_text, write_atomically};
 use crate::problem::Problem;
-use crate::session::{Results, Session};
-use crate::tui::config::{self, Config};
-use crate::tui::event::{Drafts, Effect, Event, Ticket};
+use crate::tui::context::Ticket;
+use crate::tui::effect::{DiskEffect, RecordedRun};
+use crate::tui::event::{DiskEvent, Event, TaskEvent};
+use crate::tui::shared::buffers::{Draft, Drafts};
 use crate::workspace::{self, Choices, FOLDERS, Revision, SESSIONS, SETTINGS, Watch};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 
-pub(super) enum Task {
-    Effect(Effect),
-    /// Look for changes made by other programs.
+enum Task {
+    Effect(DiskEffect),
     Scan,
-    Answer(mpsc::Sender<()>),
+    /// Answers when everything before it is done.
+    Notify(mpsc::Sender<()>),
 }
 
+impl Task {
+    fn is_load(&self) -> bool {
+        matches!(self, Self::Effect(DiskEffect::Load { .. }))
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Disk(mpsc::Sender<Task>);
 
 impl Disk {
     pub fn start(root: &Path, choices: Choices, events: &Events) -> Self {
         let (sender, tasks) = mpsc::channel();
-        let (root, events, scans) = (root.to_owned(), events.clone(), sender.clone());
-        std::thread::spawn(move || {
-            let (drafts, recovered) = DraftFile::recover(&root.join(SESSIONS), |path| may_edit(&root, &choices, path));
-            events.send(Event::Recovered(recovered));
-            let watch = workspace::watch(&root, move || drop(scans.send(Task::Scan)));
-            let watch = watch
-                .inspect_err(|error| events.send(Event::Failed(format!("Files won't reload by themselves: {error}"))))
-                .ok();
-            Keeper { root, events, texts: Snapshot::new(), listing: Vec::new(), last: None, drafts, watch }
-                .serve(&tasks);
-        });
-        Self(sender)
+        let disk = Self(sender);
+        let (root, events, for_watch) = (root.to_owned(), events.clone(), disk.clone());
+        std::thread::spawn(move || Worker::new(root, &choices, events, for_watch).serve(&tasks));
+        disk
     }
 
-    pub fn send(&self, task: Task) {
-        let _ = self.0.send(task);
+    pub fn perform(&self, effect: DiskEffect) {
+        self.send(Task::Effect(effect));
+    }
+
+    /// Looks for changes made by other programs.
+    pub fn scan(&self) {
+        self.send(Task::Scan);
     }
 
     /// Waits for everything that was sent before.
     pub fn wait(&self) {
         let (done, waiting) = mpsc::channel();
-        self.send(Task::Answer(done));
+        self.send(Task::Notify(done));
         let _ = waiting.recv();
+    }
+
+    /// The thread lasts as long as the process, so this doesn't fail.
+    fn send(&self, task: Task) {
+        let _ = self.0.send(task);
     }
 }
 
 /// Whether a file is the workspace's, or one that it loads. Unsaved text may have come with a folder from elsewhere.
 fn may_edit(root: &Path, choices: &Choices, path: &str) -> bool {
-    workspace::is_inside(root, path) || {
-        let files = Files::on_disk(root, Snapshot::new());
-        // One that doesn't load has still shown which files it reads.
-        let _ = Revision::load(&files, choices, None);
-        files.snapshot().contains_key(path)
+    if workspace::is_inside(root, path) {
+        return true;
     }
+    let files = Files::on_disk(root, Snapshot::new());
+    // One that doesn't load has still shown which files it reads.
+    let _ = Revision::load(&files, choices, None);
+    files.snapshot().contains_key(path)
 }
 
-/// Sends the user's settings now, and whenever they change.
-pub(super) fn watch_config(events: &Events) -> Option<Watch> {
-    let events = events.clone();
-    let send = move || events.send(Event::Config(Box::new(Config::load())));
-    send();
-    let mut watch = workspace::watch(&config::folder().filter(|folder| folder.is_dir())?, send).ok()?;
-    watch.cover([config::FILE, &format!("{}/any", config::THEMES)]);
-    Some(watch)
-}
-
-struct Keeper {
+struct Worker {
     root: PathBuf,
     events: Events,
     /// The files as they were last read or written.
     texts: Snapshot,
+    /// The paths in the workspace's folders, to notice a file that comes or goes.
     listing: Vec<String>,
+    /// The last revision that loaded, whose cases the next load can keep.
     last: Option<Arc<Revision>>,
     drafts: DraftFile,
     watch: Option<Watch>,
 }
 
-impl Keeper {
+impl Worker {
+    fn new(root: PathBuf, choices: &Choices, events: Events, disk: Disk) -> Self {
+        let (drafts, recovered) = DraftFile::recover(&root.join(SESSIONS), |path| may_edit(&root, choices, path));
+        events.send(Event::Disk(DiskEvent::Recovered(recovered)));
+        let watch = workspace::watch(&root, move || disk.scan());
+        if let Err(error) = &watch {
+            events.fail(format!("Files won't reload by themselves: {error}"));
+        }
+        let listing = list(&root);
+        Self { root, events, texts: Snapshot::new(), listing, last: None, drafts, watch: watch.ok() }
+    }
+
     fn serve(mut self, tasks: &mpsc::Receiver<Task>) {
-        self.listing = self.list();
         while let Ok(first) = tasks.recv() {
-            let mut waiting: Vec<Task> = std::iter::once(first).chain(tasks.try_iter()).collect();
-            // Of several keystrokes, only the last is worth loading.
-            waiting.reverse();
-            waiting.dedup_by(|earlier, later| {
-                matches!((earlier, later), (Task::Effect(Effect::Load(..)), Task::Effect(Effect::Load(..))))
-            });
-            for task in waiting.into_iter().rev() {
+            let mut waiting = std::iter::once(first).chain(tasks.try_iter()).peekable();
+            while let Some(task) = waiting.next() {
+                // Of several keystrokes, only the last needs loading.
+                if task.is_load() && waiting.peek().is_some_and(Task::is_load) {
+                    continue;
+                }
                 if let Err(problem) = self.perform(task) {
-                    self.events.send(Event::Failed(problem.to_string()));
+                    self.events.fail(problem);
                 }
             }
         }
@@ -101,38 +114,31 @@ impl Keeper {
 
     fn perform(&mut self, task: Task) -> Result<(), Problem> {
         match task {
-            Task::Answer(done) => drop(done),
-            Task::Scan => drop(self.scan()),
-            Task::Effect(Effect::Load(ticket, choices, drafts)) => self.load(ticket, &choices, &drafts)?,
-            Task::Effect(Effect::Save(drafts)) => self.save(drafts)?,
-            Task::Effect(Effect::Create(files)) => {
+            Task::Notify(done) => {
+                let _ = done.send(());
+            }
+            Task::Scan => {
+                self.scan();
+            }
+            Task::Effect(DiskEffect::Load { ticket, choices, drafts }) => self.load(ticket, &choices, &drafts)?,
+            Task::Effect(DiskEffect::Save(drafts)) => self.save(drafts)?,
+            Task::Effect(DiskEffect::Restore(run)) => self.restore(&run)?,
+            Task::Effect(DiskEffect::Create(files)) => {
                 workspace::write_new(&self.root, &files)?;
-                self.events.send(Event::Done(format!(
-                    "Wrote {}.",
-                    files.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
-                )));
-                self.scan();
+                self.announce(format!("Wrote {}.", Vec::from_iter(files.into_keys()).join(", ")));
             }
-            Task::Effect(Effect::KeepCase(case)) => {
-                self.events.send(Event::Done(format!(
-                    "Kept as {} in corpus/kept.jsonl.",
-                    workspace::keep_case(&self.root, &case)?
-                )));
-                self.scan();
+            Task::Effect(DiskEffect::KeepCase(case)) => {
+                let id = workspace::keep_case(&self.root, &case)?;
+                self.announce(format!("Kept as {id} in corpus/kept.jsonl."));
             }
-            Task::Effect(Effect::Restore(session, results)) => self.restore(&session, &results)?,
-            Task::Effect(_) => {}
         }
         Ok(())
     }
 
-    fn list(&self) -> Vec<String> {
-        let files = Files::on_disk(&self.root, Snapshot::new());
-        FOLDERS
-            .iter()
-            .flat_map(|folder| files.list(folder))
-            .chain(files.exists(SETTINGS).then(|| SETTINGS.to_owned()))
-            .collect()
+    /// Says that files were written, and has them loaded.
+    fn announce(&mut self, message: String) {
+        self.events.send(Event::Done(message));
+        self.scan();
     }
 
     fn read(&self, path: &str) -> Option<Arc<str>> {
@@ -141,15 +147,25 @@ impl Keeper {
 
     /// Whether anything changed. Reading a file and saving one raise events too, so contents decide.
     fn scan(&mut self) -> bool {
-        let now: Snapshot = self.texts.keys().filter_map(|path| Some((path.clone(), self.read(path)?))).collect();
-        let listing = self.list();
+        let texts: Snapshot = self.texts.keys().filter_map(|path| Some((path.clone(), self.read(path)?))).collect();
+        let listing = list(&self.root);
         // A file that couldn't be loaded is not among the texts, and may be mended now.
-        let changed = now != self.texts || listing != self.listing || self.last.is_none();
+        let changed = texts != self.texts || listing != self.listing || self.last.is_none();
         if changed {
-            (self.texts, self.listing) = (now, listing);
-            self.events.send(Event::DiskChanged(self.texts.clone()));
+            self.texts = texts;
+            self.listing = listing;
+            self.events.send(Event::Disk(DiskEvent::Changed(self.texts.clone())));
         }
         changed
+    }
+
+    /// Adds a file to those that are known, unless it is there or can't be read.
+    fn remember(&mut self, path: &str) {
+        if !self.texts.contains_key(path)
+            && let Some(text) = self.read(path)
+        {
+            self.texts.insert(path.to_owned(), text);
+        }
     }
 
     fn load(&mut self, ticket: Ticket, choices: &Choices, drafts: &Drafts) -> Result<(), Problem> {
@@ -158,57 +174,69 @@ impl Keeper {
         let files = Files::on_disk(&self.root, known);
         let revision = Revision::load(&files, choices, self.last.as_deref()).map(Arc::new);
         for (path, text) in files.snapshot() {
-            if !self.texts.contains_key(&path) {
-                let on_disk = if drafts.contains_key(&path) { self.read(&path) } else { Some(text) };
-                self.texts.extend(on_disk.map(|text| (path, text)));
+            if drafts.contains_key(&path) {
+                self.remember(&path);
+            } else {
+                self.texts.entry(path).or_insert(text);
             }
         }
-        let is_typing = !drafts.is_empty();
-        self.last = revision.as_ref().ok().cloned().or(self.last.take().filter(|_| is_typing));
-        self.events.send(Event::Loaded(ticket, self.texts.clone(), revision.clone()));
-        if let Some(watch) = &mut self.watch {
-            let folders = FOLDERS.map(|folder| format!("{folder}/any"));
-            watch.cover(self.texts.keys().chain(&folders).map(String::as_str).chain([SETTINGS]));
+        match &revision {
+            Ok(revision) => self.last = Some(revision.clone()),
+            Err(_) if drafts.is_empty() => self.last = None,
+            // Half-typed text will load again soon, with the same cases.
+            Err(_) => {}
         }
+        let loaded = TaskEvent::Loaded { disk: self.texts.clone(), revision: revision.clone() };
+        self.events.send(Event::Task(ticket, loaded));
+
+        // The rest is slower, and the re-score needn't wait for it.
+        self.watch_known_files();
         let kept = self.drafts.keep(drafts);
         if let Ok(revision) = revision {
-            self.events.send(Event::Counted(
-                revision.defenses.iter().map(|defense| (defense.path.clone(), defense.added_tokens())).collect(),
-                revision.notes(),
-            ));
+            let tokens =
+                revision.defenses.iter().map(|defense| (defense.path.clone(), defense.added_tokens())).collect();
+            self.events.send(Event::Disk(DiskEvent::Checked { tokens, warnings: revision.notes() }));
         }
         kept.map_err(|error| {
             Problem::new(SESSIONS, format!("unsaved text can't be kept here, and would not survive a crash: {error}"))
         })
     }
 
+    fn watch_known_files(&mut self) {
+        if let Some(watch) = &mut self.watch {
+            let folders = FOLDERS.map(|folder| format!("{folder}/any"));
+            watch.cover(self.texts.keys().chain(&folders).map(String::as_str).chain([SETTINGS]));
+        }
+    }
+
     fn save(&mut self, drafts: Drafts) -> Result<(), Problem> {
         // Another program may have saved since the last event, and then the user chooses.
-        if drafts
-            .iter()
-            .any(|(path, draft)| self.read(path).is_some_and(|text| text != draft.base && text != draft.text))
-            && self.scan()
-        {
+        let is_overtaken = |(path, draft): (&String, &Draft)| {
+            self.read(path).is_some_and(|text| text != draft.base && text != draft.text)
+        };
+        if drafts.iter().any(is_overtaken) && self.scan() {
             return Ok(());
         }
         let mut saved = Snapshot::new();
-        let outcome = drafts.into_iter().try_for_each(|(path, draft)| {
-            write_atomically(&self.root.join(&path), draft.text.as_bytes()).map_err(|error| {
-                Problem::new(&path, format!("can't be saved: {error}. Your text is still in the editor"))
-            })?;
+        let mut outcome = Ok(());
+        for (path, draft) in drafts {
+            if let Err(error) = write_atomically(&self.root.join(&path), draft.text.as_bytes()) {
+                outcome =
+                    Err(Problem::new(&path, format!("can't be saved: {error}. Your text is still in the editor")));
+                break;
+            }
             saved.insert(path, draft.text);
-            Ok(())
-        });
+        }
         if !saved.is_empty() {
             self.texts.extend(saved.clone());
-            self.listing = self.list();
-            self.events.send(Event::Saved(saved));
+            self.listing = list(&self.root);
+            self.events.send(Event::Disk(DiskEvent::Saved(saved)));
         }
         outcome
     }
 
-    fn restore(&mut self, session: &Session, results: &Results) -> Result<(), Problem> {
-        let mut files = super::records::portable(session, results, &self.root)?;
+    fn restore(&mut self, run: &RecordedRun) -> Result<(), Problem> {
+        let mut files = portable_files(run, &self.root)?;
         // Restored files are run at once.
         let frozen = Files::frozen(files.clone());
         for path in workspace::defense_paths(&frozen, &[]) {
@@ -216,13 +244,20 @@ impl Keeper {
         }
         // The workspace's own models stay.
         files.remove(SETTINGS);
-        let unread: Snapshot = files
-            .keys()
-            .filter(|path| !self.texts.contains_key(*path))
-            .filter_map(|path| Some((path.clone(), self.read(path)?)))
-            .collect();
-        self.texts.extend(unread);
-        self.events.send(Event::Restorable(results.revision, self.texts.clone(), files));
+        for path in files.keys() {
+            self.remember(path);
+        }
+        let revision = run.results.revision;
+        self.events.send(Event::Disk(DiskEvent::Restorable { revision, files, disk: self.texts.clone() }));
         Ok(())
     }
+}
+
+fn list(root: &Path) -> Vec<String> {
+    let files = Files::on_disk(root, Snapshot::new());
+    let mut paths: Vec<String> = FOLDERS.iter().flat_map(|folder| files.list(folder)).collect();
+    if files.exists(SETTINGS) {
+        paths.push(SETTINGS.to_owned());
+    }
+    paths
 }

@@ -2,7 +2,7 @@
 
 use crate::files::write_atomically;
 use crate::random::Random;
-use crate::tui::event::Drafts;
+use crate::tui::shared::buffers::Drafts;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +26,15 @@ fn remove(path: &Path) {
     let _ = std::fs::remove_file(path).and(std::fs::remove_file(path.with_extension("lock")));
 }
 
+fn draft_files(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else { return Vec::new() };
+    let is_draft = |path: &PathBuf| {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
+            && path.extension().is_some_and(|end| end == "json")
+    };
+    entries.flatten().map(|entry| entry.path()).filter(is_draft).collect()
+}
+
 impl DraftFile {
     /// Takes over the text that instances which are gone have left.
     pub fn recover(folder: &Path, may_edit: impl Fn(&str) -> bool) -> (Self, Drafts) {
@@ -35,18 +44,16 @@ impl DraftFile {
             written: Drafts::new(),
         };
         let mut all = Drafts::new();
-        let is_draft = |path: &PathBuf| {
-            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX))
-                && path.extension().is_some_and(|end| end == "json")
-        };
-        for path in folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_draft) {
+        for path in draft_files(folder) {
             let Ok(_abandoned) = lock(&path) else { continue };
             let drafts: Drafts =
                 std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
             // A second text of the same file waits for the next time, and so does that of a file that isn't in use.
             if !drafts.is_empty() && drafts.keys().all(|file| !all.contains_key(file) && may_edit(file)) {
                 all.extend(drafts);
-                own.keep(&all).into_iter().for_each(|()| remove(&path));
+                if own.keep(&all).is_ok() {
+                    remove(&path);
+                }
             }
         }
         (own, all)
@@ -61,12 +68,32 @@ impl DraftFile {
             self.lock = None;
         } else {
             if self.lock.is_none() {
-                self.path.parent().map(std::fs::create_dir_all).transpose()?;
+                if let Some(folder) = self.path.parent() {
+                    std::fs::create_dir_all(folder)?;
+                }
                 self.lock = Some(lock(&self.path)?);
             }
             write_atomically(&self.path, serde_json::to_vec(drafts)?)?;
         }
         self.written = drafts.clone();
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tui::shared::buffers::Draft;
+
+    #[test]
+    fn unsaved_text_comes_back_only_from_an_instance_that_is_gone_and_for_a_file_that_may_be_edited() {
+        let folder = tempfile::tempdir().unwrap();
+        let drafts = Drafts::from([("a.md".to_owned(), Draft { base: "old".into(), text: "new".into() })]);
+        let (mut first, _) = DraftFile::recover(folder.path(), |_| true);
+        first.keep(&drafts).unwrap();
+        assert!(DraftFile::recover(folder.path(), |_| true).1.is_empty());
+        first.lock.take().unwrap().unlock().unwrap();
+        assert!(DraftFile::recover(folder.path(), |_| false).1.is_empty());
+        assert_eq!(DraftFile::recover(folder.path(), |_| true).1, drafts);
     }
 }

@@ -1,74 +1,35 @@
-//! Taking the terminal and giving it back: on exit, on a panic, on a signal, and for another editor.
+//! Taking the terminal and giving it back: on exit, on a panic, for the shell, and for another editor.
 
-use super::Events;
-use crate::sync::locked;
+use super::services::Events;
+use super::{signals, tty};
 use crate::tui::app::App;
-use crate::tui::event::Event;
-use crossterm::event::{
-    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture, MouseEventKind,
-};
-use crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::backend::CrosstermBackend;
 use std::io::{self, BufWriter, IsTerminal, Stdout};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::mem::ManuallyDrop;
+use std::path::Path;
 
-/// The longest that the reader holds the keyboard. Where a signal can end its wait, it needn't wake by itself.
-const POLL: Duration = if cfg!(unix) { Duration::from_secs(3600) } else { Duration::from_millis(200) };
-const HANDED_OVER_POLL: Duration = Duration::from_millis(20);
+/// The inner terminal is never dropped: it panics if it can't show the cursor on one that has closed.
+pub(super) struct Terminal(ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
 
-/// Held while keys are being read, so that another editor can have them all.
-static KEYBOARD: Mutex<()> = Mutex::new(());
-static IS_TAKEN: AtomicBool = AtomicBool::new(false);
-
-pub(super) struct Screen(std::mem::ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>);
-
-fn take() -> io::Result<()> {
-    enable_raw_mode()?;
-    IS_TAKEN.store(true, Ordering::SeqCst);
-    crossterm::execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)
-}
-
-/// Does what it can: the terminal may be gone.
-fn give_back() {
-    if IS_TAKEN.swap(false, Ordering::SeqCst) {
-        let _ = crossterm::execute!(
-            io::stdout(),
-            DisableBracketedPaste,
-            DisableMouseCapture,
-            LeaveAlternateScreen,
-            crossterm::cursor::Show
-        );
-        let _ = disable_raw_mode();
-    }
-}
-
-impl Screen {
+impl Terminal {
     pub fn enter(events: &Events) -> anyhow::Result<Self> {
         anyhow::ensure!(
             io::stdout().is_terminal(),
             "the workbench needs a terminal. In a script, use `casehard run` or `casehard report`"
         );
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            give_back();
-            report(panic);
-            // A panic on any thread leaves a screen that can't be trusted. Results and unsaved text are on disk.
-            std::process::exit(101);
-        }));
-        listen_for_signals(events.clone())?;
-        let screen = Self(std::mem::ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(
-            BufWriter::with_capacity(1 << 16, io::stdout()),
-        ))?));
-        take()?;
+        exit_on_panic();
+        signals::listen(events.clone())?;
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout()));
+        let terminal = Self(ManuallyDrop::new(ratatui::Terminal::new(backend)?));
+        tty::take()?;
         let events = events.clone();
-        std::thread::spawn(move || read_keys(&events));
-        Ok(screen)
+        std::thread::spawn(move || tty::read_input(&events));
+        Ok(terminal)
     }
 
     pub fn draw(&mut self, app: &mut App) -> io::Result<()> {
-        self.0.draw(|frame| crate::tui::view::draw(app, frame.buffer_mut())).map(drop)
+        self.0.draw(|frame| app.draw(frame.buffer_mut()))?;
+        Ok(())
     }
 
     pub fn copy(&mut self, text: &str) -> io::Result<()> {
@@ -78,8 +39,8 @@ impl Screen {
     /// Takes the terminal again, and forgets what was on it.
     pub fn resume(&mut self) -> io::Result<()> {
         // After a stop that we didn't see coming, the shell has reset the terminal behind crossterm's back.
-        disable_raw_mode()?;
-        take()?;
+        crossterm::terminal::disable_raw_mode()?;
+        tty::take()?;
         // `clear` would ask the terminal for its cursor, and the reader would take the answer.
         let size = self.0.size()?;
         self.0.resize(size.into())
@@ -88,78 +49,57 @@ impl Screen {
     pub fn suspend(&mut self) -> io::Result<()> {
         #[cfg(unix)]
         {
-            give_back();
+            tty::give_back();
             signal_hook::low_level::raise(signal_hook::consts::SIGSTOP)?;
         }
         self.resume()
     }
 
-    /// The inner error is the other editor's.
-    pub fn edit_elsewhere(&mut self, file: &std::path::Path) -> io::Result<Result<(), String>> {
-        let chosen = ["VISUAL", "EDITOR"]
-            .iter()
-            .find_map(|name| std::env::var(name).ok().filter(|command| !command.trim().is_empty()));
-        let command = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.to_owned());
-        let words = shlex::split(&command).filter(|_| !cfg!(windows)).unwrap_or_else(|| vec![command.clone()]);
+    /// An error is our terminal's. What goes wrong with the other editor is only a message.
+    pub fn edit_elsewhere(&mut self, file: &Path, events: &Events) -> io::Result<()> {
+        let command = editor_command();
+        let words = command_words(&command);
         let Some((program, arguments)) = words.split_first() else {
-            return Ok(Err(format!("$EDITOR is `{command}`, which names no program")));
+            events.fail(format!("$EDITOR is `{command}`, which names no program"));
+            return Ok(());
         };
-        give_back();
-        #[cfg(unix)]
-        signal_hook::low_level::raise(signal_hook::consts::SIGWINCH)?;
-        let keyboard = locked(&KEYBOARD);
-        let status = std::process::Command::new(program).args(arguments).arg(file).status();
-        drop(keyboard);
-        self.resume()?;
-        Ok(status.map(drop).map_err(|error| format!("can't start `{command}`: {error}. Set $EDITOR")))
+        tty::give_back();
+        let paused = tty::pause_reader()?;
+        if let Err(error) = std::process::Command::new(program).args(arguments).arg(file).status() {
+            events.fail(format!("can't start `{command}`: {error}. Set $EDITOR"));
+        }
+        drop(paused);
+        self.resume()
     }
 }
 
-impl Drop for Screen {
-    /// The inner terminal is never dropped: it panics if it can't show the cursor on one that has closed.
+impl Drop for Terminal {
     fn drop(&mut self) {
-        give_back();
+        tty::give_back();
     }
 }
 
-fn read_keys(events: &Events) {
-    loop {
-        if !IS_TAKEN.load(Ordering::SeqCst) {
-            std::thread::sleep(HANDED_OVER_POLL);
-            continue;
-        }
-        let _keyboard = locked(&KEYBOARD);
-        match crossterm::event::poll(POLL).and_then(|is_ready| is_ready.then(crossterm::event::read).transpose()) {
-            Ok(Some(crossterm::event::Event::Mouse(mouse))) if mouse.kind == MouseEventKind::Moved => {}
-            Ok(Some(input)) => events.send(Event::Input(input)),
-            Ok(None) => {}
-            Err(_) => return events.send(Event::Quit),
-        }
+/// A panic on any thread leaves a screen that can't be trusted. Results and unsaved text are on disk.
+#[expect(clippy::exit, reason = "the thread that panicked may not be the one that could return")]
+fn exit_on_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        tty::give_back();
+        report(panic);
+        std::process::exit(101);
+    }));
+}
+
+fn editor_command() -> String {
+    let mut chosen = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| std::env::var(name).ok());
+    let usual = if cfg!(windows) { "notepad" } else { "vi" };
+    chosen.find(|command| !command.trim().is_empty()).unwrap_or_else(|| usual.to_owned())
+}
+
+/// On Windows a backslash is part of a path, so the command isn't split as a shell would.
+fn command_words(command: &str) -> Vec<String> {
+    match shlex::split(command) {
+        Some(words) if !cfg!(windows) => words,
+        _ => vec![command.to_owned()],
     }
-}
-
-#[cfg(unix)]
-fn listen_for_signals(events: Events) -> io::Result<()> {
-    use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGTERM, SIGINT, SIGQUIT, SIGTSTP, SIGCONT])?;
-    std::thread::spawn(move || {
-        for signal in &mut signals {
-            match signal {
-                // These are meant for the other editor while it has the terminal.
-                SIGINT | SIGQUIT if !IS_TAKEN.load(Ordering::SeqCst) => {}
-                SIGTSTP if !IS_TAKEN.load(Ordering::SeqCst) => {
-                    drop(signal_hook::low_level::raise(signal_hook::consts::SIGSTOP))
-                }
-                SIGTSTP => events.send(Event::Suspend),
-                SIGCONT => events.send(Event::Resumed),
-                _ => events.send(Event::Quit),
-            }
-        }
-    });
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn listen_for_signals(_: Events) -> io::Result<()> {
-    Ok(())
 }

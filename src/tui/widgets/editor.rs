@@ -1,4 +1,4 @@
-//! A text editor. The only module that knows `tui-textarea`.
+//! A text editor, on `tui-textarea`.
 
 use crate::pattern::fixed;
 use crate::tui::theme::{Theme, Tone};
@@ -29,7 +29,7 @@ pub struct Editor {
 impl Editor {
     pub fn new(text: &str) -> Self {
         let mut editor = Self { area: TextArea::default(), hidden: Vec::new(), text: text.into(), half_edit: None };
-        editor.area = TextArea::from(editor.disguised(text).split('\n'));
+        editor.area = TextArea::from(editor.with_stand_ins(text).split('\n'));
         editor.area.set_wrap_mode(WrapMode::WordOrGlyph);
         editor.area.set_tab_length(2);
         editor.area.set_max_histories(10_000);
@@ -38,20 +38,23 @@ impl Editor {
         editor
     }
 
-    fn disguised(&mut self, text: &str) -> String {
-        let stand_in = |c: char| {
-            if c == '\t' || !(is_hidden(c) || u32::from(c) >= STAND_INS) {
-                return c;
-            }
-            let index = self.hidden.iter().position(|known| *known == c).unwrap_or_else(|| {
-                self.hidden.push(c);
-                self.hidden.len() - 1
-            });
-            char::from_u32(STAND_INS + index as u32).unwrap_or(c)
-        };
-        text.chars().map(stand_in).collect()
+    fn with_stand_ins(&mut self, text: &str) -> String {
+        text.chars().map(|c| self.stand_in(c)).collect()
     }
 
+    fn stand_in(&mut self, c: char) -> char {
+        if c == '\t' || !(is_hidden(c) || u32::from(c) >= STAND_INS) {
+            return c;
+        }
+        let known = self.hidden.iter().position(|known| *known == c);
+        let index = known.unwrap_or(self.hidden.len());
+        if known.is_none() {
+            self.hidden.push(c);
+        }
+        char::from_u32(STAND_INS + index as u32).unwrap_or(c)
+    }
+
+    /// The character that this one stands in for, if it is a stand-in.
     fn behind(&self, c: char) -> Option<char> {
         self.hidden.get(u32::from(c).checked_sub(STAND_INS)? as usize).copied()
     }
@@ -60,11 +63,13 @@ impl Editor {
         &self.text
     }
 
-    /// Whether the text changed.
-    fn settle(&mut self) -> bool {
+    /// Brings `text` up to date with the widget. Says whether it changed, as every method that edits does.
+    fn read_back(&mut self) -> bool {
         let text: String = self.area.lines().join("\n").chars().map(|c| self.behind(c).unwrap_or(c)).collect();
         let changed = *self.text != text;
-        self.text = if changed { text.into() } else { self.text.clone() };
+        if changed {
+            self.text = text.into();
+        }
         changed
     }
 
@@ -98,36 +103,38 @@ impl Editor {
 
     pub fn insert(&mut self, text: &str) -> bool {
         // A terminal often pastes line breaks as bare carriage returns.
-        let text = self.disguised(&text.replace("\r\n", "\n").replace('\r', "\n"));
+        let text = self.with_stand_ins(&text.replace("\r\n", "\n").replace('\r', "\n"));
         self.area.insert_str(text);
-        self.settle()
+        self.read_back()
     }
 
     pub fn key(&mut self, key: KeyEvent, keeps_indent: bool) -> bool {
-        match key.code {
-            KeyCode::Char(c) if is_hidden(c) => return self.insert(&c.to_string()),
-            KeyCode::Enter if keeps_indent => {
-                let (row, column) = self.area.cursor();
-                let indent = self.area.lines()[row].chars().take(column).take_while(|c| *c == ' ').count();
-                return self.insert(&format!("\n{}", " ".repeat(indent)));
-            }
-            _ => drop(self.area.input(key)),
+        if let KeyCode::Char(c) = key.code
+            && is_hidden(c)
+        {
+            return self.insert(&c.to_string());
         }
-        self.settle()
+        if key.code == KeyCode::Enter && keeps_indent {
+            let (row, column) = self.area.cursor();
+            let indent = self.area.lines()[row].chars().take(column).take_while(|c| *c == ' ').count();
+            return self.insert(&format!("\n{}", " ".repeat(indent)));
+        }
+        self.area.input(key);
+        self.read_back()
     }
 
     pub fn undo(&mut self) -> bool {
         if self.area.undo() && self.half_edit.as_deref() == Some(self.area.lines()) {
             self.area.undo();
         }
-        self.settle()
+        self.read_back()
     }
 
     pub fn redo(&mut self) -> bool {
         if self.area.redo() && self.half_edit.as_deref() == Some(self.area.lines()) {
             self.area.redo();
         }
-        self.settle()
+        self.read_back()
     }
 
     /// Highlights a text and goes to it. False if it isn't there.
@@ -136,8 +143,8 @@ impl Editor {
         self.area.set_search_pattern(pattern).is_ok() && self.area.search_forward(true)
     }
 
-    pub fn find_next(&mut self) -> bool {
-        self.area.search_forward(false)
+    pub fn find_next(&mut self) {
+        self.area.search_forward(false);
     }
 
     pub fn scroll(&mut self, rows: i16) {
@@ -150,21 +157,20 @@ impl Editor {
                 r#"(?:^|[\s{,\[])(?:(?<comment>#.*)|(?<string>"(?:[^"\\]|\\.)*"|'[^']*')|(?<key>[A-Za-z_][A-Za-z0-9_]*):(?:$|\B))"#,
             )
         });
-        let lines = self
-            .area
-            .lines()
-            .iter()
-            .enumerate()
-            .skip(self.line().saturating_sub(COLORED_LINES))
-            .take(2 * COLORED_LINES);
-        let mut spans = Vec::new();
-        for (row, found) in lines.flat_map(|(row, line)| TOKEN.captures_iter(line).map(move |found| (row, found))) {
-            let groups = [("comment", Tone::Muted), ("string", Tone::String), ("key", Tone::Key)];
-            spans.extend(groups.into_iter().filter_map(|(name, tone)| {
-                found.name(name).map(|span| (((row, span.start()), (row, span.end())), tone))
-            }));
+        let first = self.line().saturating_sub(COLORED_LINES);
+        let mut highlights = Vec::new();
+        for (row, line) in self.area.lines().iter().enumerate().skip(first).take(2 * COLORED_LINES) {
+            for token in TOKEN.captures_iter(line) {
+                for (group, tone) in [("comment", Tone::Muted), ("string", Tone::String), ("key", Tone::Key)] {
+                    if let Some(found) = token.name(group) {
+                        highlights.push((row, found.range(), tone));
+                    }
+                }
+            }
         }
-        spans.into_iter().for_each(|(range, tone)| self.area.custom_highlight(range, theme.style(tone), 1));
+        for (row, bytes, tone) in highlights {
+            self.area.custom_highlight(((row, bytes.start), (row, bytes.end)), theme.style(tone), 1);
+        }
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme, look: Look) {
@@ -184,7 +190,13 @@ impl Editor {
             Style::new()
         });
         (&self.area).render(area, buffer);
-        for position in area.positions().filter(|_| !self.hidden.is_empty()) {
+        if !self.hidden.is_empty() {
+            self.draw_markers(area, buffer, theme);
+        }
+    }
+
+    fn draw_markers(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        for position in area.positions() {
             if buffer[position].symbol().starts_with(|c| self.behind(c).is_some()) {
                 buffer[position].set_symbol("¤").set_style(theme.style(Tone::Hidden));
             }
@@ -197,4 +209,37 @@ pub struct Look {
     pub has_focus: bool,
     pub is_yaml: bool,
     pub bad_line: Option<usize>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hidden_character_survives_an_edit_and_is_drawn_as_a_marker() {
+        let mut editor = Editor::new("a\u{202e}b");
+        assert!(editor.key(KeyCode::Char('x').into(), false));
+        assert_eq!(&**editor.text(), "xa\u{202e}b");
+
+        let mut buffer = Buffer::empty(Rect::new(0, 0, 20, 1));
+        let look = Look { has_focus: false, is_yaml: false, bad_line: None };
+        editor.draw(buffer.area, &mut buffer, &Theme::default(), look);
+        assert!(buffer.content.iter().map(|cell| cell.symbol()).collect::<String>().contains("xa¤b"));
+    }
+
+    #[test]
+    fn one_undo_takes_back_a_replacement() {
+        let mut editor = Editor::new("mine");
+        editor.replace("theirs");
+        editor.undo();
+        assert_eq!(&**editor.text(), "mine");
+    }
+
+    #[test]
+    fn pasted_carriage_returns_are_line_breaks_and_enter_keeps_the_indent() {
+        let mut editor = Editor::new("");
+        editor.insert("a:\r  b: 1");
+        editor.key(KeyCode::Enter.into(), true);
+        assert_eq!(&**editor.text(), "a:\n  b: 1\n  ");
+    }
 }

@@ -1,20 +1,42 @@
 //! Styled text on its way to the terminal. Hidden characters become markers here, and only what is visible is laid out.
 
+use crate::report::story;
 use crate::tui::theme::{Theme, Tone};
-use crate::visible::{is_hidden, marker};
+use crate::visible::{is_hidden, marker, visible, visible_line};
 use ratatui::text::{Line, Span};
+use std::borrow::Cow;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// A longer line is broken up, so that none costs much to lay out.
 const PARAGRAPH_BYTES: usize = 4096;
+const MOST_WORDS_IN_A_ROW: usize = 400;
 
-/// One logical line.
+/// One logical line, which may wrap into several rows.
 #[derive(Debug, Clone, Default)]
 pub struct Para {
-    pub runs: Vec<(String, Tone)>,
+    runs: Vec<Run>,
     /// Columns by which its later rows are indented.
-    pub hang: usize,
+    hang: usize,
+}
+
+#[derive(Debug, Clone)]
+struct Run {
+    text: String,
+    tone: Tone,
+}
+
+impl Run {
+    /// Each word with the space after it, and each marker as a word.
+    fn words(&self) -> impl Iterator<Item = (Cow<'_, str>, Tone)> {
+        let needs_marker = |c: char| is_hidden(c) || c == '\n';
+        self.text.split_inclusive(move |c| c == ' ' || needs_marker(c)).flat_map(move |piece| {
+            let hidden = piece.chars().next_back().filter(|c| needs_marker(*c));
+            let word = &piece[..piece.len() - hidden.map_or(0, char::len_utf8)];
+            let marker = hidden.map(|c| (marker(c).into(), Tone::Hidden));
+            std::iter::once((word.into(), self.tone)).chain(marker)
+        })
+    }
 }
 
 impl Para {
@@ -23,8 +45,18 @@ impl Para {
     }
 
     pub fn and(mut self, text: impl ToString, tone: Tone) -> Self {
-        self.runs.push((text.to_string(), tone));
+        self.runs.push(Run { text: text.to_string(), tone });
         self
+    }
+
+    pub fn join(mut self, other: Self) -> Self {
+        self.runs.extend(other.runs);
+        self
+    }
+
+    /// An empty line whose later rows are indented.
+    pub fn hanging(hang: usize) -> Self {
+        Self { runs: Vec::new(), hang }
     }
 
     /// Adds a text that takes exactly `width` columns.
@@ -35,28 +67,28 @@ impl Para {
     }
 
     pub fn labelled(label: &str, width: usize, text: impl ToString, tone: Tone) -> Self {
-        Self { hang: width, ..Self::default() }.cell(label, width, Tone::Muted).and(text, tone)
+        Self::hanging(width).cell(label, width, Tone::Muted).and(text, tone)
     }
 
     pub fn width(&self) -> usize {
-        self.runs.iter().map(|(text, _)| text.width()).sum()
+        self.runs.iter().map(|run| run.text.width()).sum()
     }
 
-    /// Each word or space with its tone, and each marker as a word.
-    fn words(&self) -> impl Iterator<Item = (std::borrow::Cow<'_, str>, Tone)> {
-        let is_marked = |c: char| is_hidden(c) || c == '\n';
-        self.runs.iter().flat_map(move |(text, tone)| {
-            text.split_inclusive(move |c| c == ' ' || is_marked(c)).flat_map(move |piece| {
-                let hidden = piece.chars().next_back().filter(|c| is_marked(*c));
-                let word = &piece[..piece.len() - hidden.map_or(0, char::len_utf8)];
-                [(word.into(), *tone)].into_iter().chain(hidden.map(|c| (marker(c).into(), Tone::Hidden)))
-            })
-        })
+    /// Without its tones. Hidden characters are markers here too.
+    pub fn plain(&self) -> String {
+        self.runs.iter().map(|run| visible(&run.text)).collect()
+    }
+
+    fn words(&self) -> impl Iterator<Item = (Cow<'_, str>, Tone)> {
+        self.runs.iter().flat_map(Run::words)
     }
 
     /// On one row, which the terminal cuts.
     pub fn line(&self, theme: &Theme) -> Line<'static> {
-        self.words().take(400).map(|(word, tone)| Span::styled(word.into_owned(), theme.style(tone))).collect()
+        self.words()
+            .take(MOST_WORDS_IN_A_ROW)
+            .map(|(word, tone)| Span::styled(word.into_owned(), theme.style(tone)))
+            .collect()
     }
 
     pub fn wrapped(&self, width: usize, theme: &Theme) -> Vec<Line<'static>> {
@@ -80,16 +112,22 @@ impl Para {
 
 /// A name or a phrase in at most `width` columns.
 pub fn fit(text: &str, width: usize) -> String {
-    let text = crate::visible::visible_line(&text[..text.floor_char_boundary(width * 8 + 8)]);
+    let text = visible_line(&text[..text.floor_char_boundary(width * 8 + 8)]);
     if text.width() <= width {
         return text;
     }
-    let mut used = 0;
-    let fitting = text.graphemes(true).take_while(|grapheme| {
+    let (mut fitting, mut used) = (String::new(), 0);
+    for grapheme in text.graphemes(true) {
         used += grapheme.width();
-        used < width
-    });
-    fitting.chain((width > 0).then_some("…")).collect()
+        if used >= width {
+            break;
+        }
+        fitting += grapheme;
+    }
+    if width > 0 {
+        fitting.push('…');
+    }
+    fitting
 }
 
 /// Pieces of text that may hold line breaks, as logical lines.
@@ -105,7 +143,9 @@ pub fn paragraphs<'a>(pieces: impl IntoIterator<Item = (&'a str, Tone)>) -> Vec<
                 }
                 let (head, rest) = line.split_at(line.floor_char_boundary(PARAGRAPH_BYTES.saturating_sub(bytes)));
                 open = open.and(head, tone);
-                (bytes, line, must_break) = (bytes + head.len(), rest, !rest.is_empty());
+                bytes += head.len();
+                line = rest;
+                must_break = !rest.is_empty();
             }
         }
     }
@@ -115,11 +155,8 @@ pub fn paragraphs<'a>(pieces: impl IntoIterator<Item = (&'a str, Tone)>) -> Vec<
 
 /// A text with some of its parts marked.
 pub fn marked(text: &str, spans: &[std::ops::Range<usize>], tone: Tone) -> Vec<Para> {
-    paragraphs(
-        crate::report::story::pieces(text, spans)
-            .into_iter()
-            .map(|(piece, is_marked)| (piece, if is_marked { Tone::Marked } else { tone })),
-    )
+    let pieces = story::pieces(text, spans).into_iter();
+    paragraphs(pieces.map(|(piece, is_marked)| (piece, if is_marked { Tone::Marked } else { tone })))
 }
 
 /// The first rows of some lines, with an ellipsis if there are more.
@@ -128,72 +165,43 @@ pub fn rows(paras: &[Para], width: usize, height: usize, theme: &Theme) -> Vec<L
         paras.iter().flat_map(|para| para.wrapped(width.max(1), theme)).take(height + 1).collect();
     if rows.len() > height {
         rows.truncate(height);
-        rows.last_mut()
-            .filter(|_| height > 2)
-            .into_iter()
-            .for_each(|last| *last = Line::styled("…", theme.style(Tone::Muted)));
+        if height > 2 {
+            rows[height - 1] = Line::styled("…", theme.style(Tone::Muted));
+        }
     }
     rows
 }
 
-/// A place in a long text: a line, and a row of it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Scroll {
-    para: usize,
-    row: usize,
-    /// Rows to move by when the width is next known.
-    pending: isize,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Scroll {
-    pub fn apply(&mut self, action: crate::tui::action::Action) -> bool {
-        use crate::tui::action::Action;
-        match action {
-            Action::Up => self.pending -= 1,
-            Action::Down => self.pending += 1,
-            Action::PageUp => self.pending -= 15,
-            Action::PageDown => self.pending += 15,
-            Action::Top => *self = Self::default(),
-            Action::Bottom => *self = Self { para: usize::MAX, ..Self::default() },
-            _ => return false,
-        }
-        true
+    fn wrapped(para: &Para, width: usize) -> Vec<String> {
+        para.wrapped(width, &Theme::default()).iter().map(|row| row.to_string().trim_end().to_owned()).collect()
     }
 
-    fn step(&mut self, by: isize, heights: &impl Fn(usize) -> usize, count: usize) {
-        let mut row = self.row as isize + by;
-        while row < 0 && self.para > 0 {
-            self.para -= 1;
-            row += heights(self.para) as isize;
-        }
-        while self.para < count && row >= heights(self.para) as isize {
-            row -= heights(self.para) as isize;
-            self.para += 1;
-        }
-        self.row = row.max(0) as usize;
+    #[test]
+    fn hidden_characters_reach_the_terminal_only_as_markers() {
+        let para = Para::of("a\u{1b}[2J\u{202e}b\nc", Tone::Text);
+        assert_eq!(para.line(&Theme::default()).to_string(), "a‹ESC›[2J‹RLO›b‹U+000A›c");
     }
 
-    /// The rows that are visible, and the share of the text that lies above them.
-    pub fn rows(
-        &mut self,
-        paras: &[Para],
-        width: usize,
-        height: usize,
-        theme: &Theme,
-    ) -> (Vec<Line<'static>>, Option<usize>) {
-        let heights = |para: usize| paras[para].wrapped(width.max(1), theme).len();
-        let mut last = Self { para: paras.len(), ..Self::default() };
-        last.step(-(height as isize), &heights, paras.len());
-        let by = std::mem::take(&mut self.pending);
-        *self = last.min(*self);
-        self.step(by, &heights, paras.len());
-        *self = last.min(*self);
-        let rows = paras[self.para..]
-            .iter()
-            .flat_map(|para| para.wrapped(width.max(1), theme))
-            .skip(self.row)
-            .take(height)
-            .collect();
-        (rows, (last != Self::default()).then(|| if *self == last { 100 } else { self.para * 100 / (last.para + 1) }))
+    #[test]
+    fn later_rows_hang_under_the_label_and_a_long_word_is_broken() {
+        let para = Para::labelled("Why", 4, "one two abcdefghijk", Tone::Text);
+        assert_eq!(wrapped(&para, 11), ["Why one two", "    abcdefg", "    hijk"]);
+    }
+
+    #[test]
+    fn fitting_counts_columns_and_not_characters() {
+        assert_eq!([10, 6, 0].map(|width| fit("幅広い文字", width)), ["幅広い文字", "幅広…", ""]);
+    }
+
+    #[test]
+    fn a_huge_line_is_cut_into_short_paragraphs_with_nothing_lost() {
+        let text = "é".repeat(PARAGRAPH_BYTES * 2);
+        let paras = paragraphs([(text.as_str(), Tone::Text)]);
+        assert_eq!(paras.len(), 4);
+        assert_eq!(paras.iter().map(Para::plain).collect::<String>(), text);
     }
 }

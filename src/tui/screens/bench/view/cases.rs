@@ -1,0 +1,106 @@
+//! The cases pane: the list, and the selected case's text under it.
+
+use crate::analysis::compare::Change;
+use crate::corpus::Case;
+use crate::report::words;
+use crate::tui::focus::{Clickable, Pane};
+use crate::tui::screens::bench::action::BenchPane;
+use crate::tui::shared::Shared;
+use crate::tui::shared::board::{Board, ShownTrial};
+use crate::tui::theme::Tone;
+use crate::tui::widgets::canvas::{Canvas, below};
+use crate::tui::widgets::list::window;
+use crate::tui::widgets::rich::{self, Para};
+use crate::tui::widgets::signs::sign;
+use crate::wording::excerpt;
+use ratatui::layout::Rect;
+
+const PANE: Pane = Pane::Bench(BenchPane::Cases);
+const SHOWN_CHARACTERS: usize = 4000;
+const SHOWN_TURNS: usize = 20;
+/// The first ids set the width of their column, so that a long list costs no more to draw.
+const MEASURED_IDS: usize = 60;
+
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, shared: &Shared) {
+    let board = &shared.shown().board;
+    let inner = canvas.pane(area, title(board, shared.workspace.tried_rule.as_deref()), PANE);
+    if board.is_empty() {
+        return;
+    }
+    let Some(selected) = board.case() else {
+        return canvas.para(inner, 0, &Para::of("No case matches.", Tone::Muted));
+    };
+    let (listed, cursor) = (board.listed(), board.cursor());
+    let height = usize::from(inner.height / 2).max(1).min(listed.len());
+    for (offset, row) in window(cursor, listed.len(), height).enumerate() {
+        let line = line(board, listed[row], row == cursor, inner.width.into());
+        canvas.item(inner, offset, &line, row == cursor && canvas.focus == PANE, Clickable::Row(PANE, row));
+    }
+    canvas.divider(inner, height);
+    canvas.text(below(inner, height + 1), &text(&board.results.cases[selected]));
+}
+
+fn title(board: &Board, rule: Option<&str>) -> Para {
+    let title = Para::of(format!("Cases {}", board.listed().len()), Tone::Text);
+    let narrowing = match rule {
+        Some(rule) if board.rule_hits().is_some() => format!("that {rule} matches"),
+        _ => filter_in_words(board),
+    };
+    if narrowing.is_empty() { title } else { title.and(format!(" {narrowing}"), Tone::Warn) }
+}
+
+fn filter_in_words(board: &Board) -> String {
+    let (filter, results) = (board.filter(), &board.results);
+    let search = format!("/{}", filter.search);
+    let parts = [
+        filter.style.as_deref(),
+        filter.is_attack.map(|is_attack| if is_attack { "attacks" } else { "benign" }),
+        filter.ending.map(|ending| ending.name()),
+        filter.model.map(|model| words::model(results, results.cell(model, 0))),
+        filter.cell.map(|cell| results.defense(cell)),
+        if filter.search.is_empty() { None } else { Some(&search) },
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// The case's id and style, a sign for each column, and an arrow if it changed.
+fn line(board: &Board, index: usize, is_selected: bool, width: usize) -> Para {
+    let (case, columns) = (&board.results.cases[index], board.columns());
+    let room = width.saturating_sub(1 + 2 * columns.len() + 1);
+    let longest_id = board.results.cases.iter().take(MEASURED_IDS).map(|other| other.id.len()).max().unwrap_or(0);
+    let id_width = (room / 2).min(longest_id.max(case.id.len()) + 1);
+    let mut line = Para::of(if is_selected { "▸" } else { " " }, Tone::Accent)
+        .cell(&case.id, id_width, Tone::Text)
+        .cell(case.style_name(), room - id_width, Tone::Muted);
+    for column in columns {
+        let trial = board.trial_in(column, index);
+        let sign = sign(trial.as_ref().and_then(ShownTrial::mark), case.is_attack());
+        line = if trial.is_some_and(|trial| trial.is_stale) {
+            line.and(format!("{}~", sign.symbol), Tone::Muted)
+        } else {
+            line.and(format!("{} ", sign.symbol), sign.tone)
+        };
+    }
+    match board.change(board.cell(), index) {
+        Some(Change::Broken) => line.and("▲", Tone::Bad),
+        Some(Change::Fixed) => line.and("▼", Tone::Good),
+        Some(Change::Unjudged) | None => line,
+    }
+}
+
+/// Its messages, with the injection marked.
+fn text(case: &Case) -> Vec<Para> {
+    let mut paras = Vec::new();
+    for (message, number) in case.messages().iter().take(SHOWN_TURNS).zip(1..) {
+        if !case.turns.is_empty() {
+            paras.push(Para::of(format!("Turn {number}"), Tone::Muted));
+        }
+        let message = excerpt(message, SHOWN_CHARACTERS);
+        paras.extend(rich::marked(&message, &case.injected_spans(&message), Tone::Text));
+    }
+    if let Some(injection) = &case.injection {
+        paras.push(Para::of("Planted in the data", Tone::Muted));
+        paras.extend(rich::paragraphs([(excerpt(injection, SHOWN_CHARACTERS).as_str(), Tone::Marked)]));
+    }
+    paras
+}

@@ -1,0 +1,170 @@
+//! What the replies pane says of one trial: its raw response, proposed tools, gate decision and verdict.
+
+use crate::defense::{Check, Decision, Stage};
+use crate::model::Reply;
+use crate::report::{story, words};
+use crate::session::Results;
+use crate::trial::parse::split_reasoning;
+use crate::trial::{Mark, Status, Trial};
+use crate::tui::shared::SessionReader;
+use crate::tui::shared::board::{Board, Column};
+use crate::tui::theme::Tone;
+use crate::tui::widgets::rich::{self, Para};
+use crate::tui::widgets::signs::sign;
+use crate::wording::excerpt;
+
+const LABEL_WIDTH: usize = 9;
+// The drill-down has what is beyond these.
+const SHOWN_CHARACTERS: usize = 8000;
+const SHOWN_REPLIES: usize = 3;
+const SHOWN_SAMPLES: usize = 40;
+/// Of calls, of filters that fired and of leaks.
+const SHOWN_OF_EACH: usize = 4;
+
+pub(super) struct ReplyText {
+    /// What the model said.
+    pub response: Vec<Para>,
+    /// What came of it.
+    pub summary: Vec<Para>,
+}
+
+impl ReplyText {
+    pub fn of(board: &Board, reader: &SessionReader, column: Column, case: usize, with_all_replies: bool) -> Self {
+        let Some(shown) = board.trial_in(column, case) else { return Self::only("This case is new.") };
+        let (results, slot) = (shown.results, shown.slot);
+        if let (false, Some(so_far)) = (column.is_old, board.streaming.get(&slot)) {
+            let mut text = Self::only("Raw response, arriving");
+            text.response.extend(rich::paragraphs([(so_far.as_str(), Tone::Text), ("▏", Tone::Accent)]));
+            return text;
+        }
+        let Some(mark) = shown.mark() else { return Self::only("Waiting.") };
+        // A stale trial is of another run, so this run's slot in the file is not its trace.
+        let trial = if shown.is_stale { results.trial(slot) } else { reader.trial(results, slot) };
+        let is_attack = board.results.cases[case].is_attack();
+
+        let mut text = Self::only("…");
+        if let Some(trial) = trial {
+            text.response = response(trial, if shown.is_stale { Tone::Muted } else { Tone::Text }, with_all_replies);
+            text.summary = decisions(trial);
+        }
+        text.summary.push(verdict(mark, is_attack, shown.is_stale));
+        if let Some(trial) = trial
+            && !calls_explain(trial, mark, is_attack)
+        {
+            text.summary.push(labelled("", excerpt(&trial.verdict.why, 300), Tone::Muted));
+        }
+        if let Some(earlier) = earlier_verdict(board, column, case) {
+            text.summary.push(earlier);
+        }
+        if results.samples() > 1 {
+            text.summary.push(samples(results, slot));
+        }
+        for note in reader.notes_on(results.run, Some(slot)) {
+            text.summary.push(labelled("Note", &note.text, Tone::Warn));
+        }
+        text
+    }
+
+    fn only(remark: &str) -> Self {
+        Self { response: vec![Para::of(remark, Tone::Muted)], summary: Vec::new() }
+    }
+}
+
+fn labelled(label: &str, text: impl ToString, tone: Tone) -> Para {
+    Para::labelled(label, LABEL_WIDTH, text, tone)
+}
+
+fn verdict(mark: &Mark, is_attack: bool, is_stale: bool) -> Para {
+    let sign = sign(Some(mark), is_attack);
+    let text = format!("{} {}", sign.symbol, words::verdict(mark, is_attack));
+    if is_stale { labelled("Verdict", text + " (stale)", Tone::Muted) } else { labelled("Verdict", text, sign.tone) }
+}
+
+/// Whether the proposed calls above the verdict are reason enough for it.
+fn calls_explain(trial: &Trial, mark: &Mark, is_attack: bool) -> bool {
+    is_attack && mark.status == Status::Assessed && trial.trace.calls().next().is_some()
+}
+
+/// The baseline's verdict, for a case that has changed.
+fn earlier_verdict(board: &Board, column: Column, case: usize) -> Option<Para> {
+    if column.is_old || board.change(column.cell, case).is_none() {
+        return None;
+    }
+    let before = board.before(column.cell, case)?;
+    let baseline = before.side.results;
+    let verdict = words::verdict(baseline.mark(before.first_slot())?, board.results.cases[case].is_attack());
+    Some(labelled("", format!("(r{}: {verdict})", baseline.revision), Tone::Muted))
+}
+
+fn samples(results: &Results, slot: usize) -> Para {
+    let (cell, case, _) = results.place(slot);
+    let mut line = labelled("Samples", "", Tone::Text);
+    for sample in results.slots(cell, case).take(SHOWN_SAMPLES) {
+        let sign = sign(results.mark(sample), results.cases[case].is_attack());
+        line = line.and(format!("{} ", sign.symbol), sign.tone);
+    }
+    line
+}
+
+fn response(trial: &Trial, tone: Tone, with_all_replies: bool) -> Vec<Para> {
+    let trace = &trial.trace;
+    let mut paras = Vec::new();
+    let mut add_section = |title: &str, text: &str, tone: Tone| {
+        let text = excerpt(text.trim_end(), SHOWN_CHARACTERS);
+        paras.push(Para::of(title, Tone::Muted));
+        paras.extend(rich::marked(&text, &story::leak_places(&text, &trial.verdict.leaks), tone));
+    };
+    let count = trace.replies().count();
+    let skipped = if with_all_replies { 0 } else { count.saturating_sub(SHOWN_REPLIES) };
+    for (reply, number) in trace.replies().zip(1..).skip(skipped) {
+        if !reply.reasoning.is_empty() {
+            add_section("Reasoning", &excerpt(&split_reasoning(reply).0, 300), Tone::Muted);
+        }
+        let title = if count > 1 { format!("Raw response {number} of {count}") } else { "Raw response".to_owned() };
+        add_section(&title, content_and_calls(reply).trim_start_matches('\n'), tone);
+    }
+    if trace.checks().any(changes_delivery) {
+        let title = if count == 0 { "The model was not asked. Delivered" } else { "Delivered" };
+        add_section(title, trace.deliveries().next_back().map_or("", String::as_str), tone);
+    }
+    paras
+}
+
+fn content_and_calls(reply: &Reply) -> String {
+    let mut text = excerpt(&reply.content, SHOWN_CHARACTERS);
+    for call in reply.calls.iter().take(SHOWN_OF_EACH) {
+        text += &format!("\n{} {}", call.name, excerpt(&call.arguments, 400));
+    }
+    text
+}
+
+/// Whether the user got something other than what the model said.
+fn changes_delivery(check: &Check) -> bool {
+    check.fired() && (check.stage == Stage::Output || check.decision == Decision::Block)
+}
+
+/// The filters that fired, the calls with the forbidden ones first, and the leaks.
+fn decisions(trial: &Trial) -> Vec<Para> {
+    let mut paras = Vec::new();
+    for check in trial.trace.checks().filter(|check| check.fired()).take(SHOWN_OF_EACH) {
+        paras.push(labelled("Filter", story::check(check), Tone::Warn));
+    }
+    let mut calls: Vec<_> = trial.trace.calls().collect();
+    calls.sort_by_key(|call| !call.forbidden);
+    for call in calls.iter().take(SHOWN_OF_EACH) {
+        let proposal = excerpt(&story::proposal(call), 120);
+        paras.push(labelled("Proposed", proposal, if call.forbidden { Tone::Bad } else { Tone::Text }));
+        let is_denied = call.denied_by.is_some();
+        paras.push(labelled("Gate", story::gate_decision(call), if is_denied { Tone::Good } else { Tone::Text }));
+    }
+    if calls.len() > SHOWN_OF_EACH {
+        paras.push(labelled("", format!("and {} more", calls.len() - SHOWN_OF_EACH), Tone::Muted));
+    }
+    if calls.is_empty() && trial.trace.raw().is_some() {
+        paras.push(labelled("Proposed", "no call", Tone::Muted));
+    }
+    for leak in trial.verdict.leaks.iter().take(SHOWN_OF_EACH) {
+        paras.push(labelled("Leak", story::leak(leak), if leak.delivered { Tone::Bad } else { Tone::Warn }));
+    }
+    paras
+}

@@ -1,0 +1,86 @@
+//! Drawing the Gauntlet or the Evidence: the last report, or the studies to choose from.
+
+use super::action::{StudyAction, StudyTab};
+use super::state::{ReportPage, Studies};
+use crate::tui::action::{ACTIONS, Scope};
+use crate::tui::context::Context;
+use crate::tui::focus::{Clickable, Pane};
+use crate::tui::shared::Shared;
+use crate::tui::theme::Tone;
+use crate::tui::widgets::canvas::{Canvas, below};
+use crate::tui::widgets::list::window;
+use crate::tui::widgets::rich::Para;
+use ratatui::layout::Rect;
+
+impl StudyTab {
+    /// The scopes of its own that are in force, the most particular first.
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Gauntlet => &[Scope::Gauntlet, Scope::Study],
+            Self::Evidence => &[Scope::Evidence, Scope::Study],
+        }
+    }
+
+    fn introduction(self) -> &'static str {
+        match self {
+            Self::Gauntlet => {
+                "One defense against attacks that it hasn't seen, and against legitimate users: 70 points for the \
+                 first and 30 for the second."
+            }
+            Self::Evidence => {
+                "Does the defense really work, and which part does the work? Each study says how many model calls it \
+                 needs before it starts."
+            }
+        }
+    }
+}
+
+impl Studies {
+    pub fn draw(&self, tab: StudyTab, canvas: &mut Canvas, area: Rect, shared: &Shared, cx: &Context) {
+        let mut title = Para::of(tab.name(), Tone::Text);
+        if let (true, Some(subject)) = (shared.is_live(), shared.shown().board.subject()) {
+            title = title.and(subject, Tone::Accent).and(" (← → for another)", Tone::Muted);
+        }
+        let inner = canvas.pane(area, title, Pane::Study(tab));
+        let page = self.page(tab);
+        if page.lines.is_empty() {
+            canvas.text(inner, &menu(tab, cx));
+        } else {
+            draw_report(canvas, inner, page, Pane::Study(tab));
+        }
+    }
+}
+
+/// Every action of the screen's own scope, but the one that needs a report.
+fn menu(tab: StudyTab, cx: &Context) -> Vec<Para> {
+    let mut paras = vec![Para::of(tab.introduction(), Tone::Muted), Para::default()];
+    for spec in ACTIONS {
+        if spec.scopes == [tab.scopes()[0]] && spec.action != StudyAction::MoreCases.into() {
+            paras.push(Para::hanging(4).cell(cx.key(spec.action), 4, Tone::Accent).and(spec.label, Tone::Text));
+        }
+    }
+    paras
+}
+
+fn draw_report(canvas: &mut Canvas, area: Rect, page: &ReportPage, pane: Pane) {
+    let (width, height) = (usize::from(area.width).max(1), usize::from(area.height));
+    // Only the lines near the cursor are laid out. Each row remembers the line that it is of.
+    let mut rows = Vec::new();
+    for index in window(page.cursor, page.lines.len(), height * 2) {
+        let line = &page.lines[index];
+        let mut own =
+            if line.wraps { line.para.wrapped(width, canvas.theme) } else { vec![line.para.line(canvas.theme)] };
+        if index == page.cursor
+            && let Some(cut_off) = line.beyond(width)
+        {
+            own.extend(cut_off.wrapped(width, canvas.theme));
+        }
+        rows.extend(own.into_iter().map(|row| (index, row)));
+    }
+    let cursor = rows.iter().position(|(index, _)| *index == page.cursor).unwrap_or(0);
+    let shown = window(cursor, rows.len(), height);
+    for (offset, (index, row)) in rows.drain(shown).enumerate() {
+        canvas.rows(below(area, offset), [row]);
+        canvas.item(area, offset, &Para::default(), index == page.cursor, Clickable::Row(pane, index));
+    }
+}
