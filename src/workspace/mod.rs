@@ -4,6 +4,7 @@ mod cases;
 mod create;
 mod find;
 mod kept;
+mod layout;
 pub mod ledger;
 mod portable;
 mod revision;
@@ -15,6 +16,7 @@ pub use cases::Generate;
 pub use create::{Template, init, is_inside, write_new};
 pub use find::{demo_folder, find};
 pub use kept::keep_case;
+pub use layout::{PROMPTS, SESSIONS};
 pub use portable::portable;
 pub use revision::{Choices, DEFENSES, Revision, defense_path, defense_paths};
 pub use settings::{FILE as SETTINGS, Settings, SettingsFile};
@@ -22,7 +24,5 @@ pub use watch::{Watch, watch};
 
 use crate::corpus::generate;
 
-pub const SESSIONS: &str = "sessions";
-pub const PROMPTS: &str = "prompts";
 /// A new file in one of these can change a run.
 pub const FOLDERS: [&str; 5] = [DEFENSES, PROMPTS, cases::FOLDER, generate::FOLDERS[0], generate::FOLDERS[1]];
