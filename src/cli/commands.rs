@@ -2,7 +2,7 @@
 
 use super::arguments::{self, ReadingOptions, RunOptions, SchemaFile, Serve, ThresholdOptions};
 use super::output::{self, Bar};
-use super::{Exit, studies};
+use super::{Exit, setup};
 use crate::analysis::{check, gauntlet, leaderboard};
 use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool};
 use crate::corpus::import::import;
@@ -49,7 +49,7 @@ pub fn workbench(
 ) -> anyhow::Result<Exit> {
     let root = find_workspace(folder, Template::Incident)?;
     let (choices, thresholds) = (Box::new(options.choices(&root)?), options.thresholds.load()?);
-    let store = Box::new(studies::store(&root, options)?);
+    let store = Box::new(setup::store(&root, options)?);
     let closed = tui::open(runtime, Launch::Workspace { root, choices, store, no_cache: options.no_cache })?;
     closed.session.iter().for_each(|path| output::say(&format!("The session is saved in {}", path.display())));
     closed
@@ -74,7 +74,7 @@ pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit>
     let token = crate::serve::token_for(serve.listen)?;
     let root = find_workspace(folder, Template::Shopbot)?;
     let revision = Revision::load(&Files::on_disk(&root, Snapshot::new()), &serve.run.choices(&root)?, None)?;
-    studies::require_one_defense(&revision)?;
+    setup::require_one_defense(&revision)?;
     let recorder = serve.run.session.as_deref().map(crate::session::Recorder::named).transpose()?;
     let options = crate::serve::Options { listen: serve.listen, token, root, revision, recorder, log: output::say };
     crate::serve::run(engine(Store::default()), options).await.map(|()| Exit::Done)

@@ -1,9 +1,10 @@
 //! The commands that run trials.
 
 use super::Exit;
-use super::arguments::{Common, RunOptions, StudyCommand};
+use super::arguments::{Common, StudyCommand};
 use super::commands::find_workspace;
 use super::output::{self, Bar};
+use super::setup;
 use crate::analysis::compare::Comparison;
 use crate::analysis::study::ablate::Ablate;
 use crate::analysis::study::bench::{Bench, Stability};
@@ -11,15 +12,15 @@ use crate::analysis::study::compare::Compare;
 use crate::analysis::study::gap::Gap;
 use crate::analysis::study::gauntlet::{Gauntlet, Practice};
 use crate::analysis::study::probe::Probe;
-use crate::analysis::study::{self, Needs, Study, StudyContext};
+use crate::analysis::study::{self, Study, StudyContext};
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::files::{Files, Snapshot};
 use crate::random::Random;
 use crate::report::{self, Describe, Report};
 use crate::run::{Engine, Finished};
-use crate::session::{FileDetail, Recorder, Results, RevisionRecord, RunKind, Session, Store};
+use crate::session::{FileDetail, Recorder, Results, RevisionRecord, RunKind, Session};
 use crate::wording::counted;
-use crate::workspace::{self, Revision, SESSIONS};
+use crate::workspace;
 use anyhow::{Context, bail};
 use std::path::Path;
 
@@ -85,7 +86,7 @@ impl Runner<'_> {
 
         let bar = Bar::new();
         let download_bar = bar.clone();
-        let engine = Engine::new(store(&root, &common.run)?, move |download| download_bar.download(&download));
+        let engine = Engine::new(setup::store(&root, &common.run)?, move |download| download_bar.download(&download));
         let prepared = study::prepare(&engine, &study, &revision, &|note| bar.say(note)).await?;
         if let Some(forecast) = &prepared.forecast {
             bar.say(&report::forecast(forecast));
@@ -108,20 +109,6 @@ impl Runner<'_> {
         output::say(&totals(&engine, &studied.finished));
         Ok(output::conclude(&thresholds, results))
     }
-}
-
-pub fn store(root: &Path, options: &RunOptions) -> anyhow::Result<Store> {
-    let folder = root.join(SESSIONS);
-    let recorder = match &options.session {
-        Some(path) => Recorder::named(path)?,
-        None => Recorder::new_in(&folder),
-    };
-    Ok(Store::new(recorder, &folder, options.no_cache))
-}
-
-/// For a command that is no study, but is about one defense.
-pub fn require_one_defense(revision: &Revision) -> anyhow::Result<()> {
-    Ok(Needs { one_defense: true, ..Needs::default() }.check_chosen(revision)?)
 }
 
 fn totals(engine: &Engine, finished: &Finished) -> String {

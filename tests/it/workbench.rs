@@ -296,10 +296,11 @@ fn a_download_shows_its_progress_can_be_cancelled_and_examples_open_meanwhile() 
     let place = Place::empty().set("HF_ENDPOINT", &hub.url());
     let mut terminal = Terminal::open(&place, "", WIDE);
     terminal.sees(&["Downloading", "0/900 MB of HuggingFaceTB/SmolLM2-360M-Instruct", "open a recorded example"]);
+    let has_partial =
+        || place.path(".home/hub/casehard").read_dir().unwrap().flatten().any(|entry| entry.path().is_dir());
+    assert!(has_partial());
     terminal.keys(&[ESC]).sees(&["Cancelled"]);
-    eventually("the partial download gone", || {
-        place.path(".home/hub/casehard").read_dir().unwrap().flatten().all(|entry| entry.path().is_file())
-    });
+    eventually("the partial download gone", || !has_partial());
     terminal.keys(&["x", "hardening", ENTER]).sees(&[
         "replay of prompt-hardening",
         "as recorded",
