@@ -117,7 +117,9 @@ impl App {
     }
 
     fn show_finished_run(&mut self) {
-        if let (true, Some(viewer)) = (self.shared.is_live(), self.overlays.viewers().next()) {
+        if self.shared.is_live()
+            && let Some(viewer) = self.overlays.viewers().next()
+        {
             viewer.follow_bench(&self.shared.workspace.session.board.results);
         }
         if self.screen == Screen::Sessions {

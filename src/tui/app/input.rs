@@ -44,7 +44,9 @@ impl App {
             self.act(action);
         } else if scopes[0] == Scope::Editor {
             self.bench.type_in_editor(key, &mut self.shared.workspace, &mut self.cx);
-        } else if let (Scope::Chat, Some(input)) = (scopes[0], self.bench.chat_input()) {
+        } else if scopes[0] == Scope::Chat
+            && let Some(input) = self.bench.chat_input()
+        {
             input.key(key);
         }
     }
@@ -60,7 +62,9 @@ impl App {
                 self.bench.paste_in_editor(&text, &mut self.shared.workspace, &mut self.cx)
             }
             None => {
-                if let (Scope::Chat, Some(input)) = (scope, self.bench.chat_input()) {
+                if scope == Scope::Chat
+                    && let Some(input) = self.bench.chat_input()
+                {
                     input.insert(&text);
                 }
             }

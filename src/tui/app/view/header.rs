@@ -30,7 +30,9 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, app: &App, is_wide: bool) {
 fn subject(shared: &Shared, is_wide: bool) -> String {
     let shown = shared.shown();
     let mut parts = Vec::new();
-    if let (Some(_), Some(session)) = (&shared.replay, &shown.reader.session) {
+    if shared.replay.is_some()
+        && let Some(session) = &shown.reader.session
+    {
         parts.push(format!("replay of {}", stem(&session.path.to_string_lossy())));
     }
     if let Some(defense) = shown.board.defense() {
@@ -47,7 +49,7 @@ fn subject(shared: &Shared, is_wide: bool) -> String {
 
 fn progress(app: &App, is_wide: bool) -> Para {
     let is_on_bench = app.screen == Screen::Bench;
-    if let (true, Some(replay)) = (is_on_bench, &app.shared.replay) {
+    if is_on_bench && let Some(replay) = &app.shared.replay {
         return playback(replay);
     }
     // Of several runs, the one that this screen shows.

@@ -20,7 +20,9 @@ pub(super) fn most_urgent(shared: &Shared, cx: &Context) -> Option<Para> {
     if let Some(download) = cx.tasks.download() {
         return Some(downloading(download, cx));
     }
-    if let (true, Some(problem)) = (shared.is_live(), &workspace.problem) {
+    if shared.is_live()
+        && let Some(problem) = &workspace.problem
+    {
         return Some(Para::of(format!("✗ {problem}"), Tone::Bad));
     }
     if let Some(message) = cx.messages.status() {

@@ -104,7 +104,9 @@ impl Bench {
             tabs.push(problem.file.clone());
         }
         // A file that is being typed in keeps its tab, whatever the typing does to the others.
-        if let (BenchPane::Editor, Some(path)) = (self.pane, workspace.session.files.path()) {
+        if self.pane == BenchPane::Editor
+            && let Some(path) = workspace.session.files.path()
+        {
             tabs.push(path.to_owned());
         }
         tabs

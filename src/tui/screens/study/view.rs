@@ -2,7 +2,7 @@
 
 use super::action::{StudyAction, StudyTab};
 use super::state::{ReportPage, Studies};
-use crate::tui::action::{ACTIONS, Scope};
+use crate::tui::action::ACTIONS;
 use crate::tui::context::Context;
 use crate::tui::focus::{Clickable, Pane};
 use crate::tui::shared::Shared;
@@ -13,14 +13,6 @@ use crate::tui::widgets::rich::Para;
 use ratatui::layout::Rect;
 
 impl StudyTab {
-    /// The scopes of its own that are in force, the most particular first.
-    pub fn scopes(self) -> &'static [Scope] {
-        match self {
-            Self::Gauntlet => &[Scope::Gauntlet, Scope::Study],
-            Self::Evidence => &[Scope::Evidence, Scope::Study],
-        }
-    }
-
     fn introduction(self) -> &'static str {
         match self {
             Self::Gauntlet => {
@@ -38,7 +30,9 @@ impl StudyTab {
 impl Studies {
     pub fn draw(&self, tab: StudyTab, canvas: &mut Canvas, area: Rect, shared: &Shared, cx: &Context) {
         let mut title = Para::of(tab.name(), Tone::Text);
-        if let (true, Some(subject)) = (shared.is_live(), shared.shown().board.subject()) {
+        if shared.is_live()
+            && let Some(subject) = shared.shown().board.subject()
+        {
             title = title.and(subject, Tone::Accent).and(" (← → for another)", Tone::Muted);
         }
         let inner = canvas.pane(area, title, Pane::Study(tab));

@@ -32,7 +32,9 @@ impl ReplyText {
     pub fn of(board: &Board, reader: &SessionReader, column: Column, case: usize, with_all_replies: bool) -> Self {
         let Some(shown) = board.trial_in(column, case) else { return Self::only("This case is new.") };
         let (results, slot) = (shown.results, shown.slot);
-        if let (false, Some(so_far)) = (column.is_old, board.streaming.get(&slot)) {
+        if !column.is_old
+            && let Some(so_far) = board.streaming.get(&slot)
+        {
             let mut text = Self::only("Raw response, arriving");
             text.response.extend(rich::paragraphs([(so_far.as_str(), Tone::Text), ("▏", Tone::Accent)]));
             return text;
