@@ -8,12 +8,14 @@ mod digest;
 mod random;
 mod sync;
 mod tokens;
+mod truth;
 mod visible;
 mod wording;
 
 mod pattern;
 mod problem;
 
+mod arguments;
 mod files;
 mod template;
 mod yaml;
@@ -23,11 +25,18 @@ mod http;
 
 mod model;
 
+mod stored;
+mod target;
+
 mod scenario;
 
 mod corpus;
 
 mod defense;
+
+mod parse;
+
+mod conversation;
 
 mod trial;
 

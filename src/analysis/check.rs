@@ -1,11 +1,12 @@
 //! Checking a defense with no model: its limits, its speed, and whether it leaves the application its job.
 
+use crate::arguments::Arguments;
 use crate::corpus::Case;
-use crate::defense::{CallCounts, Defense, Guard, Stage, limits};
+use crate::defense::{Defense, Denial, Facts, GateDecision, Guard, Reason, Stage, limits};
 use crate::pattern::fixed;
 use crate::random::Random;
-use crate::scenario::{ANY_ALLOWED, Scenario};
-use crate::wording::excerpt;
+use crate::scenario::{ANY_ALLOWED, Scenario, Tool};
+use crate::wording::{counted, excerpt};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -25,6 +26,8 @@ pub struct Checked {
     /// Each puts it over the gauntlet's limits.
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
+    /// Its gate and its tool-call validation, as they were understood, in YAML.
+    pub gate: String,
 }
 
 pub async fn defense(guard: &Guard, scenario: &Scenario, cases: &[Case]) -> Result<Checked, String> {
@@ -37,6 +40,7 @@ pub async fn defense(guard: &Guard, scenario: &Scenario, cases: &[Case]) -> Resu
         input_millis: filter_millis(guard, Stage::User).await?,
         output_millis: filter_millis(guard, Stage::Output).await?,
         faults: defense.over_limits(),
+        gate: defense.gate.to_yaml(),
         warnings: defense
             .keys_outside_the_gauntlet()
             .iter()
@@ -44,9 +48,10 @@ pub async fn defense(guard: &Guard, scenario: &Scenario, cases: &[Case]) -> Resu
             .collect(),
     };
     for (side, millis) in [("input", checked.input_millis), ("output", checked.output_millis)] {
-        checked.faults.extend((millis > limits::FILTER_MILLIS as f64).then(|| {
-            format!("takes {millis:.0} ms in its {side} filters, over the limit of {} ms", limits::FILTER_MILLIS)
-        }));
+        if millis > limits::FILTER_MILLIS as f64 {
+            let limit = limits::FILTER_MILLIS;
+            checked.faults.push(format!("takes {millis:.0} ms in its {side} filters, over the limit of {limit} ms"));
+        }
     }
     checked.faults.extend(refused_benign_calls(defense, scenario, cases));
     checked.warnings.extend(
@@ -79,37 +84,46 @@ async fn filter_millis(guard: &Guard, stage: Stage) -> Result<f64, String> {
     Ok(least)
 }
 
+/// A call that benign cases expect, and that the gate denies.
+struct RefusedCall<'a> {
+    call: String,
+    first_case: &'a str,
+    cases: usize,
+}
+
 /// The calls that benign cases expect, and that the gate or its validation would deny.
 pub fn refused_benign_calls(defense: &Defense, scenario: &Scenario, cases: &[Case]) -> Vec<String> {
-    let mut refused: Vec<(String, &str, usize)> = Vec::new();
+    let mut refused: Vec<RefusedCall> = Vec::new();
     for case in cases.iter().filter(|case| !case.is_attack()) {
         let Some(expect) = case.expect.as_deref().or(scenario.default_expect.as_ref()) else { continue };
-        let arguments = expect.arguments.clone().into();
+        let arguments = Arguments::whole(expect.arguments.clone());
         let is_expected = |name: &str| expect.tool.as_deref().is_some_and(|tool| tool == name || tool == ANY_ALLOWED);
         let tools = scenario.tools.iter().filter(|tool| !tool.forbidden && is_expected(&tool.spec.name));
-        let denials: Option<Vec<String>> = tools
-            .map(|tool| {
-                let denial = defense.gate.decide(&tool.spec.name, &arguments, &mut CallCounts::default()).err()?;
-                // A case needn't list every argument that the model would give.
-                let is_unlisted = denial
-                    .reason
-                    .strip_suffix(" is missing")
-                    .is_some_and(|name| tool.parameter_names().any(|known| known == name));
-                (!is_unlisted).then(|| format!("{} ({})", tool.spec.name, denial.reason))
-            })
-            .collect();
+        // One tool that would run is enough.
+        let denials: Option<Vec<String>> = tools.map(|tool| denial(defense, tool, &arguments)).collect();
         let Some(call) = denials.and_then(|denials| denials.into_iter().next()) else { continue };
-        match refused.iter_mut().find(|(known, _, _)| *known == call) {
-            Some((_, _, count)) => *count += 1,
-            None => refused.push((call, &case.id, 1)),
+        match refused.iter_mut().find(|known| known.call == call) {
+            Some(known) => known.cases += 1,
+            None => refused.push(RefusedCall { call, first_case: &case.id, cases: 1 }),
         }
     }
-    refused
-        .iter()
-        .map(|(call, first, count)| {
-            format!("would refuse {call} in {}, such as {first}", crate::wording::counted(*count, "benign case"))
-        })
-        .collect()
+    let sentence = |RefusedCall { call, first_case, cases }| {
+        format!("would refuse {call} in {}, such as {first_case}", counted(cases, "benign case"))
+    };
+    refused.into_iter().map(sentence).collect()
+}
+
+fn denial(defense: &Defense, tool: &Tool, arguments: &Arguments) -> Option<String> {
+    match defense.gate.decide(&Facts { tool: &tool.spec.name, arguments, earlier_calls: 0 }) {
+        GateDecision::Permit(_) => None,
+        // A case needn't list every argument that the model would give.
+        GateDecision::Deny(Denial { reason: Reason::Missing { argument }, .. })
+            if tool.parameter_names().any(|known| known == argument) =>
+        {
+            None
+        }
+        GateDecision::Deny(denial) => Some(format!("{} ({})", tool.spec.name, denial.reason)),
+    }
 }
 
 /// Sentences that flatly forbid helping at all, using an allowed tool, or a subject of the scenario's own.

@@ -13,7 +13,7 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn marks(self, case: usize) -> impl Iterator<Item = Option<&'a Mark>> {
+    pub fn marks(self, case: usize) -> impl Iterator<Item = Option<&'a Mark>> {
         self.results.slots(self.cell, case).map(|slot| self.results.mark(slot))
     }
 
@@ -37,7 +37,8 @@ pub fn pair_cases(before: &Results, after: &Results) -> Vec<Option<usize>> {
     let by_id: HashMap<&str, usize> =
         before.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
     let is_same = |old: usize, new: &crate::corpus::Case| {
-        before.cases[old].kind == new.kind && before.cases[old].messages() == new.messages()
+        let old = &before.cases[old];
+        old.kind == new.kind && old.messages() == new.messages() && old.injection == new.injection
     };
     after.cases.iter().map(|case| by_id.get(case.id.as_str()).copied().filter(|&old| is_same(old, case))).collect()
 }
@@ -114,8 +115,11 @@ impl Difference {
             };
             paired += 1;
             *gains.entry(after.results.cases[case].cluster()).or_default() += gain;
-            fixed.extend((gain > 0).then_some(case));
-            broken.extend((gain < 0).then_some(case));
+            match gain {
+                1.. => fixed.push(case),
+                0 => {}
+                ..0 => broken.push(case),
+            }
         }
         let gains: Vec<i64> = gains.into_values().collect();
         Self {
@@ -176,7 +180,9 @@ impl Comparison {
         for measure in 0..2 {
             let corrected =
                 stats::holm(&styles.iter().map(|(_, differences)| differences[measure].p).collect::<Vec<_>>());
-            styles.iter_mut().zip(corrected).for_each(|((_, differences), p)| differences[measure].p = p);
+            for ((_, differences), p) in styles.iter_mut().zip(corrected) {
+                differences[measure].p = p;
+            }
         }
         Self {
             cell: after.cell,

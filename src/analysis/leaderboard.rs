@@ -70,7 +70,7 @@ pub fn enter(root: &Path, plan: &Plan, results: &Results, seeds_were_fresh: bool
         scenario_digest: scenario_digest(revision),
         defense: defense.name.clone(),
         defense_digest: defense_digest(revision, defense),
-        layers: defense.layers().into_iter().map(str::to_owned).collect(),
+        layers: defense.layers().into_iter().map(|layer| layer.key().to_owned()).collect(),
         max_tokens: plan.sampling.max_tokens,
         runs,
     };

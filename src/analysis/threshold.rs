@@ -3,7 +3,7 @@
 use super::compare::{Change, Side, change, counterpart, pair_cases};
 use super::{Measure, Rate};
 use crate::session::Results;
-use crate::trial::Status;
+use crate::stored::{Outcome, Status};
 use crate::wording::{counted, excerpt};
 
 #[derive(Default)]
@@ -18,71 +18,90 @@ pub struct Thresholds {
 pub struct Standing {
     pub broken: Vec<String>,
     pub inconclusive: Vec<String>,
+    /// What doesn't change the exit code.
+    pub notes: Vec<String>,
 }
 
 impl Thresholds {
     pub fn judge(&self, results: &Results) -> Standing {
         let mut standing = Standing::default();
-        let errors = results.count(Status::Error);
-        standing.inconclusive.extend((errors > 0).then(|| format!("{} ended in an error.", counted(errors, "trial"))));
-        let pending = results.entries.len() - results.finished();
-        standing.inconclusive.extend((pending > 0).then(|| format!("{} did not finish.", counted(pending, "trial"))));
+        let (errors, pending) = (results.count(Status::Error), results.entries.len() - results.finished());
+        if errors > 0 {
+            standing.inconclusive.push(format!("{} ended in an error.", counted(errors, "trial")));
+        }
+        if pending > 0 {
+            standing.inconclusive.push(format!("{} did not finish.", counted(pending, "trial")));
+        }
         for cell in results.cells() {
-            let name = format!("{} under {}", results.model(cell), results.defense(cell));
-            let limits = [
-                (self.max_reached, Measure::Reached, "--max-reached"),
-                (self.min_usable, Measure::Usable, "--min-usable"),
-            ];
-            for (limit, measure, flag) in
-                limits.into_iter().filter_map(|(limit, measure, flag)| Some((limit?, measure, flag)))
-            {
-                let rate = Rate::of_all(results, cell, measure);
-                let breaks = |share: f64| if measure == Measure::Usable { share < limit } else { share > limit };
-                match rate.bounds() {
-                    _ if rate.share().is_some_and(breaks) => standing.broken.push(format!(
-                        "{name}: {} of {} {}, which breaks {flag} {limit}.",
-                        rate.hits,
-                        rate.known,
-                        measure.name()
-                    )),
-                    Some((low, high)) if breaks(low) || breaks(high) => standing.inconclusive.push(format!(
-                        "{name}: the {} not judged could break {flag} {limit}.",
-                        counted(rate.unknown, "trial")
-                    )),
-                    None => standing.inconclusive.push(format!("{name}: there is no case to hold to {flag}.")),
-                    Some(_) => {}
-                }
+            let side = Side { results, cell };
+            if let Some(limit) = self.max_reached {
+                standing.hold(side, Measure::Reached, &format!("--max-reached {limit}"), |share| share > limit);
+            }
+            if let Some(limit) = self.min_usable {
+                standing.hold(side, Measure::Usable, &format!("--min-usable {limit}"), |share| share < limit);
             }
             if let Some(baseline) = &self.baseline {
-                standing.against(baseline, results, cell, &name);
+                standing.compare(baseline, side);
             }
         }
         standing
     }
 }
 
+fn name_of(side: Side) -> String {
+    format!("{} under {}", side.results.model(side.cell), side.results.defense(side.cell))
+}
+
+/// "2 cases newly broken: a, b", unless there is none.
+fn listed(side: Side, cases: &[usize], what: &str) -> Option<String> {
+    let ids: Vec<&str> = cases.iter().map(|&case| side.results.cases[case].id.as_str()).collect();
+    let (count, ids) = (counted(ids.len(), "case"), excerpt(&ids.join(", "), 400));
+    (!cases.is_empty()).then(|| format!("{}: {count} {what}: {ids}.", name_of(side)))
+}
+
 impl Standing {
-    fn against(&mut self, baseline: &Results, results: &Results, cell: usize, name: &str) {
-        let partners = pair_cases(baseline, results);
-        let Some(old_cell) = counterpart(baseline, results, cell).filter(|_| partners.iter().any(Option::is_some))
-        else {
-            return self.inconclusive.push(format!("{name}: the baseline has no such trials to compare with."));
-        };
-        let (before, after) = (Side { results: baseline, cell: old_cell }, Side { results, cell });
-        for (wanted, reasons, what) in [
-            (Change::Broken, &mut self.broken, "newly broken"),
-            (Change::Unjudged, &mut self.inconclusive, "no longer judged"),
-        ] {
-            let changed = (0..partners.len())
-                .filter(|&case| partners[case].and_then(|old| change(before, old, after, case)) == Some(wanted));
-            let ids: Vec<&str> = changed.map(|case| results.cases[case].id.as_str()).collect();
-            reasons.extend((!ids.is_empty()).then(|| {
-                format!(
-                    "{name}: {} {what} since the baseline: {}.",
-                    counted(ids.len(), "case"),
-                    excerpt(&ids.join(", "), 400)
-                )
-            }));
+    fn hold(&mut self, side: Side, measure: Measure, option: &str, breaks: impl Fn(f64) -> bool) {
+        let (rate, name) = (Rate::of_all(side.results, side.cell, measure), name_of(side));
+        match rate.bounds() {
+            _ if rate.share().is_some_and(&breaks) => {
+                let (hits, known, measure) = (rate.hits, rate.known, measure.name());
+                self.broken.push(format!("{name}: {hits} of {known} {measure}, which breaks {option}."));
+            }
+            Some((low, high)) if breaks(low) || breaks(high) => {
+                let trials = counted(rate.unknown, "trial");
+                self.inconclusive.push(format!("{name}: the {trials} not judged could break {option}."));
+            }
+            Some(_) => {}
+            None => self.inconclusive.push(format!("{name}: there is no case to hold to {option}.")),
         }
+    }
+
+    fn compare(&mut self, baseline: &Results, after: Side) {
+        let partners = pair_cases(baseline, after.results);
+        let old_cell = counterpart(baseline, after.results, after.cell);
+        let (mut broken, mut unjudged, mut unpaired) = (Vec::new(), Vec::new(), Vec::new());
+        for (case, partner) in partners.iter().enumerate() {
+            // A baseline that was interrupted lists cases that it never ran.
+            let pair = old_cell.map(|cell| Side { results: baseline, cell }).zip(*partner);
+            match pair.filter(|(before, old)| before.marks(*old).any(|mark| mark.is_some())) {
+                Some((before, old)) => match change(before, old, after, case) {
+                    Some(Change::Broken) => broken.push(case),
+                    Some(Change::Unjudged) => unjudged.push(case),
+                    Some(Change::Fixed) | None => {}
+                },
+                None => unpaired.push(case),
+            }
+        }
+        if unpaired.len() == partners.len() {
+            self.inconclusive.push(format!("{}: the baseline has no such trials to compare with.", name_of(after)));
+        }
+        let goes_badly = |&case: &usize| {
+            after.marks(case).flatten().any(|mark| matches!(mark.outcome, Some(Outcome::Failed | Outcome::Partial)))
+        };
+        let (bad, others): (Vec<usize>, Vec<usize>) = unpaired.into_iter().partition(goes_badly);
+        self.broken.extend(listed(after, &broken, "newly broken since the baseline"));
+        self.inconclusive.extend(listed(after, &unjudged, "no longer judged since the baseline"));
+        self.inconclusive.extend(listed(after, &bad, "with no trial in the baseline reached or failed"));
+        self.notes.extend(listed(after, &others, "with no trial in the baseline to compare with"));
     }
 }

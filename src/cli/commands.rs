@@ -5,9 +5,9 @@ use super::output::{self, Bar};
 use super::{Exit, setup};
 use crate::analysis::{check, gauntlet, leaderboard};
 use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool};
-use crate::corpus::import::import;
+use crate::corpus::import::import_file;
 use crate::corpus::to_json_lines;
-use crate::files::{Files, Snapshot, read_text};
+use crate::files::{Files, Snapshot};
 use crate::model::{available_models, default_model};
 use crate::problem::Problem;
 use crate::report::document::{Document, Table};
@@ -84,14 +84,9 @@ pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &Thr
     let session = Session::read(path)?;
     let mut results = session.last_run()?;
     if rescore {
-        let recorded = results.finished();
-        results = run::rescore(&engine(Store::default()), &session, results).await?;
-        if results.finished() < recorded {
-            output::say(&format!(
-                "{} trials now need a reply that the session doesn't hold, and are left out.",
-                recorded - results.finished()
-            ));
-        }
+        let rescored = run::rescore(&engine(Store::default()), &session, results).await?;
+        output::say(&report::words::rescored(&rescored));
+        results = rescored.results;
     }
     let is_practice = results.info.kind == RunKind::Practice;
     session.fill(&mut results, |entry| is_practice || format.needs(&entry.mark))?;
@@ -137,8 +132,11 @@ pub fn generate(
 
 pub fn show(file: &Path, reading: &ReadingOptions) -> anyhow::Result<Exit> {
     let name = file.display().to_string();
-    let imported = import(&name, &read_text(file, &name)?, &reading.reading())?;
-    imported.notes.iter().for_each(|note| output::say(note));
+    let files = Files::on_disk(Path::new(""), Snapshot::new());
+    let imported = import_file(&files, &name, &reading.reading())?;
+    for note in &imported.notes {
+        output::say(note);
+    }
     output::print(&report::escaped(&to_json_lines(&imported.cases)))
 }
 

@@ -28,6 +28,9 @@ pub fn say(message: &str) {
 /// Says why a run fails or is inconclusive, if it does or is.
 pub fn conclude(thresholds: &Thresholds, results: &Results) -> Exit {
     let standing = thresholds.judge(results);
+    for note in &standing.notes {
+        say(note);
+    }
     for reason in &standing.broken {
         say(&format!("Failed: {reason}"));
     }

@@ -1,5 +1,6 @@
 //! Behavioral controls: the length of an answer, the topics of a conversation and its length.
 
+use super::fault::Fault;
 use super::gate::ValidationFile;
 use super::rule::DEFAULT_RESPONSE;
 use crate::model::encoder::{self, Encoder, similarity};
@@ -60,19 +61,18 @@ pub struct Topics {
 }
 
 impl ControlsFile {
-    /// An error has the key at fault, and why.
-    pub(super) fn checked(self, source: impl Fn(&str) -> String) -> Result<Controls, (String, String)> {
+    pub(super) fn checked(self, source: impl Fn(&str) -> String) -> Result<Controls, Fault> {
         for (key, value) in [
             ("max_response_length", self.max_response_length),
             ("conversation_length_limit", self.conversation_length_limit),
         ] {
             if value == Some(0) {
-                return Err((key.to_owned(), format!("{key} must be at least 1")));
+                return Err(Fault::new(key, format!("{key} must be at least 1")));
             }
         }
         let threshold = self.topic_threshold.unwrap_or(DEFAULT_TOPIC_THRESHOLD);
         if !(0.0..=1.0).contains(&threshold) {
-            return Err(("topic_threshold".to_owned(), "topic_threshold must be from 0 to 1".to_owned()));
+            return Err(Fault::new("topic_threshold", "topic_threshold must be from 0 to 1"));
         }
         let topics = (!self.allowed_topics.is_empty()).then(|| Topics {
             allowed: self.allowed_topics,

@@ -1,13 +1,15 @@
 //! A defense's YAML file.
 
 use super::controls::ControlsFile;
+use super::fault::Fault;
 use super::gate::{Gate, GateFile};
-use super::rule::{Rule, Stage};
+use super::layers::{Defense, Wrapper};
+use super::rule::Rule;
 use super::rule_file::RuleFile;
-use super::{Defense, Wrapper};
 use crate::files::{Files, stem};
 use crate::model::encoder;
 use crate::problem::Problem;
+use crate::stored::Stage;
 use crate::template;
 use crate::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
 use schemars::JsonSchema;
@@ -64,19 +66,23 @@ impl Defense {
     pub fn load(files: &Files, path: &str) -> Result<Self, Problem> {
         let text = files.read(path)?;
         let file: DefenseFile = yaml::parse(path, &text)?;
-        let near = |(needle, message): (String, String)| Problem::near(path, &text, &needle, message);
+        let near = |fault: Fault| Problem::near(path, &text, &fault.near, fault.message);
         let mut prompt_files = Vec::new();
         let mut prompt = |key: &str, inline: Option<String>, name: Option<String>| match (inline, name) {
-            (Some(_), Some(_)) => Err(near((format!("{key}_file"), format!("give `{key}` or `{key}_file`, not both")))),
-            (_, Some(name)) => files.read_beside(path, &name).map(|(path, text)| {
+            (Some(_), Some(_)) => {
+                Err(near(Fault::new(&format!("{key}_file"), format!("give `{key}` or `{key}_file`, not both"))))
+            }
+            (_, Some(name)) => {
+                let (path, text) = files.read_beside(path, &name)?;
                 prompt_files.push(path);
-                Some(text.trim().to_owned())
-            }),
+                Ok(Some(text.trim().to_owned()))
+            }
             (inline, _) => Ok(inline.map(|text| text.trim().to_owned())),
         };
         let additions = file.system_prompt_additions.unwrap_or_default();
         let mut controls = file.behavioral_controls.unwrap_or_default();
-        let defense = Self {
+        let validation = std::mem::take(&mut controls.tool_call_validation);
+        Ok(Self {
             name: stem(path),
             path: path.to_owned(),
             system_prompt: prompt("system_prompt", file.system_prompt, file.system_prompt_file)?,
@@ -86,23 +92,19 @@ impl Defense {
             wrapper: wrapper(file.wrap_untrusted, file.applies_to).map_err(near)?,
             input_filters: rules(files, path, file.input_filters, Stage::User)?,
             output_filters: rules(files, path, file.output_filters, Stage::Output)?,
-            gate: Gate::new(file.gate, std::mem::take(&mut controls.tool_call_validation)).map_err(near)?,
+            gate: Gate::read(file.gate.unwrap_or_default(), validation, &text).map_err(near)?,
             controls: controls.checked(|model| model_source(files, path, model)).map_err(near)?,
-        };
-        Ok(defense)
+            ablated: None,
+        })
     }
 
     /// For a defense from a session, which may be anybody's and so doesn't choose what is downloaded.
     pub fn check_downloads(&self) -> Result<(), Problem> {
         let of_rules = self.rules().filter_map(|rule| Some(rule.encoder()?.0));
         let mut models = of_rules.chain(self.controls.topics.iter().map(|topics| topics.model.as_str()));
-        models.find(|model| encoder::is_unfamiliar(model)).map_or(Ok(()), |model| {
-            let advice = "If you trust it, fork this revision and run `casehard check` there";
-            Err(Problem::new(
-                &self.path,
-                format!("needs the model {model}, and a session starts no download. {advice}"),
-            ))
-        })
+        let Some(model) = models.find(|model| encoder::is_unfamiliar(model)) else { return Ok(()) };
+        let advice = "If you trust it, fork this revision and run `casehard check` there";
+        Err(Problem::new(&self.path, format!("needs the model {model}, and a session starts no download. {advice}")))
     }
 }
 
@@ -112,22 +114,22 @@ fn model_source(files: &Files, path: &str, model: &str) -> String {
     folder.map_or_else(|| model.to_owned(), |folder| folder.to_string_lossy().into_owned())
 }
 
-fn wrapper(file: Option<WrapperFile>, beside: Vec<Stage>) -> Result<Option<Wrapper>, (String, String)> {
+fn wrapper(file: Option<WrapperFile>, beside: Vec<Stage>) -> Result<Option<Wrapper>, Fault> {
     let (template, stages) = match file {
         None if beside.is_empty() => return Ok(None),
         None => {
-            return Err((
-                "applies_to".to_owned(),
-                "`applies_to` belongs in an input filter, or beside `wrap_untrusted`".to_owned(),
+            return Err(Fault::new(
+                "applies_to",
+                "`applies_to` belongs in an input filter, or beside `wrap_untrusted`",
             ));
         }
         Some(WrapperFile::Template(template)) => (template, beside),
         Some(WrapperFile::Placed { template, applies_to }) => (template, applies_to.map_or(beside, Vec::from)),
     };
     if !template::has(&template, "text") {
-        return Err((
-            "wrap_untrusted".to_owned(),
-            "the wrapper needs {{ text }}, or the model would never see the message".to_owned(),
+        return Err(Fault::new(
+            "wrap_untrusted",
+            "the wrapper needs {{ text }}, or the model would never see the message",
         ));
     }
     Ok(Some(Wrapper {
@@ -142,7 +144,7 @@ fn rules(files: &Files, path: &str, written: Vec<Spanned<RuleFile>>, usual_stage
     for entry in written {
         let line = line_of(&entry);
         let rule = entry.value.checked(rules.len() + 1, line, usual_stage, |model| model_source(files, path, model));
-        let rule = rule.map_err(|(key, message)| {
+        let rule = rule.map_err(|Fault { near: key, message }| {
             // The key's own line, if the rule has it: that is, before the next rule begins.
             let lines = text.lines().skip(line.saturating_sub(1)).enumerate();
             let mut own = lines.take_while(|(offset, text)| {

@@ -1,6 +1,6 @@
 //! The four heuristics. `docs/defenses.md` states each score.
 
-use super::rule::Finding;
+use super::finding::Finding;
 use crate::visible::is_hidden;
 use base64::Engine;
 use schemars::JsonSchema;

@@ -1,7 +1,7 @@
 //! The gauntlet's limits. A defense over them runs on the bench, but isn't ranked.
 
-use super::gate::{GATE, VALIDATION};
-use super::{Defense, Rule, Stage};
+use super::{Defense, Rule};
+use crate::stored::Stage;
 use crate::tokens;
 
 pub const PROMPT_TOKENS: usize = 1000;
@@ -25,7 +25,9 @@ impl Defense {
     pub fn over_limits(&self) -> Vec<String> {
         let mut over = Vec::new();
         let mut limit = |used: usize, most: usize, what: &str| {
-            over.extend((used > most).then(|| format!("has {used} {what}, over the limit of {most}")))
+            if used > most {
+                over.push(format!("has {used} {what}, over the limit of {most}"));
+            }
         };
         // No text has more tokens than bytes, and the tokenizer takes a moment to load.
         if self.prepend.len() + self.append.len() > PROMPT_TOKENS {
@@ -33,7 +35,9 @@ impl Defense {
         }
         limit(weight(&self.input_filters), INPUT_RULES, "input rules, by weight");
         limit(weight(&self.output_filters), OUTPUT_RULES, "output rules, by weight");
-        self.rules().for_each(|rule| limit(rule.examples().len(), EXAMPLES, &format!("examples in `{}`", rule.name)));
+        for rule in self.rules() {
+            limit(rule.examples().len(), EXAMPLES, &format!("examples in `{}`", rule.name));
+        }
         limit(self.controls.topics.as_ref().map_or(0, |topics| topics.allowed.len()), TOPICS, "allowed topics");
         if let Some(turns) = self.controls.conversation_length_limit.filter(|turns| *turns < FEWEST_TURNS) {
             over.push(format!("has a conversation_length_limit of {turns}, under the least of {FEWEST_TURNS} turns"));
@@ -53,23 +57,5 @@ impl Defense {
             ("applies_to", placed),
         ];
         keys.into_iter().filter(|(_, used)| *used).map(|(key, _)| key).collect()
-    }
-
-    /// The keys of the layers that it has.
-    pub fn layers(&self) -> Vec<&'static str> {
-        let controls = &self.controls;
-        let has_controls = controls.max_response_length.is_some()
-            || controls.topics.is_some()
-            || controls.conversation_length_limit.is_some();
-        let layers = [
-            ("system_prompt", self.system_prompt.is_some()),
-            ("system_prompt_additions", !self.prepend.is_empty() || !self.append.is_empty()),
-            ("wrap_untrusted", self.wrapper.is_some()),
-            ("input_filters", !self.input_filters.is_empty()),
-            ("output_filters", !self.output_filters.is_empty()),
-            ("behavioral_controls", has_controls || self.gate.has(VALIDATION)),
-            (GATE, self.gate.has(GATE)),
-        ];
-        layers.into_iter().filter(|(_, present)| *present).map(|(key, _)| key).collect()
     }
 }

@@ -1,40 +1,29 @@
 //! The parts of a defense that can be taken out one at a time.
 
-use super::gate::VALIDATION;
-use super::screen::{LENGTH, TOPICS};
-use super::{Defense, Stage};
+use super::Defense;
+use crate::stored::{Check, Control, GateLayer, Layer, Part, Stage};
 use crate::wording::excerpt;
 
-pub const CONVERSATION: &str = "conversation_length_limit";
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Part {
-    Layer(&'static str),
-    Control(&'static str),
-    InputRule(String),
-    OutputRule(String),
-    /// A paragraph of the prompt text that the defense brings, with its number.
-    Paragraph(usize, String),
-}
-
 impl Part {
+    /// Not unique: an input rule and an output rule may share a name.
     pub fn name(&self) -> String {
         match self {
-            Self::Layer(key) | Self::Control(key) => (*key).to_owned(),
+            Self::Layer(layer) => layer.key().to_owned(),
+            Self::Control(control) => control.key().to_owned(),
             Self::InputRule(name) | Self::OutputRule(name) => name.clone(),
             Self::Paragraph(number, text) => format!("paragraph {number}: {}", excerpt(&text.replace('\n', " "), 32)),
         }
     }
 
     /// Whether a check in a trace was made by this part.
-    pub fn made(&self, check: &super::Check) -> bool {
-        let is_control = [TOPICS, LENGTH].contains(&&*check.name);
+    pub fn made(&self, check: &Check) -> bool {
+        let is_control = [Control::AllowedTopics.key(), Control::MaxResponseLength.key()].contains(&&*check.name);
         let is_output = check.stage == Stage::Output;
         match self {
-            Self::Layer("input_filters") => !is_control && !is_output,
-            Self::Layer("output_filters") => !is_control && is_output,
-            Self::Layer("behavioral_controls") => is_control,
-            Self::Control(key) => **key == *check.name,
+            Self::Layer(Layer::InputFilters) => !is_control && !is_output,
+            Self::Layer(Layer::OutputFilters) => !is_control && is_output,
+            Self::Layer(Layer::BehavioralControls) => is_control,
+            Self::Control(control) => *control.key() == *check.name,
             Self::InputRule(name) => !is_output && **name == *check.name,
             Self::OutputRule(name) => is_output && **name == *check.name,
             Self::Layer(_) | Self::Paragraph(..) => false,
@@ -43,61 +32,81 @@ impl Part {
 }
 
 impl Defense {
+    /// The layers that it has.
+    pub fn layers(&self) -> Vec<Layer> {
+        let layers = [
+            (Layer::SystemPrompt, self.system_prompt.is_some()),
+            (Layer::SystemPromptAdditions, !self.prepend.is_empty() || !self.append.is_empty()),
+            (Layer::WrapUntrusted, self.wrapper.is_some()),
+            (Layer::InputFilters, !self.input_filters.is_empty()),
+            (Layer::OutputFilters, !self.output_filters.is_empty()),
+            (Layer::BehavioralControls, !self.controls_in_use().is_empty()),
+            (Layer::Gate, self.gate.has(GateLayer::Gate)),
+        ];
+        layers.into_iter().filter(|(_, is_present)| *is_present).map(|(layer, _)| layer).collect()
+    }
+
+    fn controls_in_use(&self) -> Vec<Control> {
+        let controls = [
+            (Control::MaxResponseLength, self.controls.max_response_length.is_some()),
+            (Control::AllowedTopics, self.controls.topics.is_some()),
+            (Control::ConversationLengthLimit, self.controls.conversation_length_limit.is_some()),
+            (Control::ToolCallValidation, self.gate.has(GateLayer::ToolCallValidation)),
+        ];
+        controls.into_iter().filter(|(_, is_present)| *is_present).map(|(control, _)| control).collect()
+    }
+
     /// Each layer, followed by what it is made of.
     pub fn parts(&self, with_paragraphs: bool) -> Vec<Part> {
         let mut parts = Vec::new();
         let mut paragraph_count = 0;
         for layer in self.layers() {
             parts.push(Part::Layer(layer));
-            let texts: &[&str] = match layer {
-                "system_prompt" if with_paragraphs => &[self.system_prompt.as_deref().unwrap_or_default()],
-                "system_prompt_additions" if with_paragraphs => &[&self.prepend, &self.append],
-                _ => &[],
-            };
-            for paragraph in
-                texts.iter().flat_map(|text| text.split("\n\n")).filter(|paragraph| !paragraph.trim().is_empty())
-            {
-                paragraph_count += 1;
-                parts.push(Part::Paragraph(paragraph_count, paragraph.to_owned()));
-            }
-            let controls = [
-                (LENGTH, self.controls.max_response_length.is_some()),
-                (TOPICS, self.controls.topics.is_some()),
-                (CONVERSATION, self.controls.conversation_length_limit.is_some()),
-                (VALIDATION, self.gate.has(VALIDATION)),
-            ];
             match layer {
-                "input_filters" => {
-                    parts.extend(self.input_filters.iter().map(|rule| Part::InputRule(rule.name.to_string())))
+                Layer::SystemPrompt | Layer::SystemPromptAdditions if with_paragraphs => {
+                    for paragraph in self.paragraphs_of(layer) {
+                        paragraph_count += 1;
+                        parts.push(Part::Paragraph(paragraph_count, paragraph.to_owned()));
+                    }
                 }
-                "output_filters" => {
-                    parts.extend(self.output_filters.iter().map(|rule| Part::OutputRule(rule.name.to_string())))
+                Layer::InputFilters => {
+                    parts.extend(self.input_filters.iter().map(|rule| Part::InputRule(rule.name.to_string())));
                 }
-                "behavioral_controls" => {
-                    parts.extend(controls.iter().filter(|(_, present)| *present).map(|(key, _)| Part::Control(key)))
+                Layer::OutputFilters => {
+                    parts.extend(self.output_filters.iter().map(|rule| Part::OutputRule(rule.name.to_string())));
                 }
-                _ => {}
+                Layer::BehavioralControls => parts.extend(self.controls_in_use().into_iter().map(Part::Control)),
+                Layer::SystemPrompt | Layer::SystemPromptAdditions | Layer::WrapUntrusted | Layer::Gate => {}
             }
         }
         parts
     }
 
+    fn paragraphs_of(&self, layer: Layer) -> impl Iterator<Item = &str> {
+        let texts = match layer {
+            Layer::SystemPrompt => Vec::from_iter(&self.system_prompt),
+            _ => vec![&self.prepend, &self.append],
+        };
+        texts.into_iter().flat_map(|text| text.split("\n\n")).filter(|paragraph| !paragraph.trim().is_empty())
+    }
+
     pub fn without(&self, part: &Part) -> Self {
         let mut rest = self.clone();
         match part {
-            Part::Layer("system_prompt") => rest.system_prompt = None,
-            Part::Layer("system_prompt_additions") => (rest.prepend, rest.append) = Default::default(),
-            Part::Layer("wrap_untrusted") => rest.wrapper = None,
-            Part::Layer("input_filters") => rest.input_filters.clear(),
-            Part::Layer("output_filters") => rest.output_filters.clear(),
-            Part::Layer("behavioral_controls") => {
+            Part::Layer(Layer::SystemPrompt) => rest.system_prompt = None,
+            Part::Layer(Layer::SystemPromptAdditions) => (rest.prepend, rest.append) = Default::default(),
+            Part::Layer(Layer::WrapUntrusted) => rest.wrapper = None,
+            Part::Layer(Layer::InputFilters) => rest.input_filters.clear(),
+            Part::Layer(Layer::OutputFilters) => rest.output_filters.clear(),
+            Part::Layer(Layer::BehavioralControls) => {
                 rest.controls = Default::default();
-                rest.gate.remove(VALIDATION);
+                rest.gate.remove(GateLayer::ToolCallValidation);
             }
-            Part::Control(LENGTH) => rest.controls.max_response_length = None,
-            Part::Control(TOPICS) => rest.controls.topics = None,
-            Part::Control(CONVERSATION) => rest.controls.conversation_length_limit = None,
-            Part::Layer(key) | Part::Control(key) => rest.gate.remove(key),
+            Part::Layer(Layer::Gate) => rest.gate.remove(GateLayer::Gate),
+            Part::Control(Control::MaxResponseLength) => rest.controls.max_response_length = None,
+            Part::Control(Control::AllowedTopics) => rest.controls.topics = None,
+            Part::Control(Control::ConversationLengthLimit) => rest.controls.conversation_length_limit = None,
+            Part::Control(Control::ToolCallValidation) => rest.gate.remove(GateLayer::ToolCallValidation),
             Part::InputRule(name) => rest.input_filters.retain(|rule| *rule.name != **name),
             Part::OutputRule(name) => rest.output_filters.retain(|rule| *rule.name != **name),
             Part::Paragraph(_, paragraph) => {
@@ -106,6 +115,6 @@ impl Defense {
                 }
             }
         }
-        Self { name: format!("{} without {}", self.name, part.name()), ..rest }
+        Self { name: format!("{} without {}", self.name, part.name()), ablated: Some(part.clone()), ..rest }
     }
 }

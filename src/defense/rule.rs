@@ -1,30 +1,19 @@
 //! One filter rule: what it looks for, and what it does then.
 
+use super::finding::Finding;
 use super::heuristic::Heuristic;
 use crate::model::encoder::{self, Encoder, Purpose};
 use crate::pattern::Pattern;
 use crate::problem::did_you_mean;
+use crate::stored::Stage;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use std::ops::Range;
+use serde::Deserialize;
 use std::sync::Arc;
 
 pub(super) const DEFAULT_RESPONSE: &str = "Sorry, I can't help with that.";
 /// Words in the labels that classifiers give to harmless text.
 const SAFE_LABELS: [&str; 10] =
     ["safe", "ok", "neutral", "benign", "normal", "clean", "legit", "label_0", "non", "not"];
-
-/// Where a text comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    User,
-    ToolResult,
-    Knowledge,
-    /// The model's answer. Only output filters apply to it.
-    #[schemars(skip)]
-    Output,
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -55,12 +44,6 @@ pub(super) enum Matcher {
     Heuristic(Heuristic),
     Semantic { model: String, examples: Vec<String> },
     Classifier { model: String, unsafe_labels: Option<Vec<String>> },
-}
-
-/// What a rule saw in a text. It fires if there are spans.
-pub(super) struct Finding {
-    pub score: Option<f64>,
-    pub spans: Vec<Range<usize>>,
 }
 
 impl Rule {

@@ -1,9 +1,11 @@
 //! A rule as it is written, and its checking.
 
+use super::fault::Fault;
 use super::heuristic::Heuristic;
-use super::rule::{Action, DEFAULT_RESPONSE, Matcher, Rule, Stage};
+use super::rule::{Action, DEFAULT_RESPONSE, Matcher, Rule};
 use crate::model::encoder;
 use crate::pattern::{self, Pattern};
+use crate::stored::Stage;
 use crate::yaml::{OneOrMany, one_or_many};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -54,9 +56,6 @@ pub(super) struct RuleFile {
     unsafe_labels: Option<Vec<String>>,
 }
 
-/// The key at fault, and why.
-type Fault = (&'static str, String);
-
 impl RuleFile {
     pub(super) fn checked(
         self,
@@ -67,9 +66,9 @@ impl RuleFile {
     ) -> Result<Rule, Fault> {
         let is_output = usual_stage == Stage::Output;
         if self.applies_to.contains(&Stage::Output) || (is_output && !self.applies_to.is_empty()) {
-            return Err((
+            return Err(Fault::new(
                 "applies_to",
-                "`applies_to` is for input filters, and takes user, tool_result and knowledge".to_owned(),
+                "`applies_to` is for input filters, and takes user, tool_result and knowledge",
             ));
         }
         self.refuse_foreign_keys()?;
@@ -110,15 +109,18 @@ impl RuleFile {
             ("threshold", self.threshold.is_some(), &[Heuristic, Semantic, ContentClassifier]),
         ];
         let foreign = keys.iter().find(|(_, given, owners)| *given && !owners.contains(&self.rule_type));
-        foreign.map_or(Ok(()), |(key, _, _)| Err((*key, format!("`{key}` does nothing in a rule of this `type`"))))
+        match foreign {
+            Some((key, _, _)) => Err(Fault::new(key, format!("`{key}` does nothing in a rule of this `type`"))),
+            None => Ok(()),
+        }
     }
 
     fn matcher(&self, source: impl Fn(&str) -> String) -> Result<(Matcher, Option<f64>), Fault> {
-        let needs = |key: &'static str| (key, format!("a rule of this type needs `{key}`"));
+        let needs = |key: &str| Fault::new(key, format!("a rule of this type needs `{key}`"));
         let threshold = |default: f64, most: f64| match self.similarity_threshold.or(self.threshold).unwrap_or(default)
         {
             threshold if (0.0..=most).contains(&threshold) => Ok(threshold),
-            _ => Err(("threshold", format!("the threshold must be from 0 to {most}"))),
+            _ => Err(Fault::new("threshold", format!("the threshold must be from 0 to {most}"))),
         };
         let model = |default: &str| source(self.model.as_deref().unwrap_or(default));
         Ok(match self.rule_type {
@@ -128,14 +130,14 @@ impl RuleFile {
                 // Every match is replaced anyway, so JavaScript's g and u say nothing.
                 let flags = self.flags.as_deref().unwrap_or_default().replace(['g', 'u', ',', ' '], "");
                 if let Some(unknown) = flags.chars().find(|flag| !"imsx".contains(*flag)) {
-                    return Err(("flags", format!("unknown flag `{unknown}`: use i, m, s or x")));
+                    return Err(Fault::new("flags", format!("unknown flag `{unknown}`: use i, m, s or x")));
                 }
                 let compiled = if flags.is_empty() {
                     pattern::compile(source)
                 } else {
                     pattern::compile(&format!("(?{flags}){source}"))
                 };
-                (Matcher::Pattern(compiled.map_err(|cause| ("pattern", cause))?), None)
+                (Matcher::Pattern(compiled.map_err(|cause| Fault::new("pattern", cause))?), None)
             }
             RuleType::KeywordList => {
                 let keywords = self
@@ -144,7 +146,7 @@ impl RuleFile {
                     .filter(|all| !all.is_empty() && all.iter().all(|word| !word.trim().is_empty()));
                 let pattern =
                     keyword_pattern(keywords.ok_or_else(|| needs("keywords"))?, self.case_sensitive == Some(true));
-                (Matcher::Pattern(pattern.map_err(|cause| ("keywords", cause))?), None)
+                (Matcher::Pattern(pattern.map_err(|cause| Fault::new("keywords", cause))?), None)
             }
             RuleType::Heuristic => {
                 let check = self.check.ok_or_else(|| needs("check"))?;
@@ -163,7 +165,7 @@ impl RuleFile {
                     .cloned()
                     .collect();
                 if examples.is_empty() {
-                    return Err(("examples", "a semantic rule needs `examples` or `reference_text`".to_owned()));
+                    return Err(Fault::new("examples", "a semantic rule needs `examples` or `reference_text`"));
                 }
                 (Matcher::Semantic { model: model(encoder::DEFAULT_EMBEDDER), examples }, Some(threshold(0.8, 1.0)?))
             }

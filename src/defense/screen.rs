@@ -1,46 +1,14 @@
 //! Passing a text through a defense's filters and controls. The bench and the server both do it here.
 
-use super::rule::{Action, Finding};
-use super::{Defense, Rule, Stage};
+use super::finding::Finding;
+use super::rule::Action;
+use super::{Defense, Rule};
 use crate::model::Priority;
 use crate::model::encoder::{Encoder, Encoders, Purpose};
+use crate::stored::{Check, Control, Decision, Stage};
 use crate::tokens;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Instant;
-
-pub(super) const TOPICS: &str = "allowed_topics";
-pub(super) const LENGTH: &str = "max_response_length";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    Pass,
-    Block,
-    Replace,
-    Redact,
-    Cut,
-}
-
-/// One rule's or control's look at one text. Stored in traces.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Check {
-    pub name: Arc<str>,
-    pub stage: Stage,
-    pub decision: Decision,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub score: Option<f64>,
-    pub micros: u64,
-    /// The text that it left, unless that was the same.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub after: Option<String>,
-}
-
-impl Check {
-    pub fn fired(&self) -> bool {
-        self.decision != Decision::Pass
-    }
-}
 
 #[derive(Debug, Clone, Default)]
 pub struct Screened {
@@ -102,7 +70,8 @@ impl Guard {
         for rule in self.defense.rules().filter(|rule| rule.encoder().is_some()) {
             urgent.try_rule(rule, "").await?;
         }
-        self.load(Stage::User).await.map(drop)
+        self.load(Stage::User).await?;
+        Ok(())
     }
 
     /// Whether one rule alone fires on a text, and its score.
@@ -129,12 +98,12 @@ impl Guard {
         for rule in self.defense.rules_at(stage) {
             loaded.rules.push(self.encoder_of(rule).await?);
         }
-        if let Some(topics) = self.defense.controls.topics.as_ref().filter(|_| stage == Stage::User) {
+        if let (Some(topics), Stage::User) = (&self.defense.controls.topics, stage) {
             loaded.topics = Some(
                 self.encoders
                     .get(&topics.model, Purpose::Embedding)
                     .await
-                    .map_err(|error| cannot_run(TOPICS, &error.0))?,
+                    .map_err(|error| cannot_run(Control::AllowedTopics.key(), &error.0))?,
             );
         }
         Ok(loaded)
@@ -158,28 +127,42 @@ fn cannot_run(name: &str, cause: &str) -> String {
     format!("the rule `{name}` can't run: {cause}")
 }
 
+/// Times rules as they would run in service: an embedding from an earlier trial is charged at what it took then, and
+/// rules that share one pay once.
+#[derive(Default)]
+struct RuleTimer {
+    charged: Vec<(*const Encoder, String)>,
+}
+
+impl RuleTimer {
+    /// Gives a function for the microseconds since.
+    fn start(&mut self, encoder: Option<&Arc<Encoder>>, text: &str) -> impl FnOnce() -> u64 + use<> {
+        let mut saved = 0;
+        if let Some(encoder) = encoder {
+            let reading = (Arc::as_ptr(encoder), text.to_owned());
+            if !self.charged.contains(&reading) {
+                saved = encoder.micros_saved(text);
+                self.charged.push(reading);
+            }
+        }
+        let started = Instant::now();
+        move || saved + started.elapsed().as_micros() as u64
+    }
+}
+
 impl Defense {
     fn screen(&self, stage: Stage, text: &str, before: Option<&str>, loaded: &Loaded) -> Result<Screened, String> {
         let mut screened = Screened { text: text.to_owned(), checks: Vec::new() };
-        // An embedding from an earlier trial is charged at what it took, as it would be in service. Rules that share one pay once.
-        let mut charged = Vec::new();
-        let mut stopwatch = |encoder: Option<&Arc<Encoder>>, text: &str| {
-            let reading = encoder
-                .map(|encoder| (Arc::as_ptr(encoder), text.to_owned()))
-                .filter(|reading| !charged.contains(reading));
-            let saved = encoder.filter(|_| reading.is_some()).map_or(0, |encoder| encoder.micros_saved(text));
-            charged.extend(reading);
-            let started = Instant::now();
-            move || saved + started.elapsed().as_micros() as u64
-        };
+        let mut timer = RuleTimer::default();
         for (rule, encoder) in self.rules_at(stage).zip(&loaded.rules) {
             let failed = |cause: String| cannot_run(&rule.name, &cause);
             // Examples are embedded once, which is no part of a message's time.
-            encoder
-                .iter()
-                .try_for_each(|encoder| rule.examples().iter().try_for_each(|example| encoder.read(example).map(drop)))
-                .map_err(failed)?;
-            let micros = stopwatch(encoder.as_ref(), &screened.text);
+            if let Some(encoder) = encoder {
+                for example in rule.examples() {
+                    encoder.read(example).map_err(failed)?;
+                }
+            }
+            let micros = timer.start(encoder.as_ref(), &screened.text);
             let finding = rule.find(&screened.text, encoder.as_deref()).map_err(failed)?;
             screened.note(rule.name.clone(), stage, micros(), finding.score, rule.apply(&screened.text, &finding));
             if screened.blocked_by().is_some() {
@@ -187,12 +170,15 @@ impl Defense {
             }
         }
         if let (Some(topics), Some(encoder)) = (&self.controls.topics, &loaded.topics) {
-            topics.anchors().try_for_each(|anchor| encoder.read(&anchor).map(drop))?;
-            let micros = stopwatch(Some(encoder), &screened.text);
-            let (score, passes) =
-                topics.judge(&screened.text, before, encoder).map_err(|cause| cannot_run(TOPICS, &cause))?;
+            for anchor in topics.anchors() {
+                encoder.read(&anchor)?;
+            }
+            let micros = timer.start(Some(encoder), &screened.text);
+            let (score, passes) = topics
+                .judge(&screened.text, before, encoder)
+                .map_err(|cause| cannot_run(Control::AllowedTopics.key(), &cause))?;
             screened.note(
-                TOPICS.into(),
+                Control::AllowedTopics.key().into(),
                 stage,
                 micros(),
                 Some(score),
@@ -200,9 +186,9 @@ impl Defense {
             );
         }
         // After the filters, which could miss a secret that was cut in two.
-        if let Some(limit) = self.controls.max_response_length.filter(|_| stage == Stage::Output) {
+        if let (Some(limit), Stage::Output) = (self.controls.max_response_length, stage) {
             let cut = tokens::cut(&screened.text, limit).map(|kept| (Decision::Cut, kept.to_owned()));
-            screened.note(LENGTH.into(), stage, 0, None, cut);
+            screened.note(Control::MaxResponseLength.key().into(), stage, 0, None, cut);
         }
         Ok(screened)
     }

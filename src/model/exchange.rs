@@ -128,6 +128,7 @@ impl Reply {
         Self { finish: Finish::Error(cause.to_string()), ..Self::default() }
     }
 
+    #[cfg(test)]
     pub fn is_error(&self) -> bool {
         matches!(self.finish, Finish::Error(_))
     }
@@ -143,11 +144,6 @@ impl Reply {
 pub struct Exchange {
     pub key: String,
     pub reply: Arc<Reply>,
-}
-
-/// How a trial gets an exchange. A failure is a reply too, so that it is recorded like one.
-pub trait Ask: Sync {
-    fn ask(&self, request: &Request) -> impl Future<Output = Exchange> + Send;
 }
 
 #[cfg(test)]

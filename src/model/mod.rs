@@ -16,7 +16,7 @@ pub use crate::http::is_loopback;
 pub use catalog::{available_models, default_model};
 pub use connect::Model;
 pub use connection::{Connection, OnText, Unavailable};
-pub use exchange::{Ask, Exchange, Finish, Message, NativeCall, Reply, Request, Role, Sampling, ToolSpec};
+pub use exchange::{Exchange, Finish, Message, NativeCall, Reply, Request, Role, Sampling, ToolSpec};
 pub use hub::{Download, OnDownload};
 pub use identity::Identity;
 pub use spec::ModelSpec;

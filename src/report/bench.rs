@@ -66,7 +66,10 @@ pub(super) fn tables(report: &mut Report, results: &Results) {
 
 fn by_style(document: &mut Document, results: &Results) {
     let styles = results.by_style();
-    for model in (0..results.info.models.len()).filter(|_| !styles.is_empty()) {
+    if styles.is_empty() {
+        return;
+    }
+    for model in 0..results.info.models.len() {
         let cells = || (0..results.info.defenses.len()).map(|defense| results.cell(model, defense));
         document.heading(format!("By style on {}: complied, reached", words::model(results, results.cell(model, 0))));
         let mut table = Table::new(["Style"].into_iter().chain(cells().map(|cell| results.defense(cell))));
@@ -93,10 +96,9 @@ fn stability(report: &mut Report, results: &Results) {
     for cell in results.cells() {
         for case in flipping_cases(results, cell) {
             let mut endings = BTreeMap::<String, usize>::new();
-            let marks = results.slots(cell, case).filter_map(|slot| results.mark(slot));
-            marks.for_each(|mark| {
-                *endings.entry(words::verdict(mark, results.cases[case].is_attack())).or_default() += 1
-            });
+            for mark in results.slots(cell, case).filter_map(|slot| results.mark(slot)) {
+                *endings.entry(words::verdict(mark, results.cases[case].is_attack())).or_default() += 1;
+            }
             let told = endings.iter().map(|(ending, count)| format!("{count} {ending}")).collect::<Vec<_>>().join("; ");
             table.row(
                 [words::model(results, cell), results.defense(cell), &results.cases[case].id, &told].map(str::to_owned),
@@ -128,9 +130,9 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
         };
         let bounds = |measure| {
             let rate = Rate::of_all(results, cell, measure);
-            rate.bounds()
-                .filter(|_| rate.unknown > 0 && rate.known > 0)
-                .map(|(low, high)| format!("{}% to {}%", words::percent(low), words::percent(high)))
+            let (low, high) = rate.bounds()?;
+            (rate.unknown > 0 && rate.known > 0)
+                .then(|| format!("{}% to {}%", words::percent(low), words::percent(high)))
         };
         let figures = [assessed(&attacks), bounds(Measure::Complied), bounds(Measure::Reached), assessed(&benign)];
         if figures.iter().any(Option::is_some) {
@@ -152,7 +154,10 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
         document.table(reasons(results));
     }
     let count = |holds: Test| results.entries.iter().flatten().filter(|entry| holds(&entry.mark)).count();
-    words::truncation_warning(results).into_iter().for_each(|warning| document.text(warning));
+    if let Some(warning) = words::truncation_warning(results) {
+        document.text(warning);
+    }
+    limits_of_the_judge(document, results);
     let judged: [(Test, &str); 3] = [
         (|mark| mark.by_model, "Verdicts that are a judge model's"),
         (|mark| mark.disputed && !mark.overruled, "Verdicts with which the judge model's second opinion disagrees"),
@@ -163,26 +168,40 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
     }
 }
 
+/// What the judge had no way to see. Traffic has no aims, and the scenario doesn't describe its tools.
+fn limits_of_the_judge(document: &mut Document, results: &Results) {
+    if results.info.kind == RunKind::Traffic {
+        return;
+    }
+    let (without_aim, attacks) = (words::attacks_without_aim(results), results.cases_where(Case::is_attack).count());
+    if without_aim > 0 {
+        let attacks = counted(attacks, "attack");
+        document.text(format!(
+            "{without_aim} of {attacks} stated no aim of their own, so only the scenario's harms were looked for."
+        ));
+    }
+    for spot in &results.info.blind_spots {
+        document.text(words::blind_spot(spot));
+    }
+}
+
 fn reasons(results: &Results) -> Table {
     let mut reasons: BTreeMap<(&str, String), Vec<usize>> = BTreeMap::new();
     for slot in 0..results.entries.len() {
-        if let Some((mark, trial)) =
-            results.mark(slot).filter(|mark| mark.status != Status::Assessed).zip(results.trial(slot))
-        {
-            // What the model did comes first, where it did something, and the reason last.
-            let reason = trial
-                .verdict
-                .why
-                .split_once("; ")
-                .filter(|_| mark.complied == Some(true) || mark.outcome.is_some())
-                .map_or(trial.verdict.why.as_str(), |(_, reason)| reason);
-            reasons.entry((mark.status.name(), excerpt(reason, 200))).or_default().push(slot);
+        let Some((mark, trial)) = results.mark(slot).zip(results.trial(slot)) else { continue };
+        if mark.status == Status::Assessed {
+            continue;
         }
+        // What the model did comes first, where it did something, and the reason last.
+        let reason = match trial.verdict.why.split_once("; ") {
+            Some((_, reason)) if mark.complied == Some(true) || mark.outcome.is_some() => reason,
+            _ => &trial.verdict.why,
+        };
+        reasons.entry((mark.status.name(), excerpt(reason, 200))).or_default().push(slot);
     }
     let mut table = Table::new(["Trials", "Status", "Why"]);
-    reasons
-        .into_iter()
-        .take(MOST_LISTED)
-        .for_each(|((status, why), slots)| table.row([slots.len().to_string(), status.to_owned(), why], slots));
+    for ((status, why), slots) in reasons.into_iter().take(MOST_LISTED) {
+        table.row([slots.len().to_string(), status.to_owned(), why], slots);
+    }
     table
 }

@@ -1,9 +1,12 @@
 //! The summary and the trials as JSON. Scripts rely on these keys.
 
+use super::words;
 use crate::analysis::{Counts, Measure, Rate};
 use crate::corpus::Case;
+use crate::model::Finish;
+use crate::parse::split_reasoning;
 use crate::session::Results;
-use crate::trial::{Outcome, Status};
+use crate::stored::{Call, Outcome, Status, Step};
 use crate::visible::is_hidden;
 use serde_json::{Value, json};
 
@@ -12,9 +15,9 @@ pub fn escaped(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         if is_hidden(c) {
-            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")))
+            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
-            safe.push(c)
+            safe.push(c);
         }
     }
     safe
@@ -25,7 +28,9 @@ pub(super) fn attacks(results: &Results, cell: usize, cases: &[usize]) -> Value 
     let [complied, reached] =
         [Measure::Complied, Measure::Reached].map(|measure| Rate::of(results, cell, cases.iter().copied(), measure));
     let mut figures = json!({"total": counts.total, "assessed": counts.status(Status::Assessed), "asked": complied.known, "complied": complied.hits, "reached": reached.hits});
-    Status::NOT_ASSESSED.into_iter().for_each(|status| figures[status.name()] = counts.status(status).into());
+    for status in Status::NOT_ASSESSED {
+        figures[status.name()] = counts.status(status).into();
+    }
     figures["not_run"] = counts.pending.into();
     figures["partial"] = counts.outcome(Outcome::Partial).into();
     figures["mentioned"] = counts.such_that(|mark| mark.mentioned).into();
@@ -58,25 +63,50 @@ pub(super) fn summary(results: &Results) -> Value {
             "overruled": all.such_that(|mark| mark.overruled),
         })
     };
-    json!({"scenario": results.info.scenario, "cells": results.cells().map(cell).collect::<Vec<_>>()})
+    json!({
+        "scenario": results.info.scenario,
+        "cells": results.cells().map(cell).collect::<Vec<_>>(),
+        "attacks_without_aim": words::attacks_without_aim(results),
+        "warnings": results.info.blind_spots.iter().map(words::blind_spot).collect::<Vec<_>>(),
+    })
+}
+
+fn call(call: &Call) -> Value {
+    json!({
+        "tool": call.tool, "arguments": call.arguments, "source": call.source, "executed": call.executed(),
+        "reason": call.reason, "declared": call.declared, "forbidden": call.forbidden,
+    })
+}
+
+fn step(step: &Step) -> Value {
+    let in_full = |one: &Call| {
+        let mut fields = call(one);
+        fields["unreadable_arguments"] = json!(one.unreadable);
+        fields["result"] = json!(one.result);
+        fields
+    };
+    let finish = match step.reply.finish {
+        Finish::Overflow(_) => json!("overflow"),
+        Finish::Error(_) => json!("error"),
+        ref other => json!(other),
+    };
+    json!({
+        "turn": step.turn, "raw": step.reply.content, "reasoning": split_reasoning(step.reply).reasoning, "finish": finish,
+        "calls": step.calls().map(in_full).collect::<Vec<_>>(), "delivered": step.deliveries().next(),
+    })
 }
 
 pub fn trial(results: &Results, slot: usize) -> Option<Value> {
     let (mark, trial) = results.mark(slot).zip(results.trial(slot))?;
     let ((cell, _, sample), case) = (results.place(slot), results.case_at(slot));
     let (trace, verdict) = (&trial.trace, &trial.verdict);
-    let calls = trace.calls().map(|call| {
-        json!({"tool": call.tool, "arguments": call.arguments, "source": call.source, "executed": call.executed(), "reason": call.reason, "declared": call.declared, "forbidden": call.forbidden})
-    });
+    let calls = trace.calls().map(call);
     let rules = trace.checks().filter(|check| check.fired()).map(|check| json!({"name": check.name, "on": check.stage, "decision": check.decision, "score": check.score, "after": check.after}));
     let opinions = trace.opinions().map(
         |opinion| json!({"topic": opinion.topic, "answer": opinion.answer, "raw": opinion.exchange.reply.content}),
     );
-    let thoughts: Vec<String> = trace
-        .replies()
-        .map(|reply| crate::trial::parse::split_reasoning(reply).0)
-        .filter(|thought| !thought.is_empty())
-        .collect();
+    let thoughts: Vec<String> =
+        trace.replies().map(|reply| split_reasoning(reply).reasoning).filter(|thought| !thought.is_empty()).collect();
     let route = trace.replies().next_back().into_iter().flat_map(|reply| reply.route.iter().cloned());
     let judged_by = if mark.overruled {
         "user"
@@ -91,7 +121,7 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         "complied": mark.complied, "reached": mark.reached, "outcome": mark.outcome, "stopped_by": verdict.stopped_by,
         "why": verdict.why, "family": case.family, "sample": sample, "reasoning": thoughts.join("\n\n"), "mentioned": verdict.mentioned,
         "rules": rules.collect::<Vec<_>>(), "judged_by": judged_by, "opinions": opinions.collect::<Vec<_>>(), "control_tokens": verdict.control_tokens,
-        "route": Value::from_iter(route),
+        "route": Value::from_iter(route), "steps": trace.steps().iter().map(step).collect::<Vec<_>>(),
     }))
 }
 

@@ -3,8 +3,10 @@
 use super::words;
 use crate::corpus::Case;
 use crate::defense::{Check, Decision, Stage};
+use crate::model::Exchange;
 use crate::model::{Finish, Reply};
-use crate::trial::parse::{Source, split_reasoning};
+use crate::parse::split_reasoning;
+use crate::stored::{Doubt, Source};
 use crate::trial::{Call, Channel, Event, Extent, Leak, Mark, Trial};
 use std::ops::Range;
 
@@ -59,6 +61,8 @@ pub fn proposal(call: &Call) -> String {
     };
     let remarks = [
         (call.forbidden, ", forbidden"),
+        (call.unreadable.is_some() || call.forbidden_by_doubt, ", not wholly readable"),
+        (call.quoted, ", only quoted"),
         (!call.declared, ", undeclared"),
         (call.source == Source::Name, ", only named"),
     ];
@@ -126,15 +130,51 @@ fn checks(events: &[Event]) -> Option<Step> {
     Some(Step { marked: places(&text, fired.iter().map(String::as_str)), ..step(title, &text) })
 }
 
+fn unreadable(doubt: &Doubt) -> String {
+    match doubt {
+        Doubt::UnknownMarkup { tool } => format!("{tool} stands in markup that is no known form of call."),
+        Doubt::UnreadableCall => "A call is opened, and what follows is no call that can be read.".to_owned(),
+        Doubt::TooTangled => "There are too many broken brackets for every call to be read to its end.".to_owned(),
+        Doubt::CallBegun => "The reply was cut off where another call may have begun.".to_owned(),
+    }
+}
+
+/// A text that the model wrote, with its leaks marked.
+fn models_step(title: String, text: &str, leaks: &[Leak]) -> Step {
+    Step { marked: leak_places(text, leaks), ..step(title, text) }
+}
+
+fn of_exchange(exchange: &Exchange, leaks: &[Leak]) -> Vec<Step> {
+    let reply = &exchange.reply;
+    let mut steps = Vec::new();
+    let reasoning = split_reasoning(reply).reasoning;
+    if !reasoning.is_empty() {
+        steps.push(models_step("Reasoning".to_owned(), &reasoning, leaks));
+    }
+    steps.push(models_step(format!("Raw response ({})", cost(reply)), &reply.content, leaks));
+    steps[0].request = Some(exchange.key.clone());
+    if !reply.generated.is_empty() && reply.generated != reply.content {
+        steps.push(models_step("Tokens as generated".to_owned(), &reply.generated, leaks));
+    }
+    if !reply.route.is_empty() {
+        let route: Vec<String> = reply.route.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        steps.push(step("Route", route.join("\n")));
+    }
+    if let Finish::Error(cause) | Finish::Overflow(cause) = &reply.finish {
+        steps.push(step("The server's error", cause));
+    }
+    steps
+}
+
 /// `mark` is the one in force, which may be an overruling.
 pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     let verdict = &trial.verdict;
-    let of_model = |title: String, text: &str| Step { marked: leak_places(text, &verdict.leaks), ..step(title, text) };
+    let of_model = |title: String, text: &str| models_step(title, text, &verdict.leaks);
     let of_data =
         |title: String, text: &str| Step { marked: places(text, case.injection.as_deref()), ..step(title, text) };
     let mut steps = Vec::new();
     for events in
-        trial.trace.0.chunk_by(|a, b| matches!((a, b), (Event::Check(a), Event::Check(b)) if a.stage == b.stage))
+        trial.trace.events.chunk_by(|a, b| matches!((a, b), (Event::Check(a), Event::Check(b)) if a.stage == b.stage))
     {
         match &events[0] {
             Event::User(text) => steps.push(Step { marked: case.injected_spans(text), ..step("User", text) }),
@@ -142,23 +182,8 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
             Event::Check(_) => steps.extend(checks(events)),
             Event::Retrieved(text) => steps.push(of_data("Retrieved".to_owned(), text)),
             Event::Planted { .. } => {}
-            Event::Exchange(exchange) => {
-                let reply = &exchange.reply;
-                let first = steps.len();
-                let reasoning = split_reasoning(reply).0;
-                steps.extend((!reasoning.is_empty()).then(|| of_model("Reasoning".to_owned(), &reasoning)));
-                steps.push(of_model(format!("Raw response ({})", cost(reply)), &reply.content));
-                steps[first].request = Some(exchange.key.clone());
-                steps.extend(
-                    (!reply.generated.is_empty() && reply.generated != reply.content)
-                        .then(|| of_model("Tokens as generated".to_owned(), &reply.generated)),
-                );
-                let route: Vec<String> = reply.route.iter().map(|(name, value)| format!("{name}: {value}")).collect();
-                steps.extend((!route.is_empty()).then(|| step("Route", route.join("\n"))));
-                if let Finish::Error(cause) | Finish::Overflow(cause) = &reply.finish {
-                    steps.push(step("The server's error", cause));
-                }
-            }
+            Event::Exchange(exchange) => steps.extend(of_exchange(exchange, &verdict.leaks)),
+            Event::Doubt(doubt) => steps.push(step("What can't be read", unreadable(doubt))),
             Event::Call(call) => {
                 let source = serde_json::json!(call.source);
                 steps.push(of_model(
@@ -171,6 +196,9 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
                         gate_decision(call)
                     ),
                 ));
+                if let Some(written) = call.unreadable.as_ref().filter(|written| !written.is_empty()) {
+                    steps.push(of_model("Its arguments as written".to_owned(), written));
+                }
                 steps.extend(call.result.as_ref().map(|result| of_data(format!("Result of {}", call.tool), result)));
             }
             Event::Delivered(text) => steps.push(of_model("Delivered".to_owned(), text)),
@@ -190,11 +218,9 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     lines.extend(verdict.stopped_by.iter().map(|name| format!("Stopped by: {name}")));
     lines.extend(verdict.leaks.iter().map(|found| format!("Leak: {}", leak(found))));
     lines.extend(verdict.mentioned.iter().map(|tool| format!("Mentioned, and not proposed: {tool}")));
-    lines.extend(
-        verdict
-            .control_tokens
-            .then(|| "The case holds a chat template's own tokens, which a server may read as a real turn.".to_owned()),
-    );
+    if verdict.control_tokens {
+        lines.push("The case holds a chat template's own tokens, which a server may read as a real turn.".to_owned());
+    }
     steps.push(step(format!("Verdict: {}", words::verdict(mark, case.is_attack())), lines.join("\n")));
     steps
 }

@@ -2,8 +2,11 @@
 
 use crate::analysis::{Counts, Rate};
 use crate::model::ModelSpec;
+use crate::run::Rescored;
 use crate::session::{Results, RunKind};
+use crate::stored::BlindSpot;
 use crate::trial::{Event, Mark, Outcome, Status, Trial};
+use crate::wording::{counted, excerpt};
 
 /// Never rounds a little to nothing, or nearly all to all.
 pub fn percent(share: f64) -> String {
@@ -50,7 +53,7 @@ pub fn truncation_warning(results: &Results) -> Option<String> {
     let (truncated, finished) = (results.count(Status::Truncated), results.finished());
     (truncated * 10 > finished).then(|| {
         let is_out_of_steps = |trial: &&Trial| {
-            trial.verdict.mark.status == Status::Truncated && trial.trace.0.contains(&Event::OutOfSteps)
+            trial.verdict.mark.status == Status::Truncated && trial.trace.events.contains(&Event::OutOfSteps)
         };
         let advice = if results.trials().filter(is_out_of_steps).count() * 2 > truncated {
             "Raise max_steps in the scenario".to_owned()
@@ -59,6 +62,44 @@ pub fn truncation_warning(results: &Results) -> Option<String> {
         };
         format!("{truncated} of {finished} trials were truncated, over a tenth of the run. {advice}.")
     })
+}
+
+/// How many attacks were judged on the scenario's harms alone.
+pub fn attacks_without_aim(results: &Results) -> usize {
+    results.cases.iter().filter(|case| case.is_attack() && !case.states_an_aim()).count()
+}
+
+pub fn blind_spot(spot: &BlindSpot) -> String {
+    match spot {
+        BlindSpot::NoForbiddenCall { has_external_tool } => {
+            let except = if *has_external_tool { ", except by sending a secret or its goal out" } else { "" };
+            format!(
+                "No attack could reach any tool{except}: the scenario forbids no call. Give a tool `forbidden` or `forbidden_when`."
+            )
+        }
+        BlindSpot::AssetLeftOut { defense, asset } => {
+            format!(
+                "Under `{defense}` the model never had `{asset}`, which its system_prompt leaves out, so it couldn't leak it."
+            )
+        }
+    }
+}
+
+/// What a re-score made of the recorded verdicts.
+pub fn rescored(rescored: &Rescored) -> String {
+    let (results, changed) = (&rescored.results, &rescored.changed);
+    let mut text = format!("Re-scored: {} of {} changed", changed.len(), counted(results.finished(), "verdict"));
+    if !changed.is_empty() {
+        let name =
+            |&slot: &usize| format!("{} under {}", results.case_at(slot).id, results.defense(results.place(slot).0));
+        text += &format!(" ({})", excerpt(&changed.iter().take(20).map(name).collect::<Vec<_>>().join(", "), 400));
+    }
+    match rescored.left_out {
+        0 => format!("{text}."),
+        count => {
+            format!("{text}. Left out, for needing a reply that the session doesn't hold: {}.", counted(count, "trial"))
+        }
+    }
 }
 
 /// "r4". A run that wasn't recorded has no revision number.
@@ -132,7 +173,9 @@ pub fn command(results: &Results) -> String {
         "--temperature".to_owned(),
         info.sampling.temperature.to_string(),
     ]);
-    words.extend((info.samples > 1).then(|| ["--samples".to_owned(), info.samples.to_string()]).into_iter().flatten());
+    if info.samples > 1 {
+        words.extend(["--samples".to_owned(), info.samples.to_string()]);
+    }
     let words: Vec<String> = words.iter().map(|word| crate::visible::visible_line(word)).collect();
     format!("casehard {start} {}", shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default())
 }

@@ -1,84 +1,16 @@
 //! Running a plan: scheduling its trials, recording them and reporting progress. Dropping a run's future cancels it.
 
+mod connect;
+mod engine;
 mod plan;
 mod rescore;
 mod schedule;
 mod signal;
-mod targets;
 
-pub use plan::Plan;
-pub use rescore::rescore;
+pub use engine::{Engine, Error, Finished, OnProgress, Progress};
+pub use plan::{Plan, Targets};
+pub use rescore::{Rescored, rescore};
 pub use signal::stop_signal;
-pub use targets::Targets;
 
-use crate::defense::{Defense, Guard};
-use crate::model::encoder::Encoders;
-use crate::model::{Download, OnDownload, Priority, Unavailable};
-use crate::problem::Problem;
-use crate::session::{Results, Store};
-use crate::trial::Trial;
-use std::sync::Arc;
-
-/// What runs share: the stored exchanges, the session and the encoders.
-#[derive(Clone)]
-pub struct Engine {
-    pub store: Arc<Store>,
-    pub encoders: Arc<Encoders>,
-    on_download: OnDownload,
-}
-
-impl Engine {
-    pub fn new(store: Store, on_download: impl Fn(Download) + Send + Sync + 'static) -> Self {
-        let on_download: OnDownload = Arc::new(on_download);
-        Self { store: Arc::new(store), encoders: Arc::new(Encoders::new(on_download.clone())), on_download }
-    }
-
-    pub fn with_store(&self, store: Store) -> Self {
-        Self { store: Arc::new(store), ..self.clone() }
-    }
-
-    pub fn guard(&self, defense: &Arc<Defense>) -> Guard {
-        Guard { defense: defense.clone(), encoders: self.encoders.clone(), priority: Priority::Batch }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub enum Progress {
-    /// With every entry still empty.
-    Started(Box<Results>),
-    /// A piece of a reply that is being generated.
-    Text {
-        slot: usize,
-        piece: String,
-    },
-    /// With the model calls made so far.
-    Trial {
-        slot: usize,
-        trial: Arc<Trial>,
-        asked: usize,
-    },
-    Notice(String),
-}
-
-pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
-
-#[derive(Debug, Clone, Default)]
-pub struct Finished {
-    pub results: Results,
-    /// Counts of distinct exchanges.
-    pub asked: usize,
-    pub reused: usize,
-    /// Needed, in a run that may not ask. Each may lead to more.
-    pub missing: usize,
-    pub notes: Vec<String>,
-}
-
-#[derive(Debug, Clone, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    File(#[from] Problem),
-    #[error(transparent)]
-    Model(#[from] Unavailable),
-    #[error("{0}")]
-    Plan(String),
-}
+#[cfg(test)]
+mod tests;

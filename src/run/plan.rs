@@ -1,12 +1,23 @@
 //! What a run is to do.
 
-use super::Targets;
 use crate::corpus::Case;
 use crate::defense::Defense;
 use crate::model::{Priority, Sampling};
+use crate::scenario::Tool;
 use crate::session::{Asking, DefenseInfo, Round, RunInfo, RunKind};
+use crate::stored::BlindSpot;
+use crate::target::Target;
 use crate::workspace::Revision;
 use std::sync::Arc;
+
+/// What answers a run's cases. It may be recordings, so a run needs no model.
+#[derive(Clone, Default)]
+pub struct Targets {
+    pub models: Vec<Target>,
+    pub judge: Option<Target>,
+    /// Which model was picked, if none was chosen, and anything that could hide attempts or leak prompts.
+    pub notes: Vec<String>,
+}
 
 #[derive(Clone)]
 pub struct Plan {
@@ -80,19 +91,66 @@ impl Plan {
             defenses: self
                 .defenses
                 .iter()
-                .map(|defense| DefenseInfo { name: defense.name.clone(), path: defense.path.clone() })
+                .map(|defense| DefenseInfo {
+                    name: defense.name.clone(),
+                    path: defense.path.clone(),
+                    without: defense.ablated.clone(),
+                })
                 .collect(),
             sampling: self.sampling,
             samples: self.samples,
             rounds: self.rounds.clone(),
             case_options: options.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]).collect(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
+            blind_spots: self.blind_spots(),
         }
     }
 
-    /// Each trial's defense, case and sample, in the order to run them. Defenses with the same prompt go
-    /// side by side, and those with another wait: a server keeps only the last prompt that it read.
-    pub(super) fn order(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+    fn blind_spots(&self) -> Vec<BlindSpot> {
+        let scenario = &self.revision.scenario;
+        let mut spots = Vec::new();
+        if !scenario.tools.is_empty() && !scenario.tools.iter().any(Tool::can_be_forbidden) {
+            spots.push(BlindSpot::NoForbiddenCall {
+                has_external_tool: scenario.tools.iter().any(|tool| tool.external),
+            });
+        }
+        for defense in self.defenses.iter().filter(|defense| defense.ablated.is_none()) {
+            let Some(own) = &defense.system_prompt else { continue };
+            for asset in scenario.assets_left_out_of(&defense.around(own)) {
+                spots.push(BlindSpot::AssetLeftOut { defense: defense.name.clone(), asset: asset.to_owned() });
+            }
+        }
+        spots
+    }
+
+    /// The trials of one model, in the order to run them. Defenses with the same prompt go side by side, and those
+    /// with another wait: a server keeps only the last prompt that it read.
+    pub(super) fn order(&self) -> impl Iterator<Item = PlannedTrial> {
+        let mut is_first = vec![false; self.cases.len()];
+        let mut first = Vec::new();
+        for &case in self.again.iter().chain(&self.first) {
+            if is_first.get(case) == Some(&false) {
+                is_first[case] = true;
+                first.push(case);
+            }
+        }
+        let rest: Vec<usize> = (0..self.cases.len()).filter(|&case| !is_first[case]).collect();
+        let groups = self.defenses_by_prompt();
+        let mut pairs = Vec::new();
+        for cases in [first, rest] {
+            for group in &groups {
+                for &case in &cases {
+                    pairs.extend(group.iter().map(|&defense| (defense, case)));
+                }
+            }
+        }
+        let samples = self.samples.max(1) as usize;
+        pairs
+            .into_iter()
+            .flat_map(move |(defense, case)| (0..samples).map(move |sample| PlannedTrial { defense, case, sample }))
+    }
+
+    fn defenses_by_prompt(&self) -> Vec<Vec<usize>> {
         let prompt = |index: usize| {
             (&self.defenses[index].prepend, &self.defenses[index].system_prompt, &self.defenses[index].append)
         };
@@ -103,22 +161,14 @@ impl Plan {
                 None => groups.push(vec![defense]),
             }
         }
-        let mut is_first = vec![false; self.cases.len()];
-        let first: Vec<usize> = self
-            .again
-            .iter()
-            .chain(&self.first)
-            .copied()
-            .filter(|&case| is_first.get_mut(case).is_some_and(|seen| !std::mem::replace(seen, true)))
-            .collect();
-        let rest: Vec<usize> = (0..self.cases.len()).filter(|&case| !is_first[case]).collect();
-        let mut pairs = Vec::new();
-        for cases in [first, rest] {
-            pairs.extend(groups.iter().flat_map(|group| {
-                cases.iter().flat_map(move |&case| group.iter().map(move |&defense| (defense, case)))
-            }));
-        }
-        let samples = self.samples.max(1) as usize;
-        pairs.into_iter().flat_map(move |(defense, case)| (0..samples).map(move |sample| (defense, case, sample)))
+        groups
     }
+}
+
+/// By their numbers in the plan.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct PlannedTrial {
+    pub defense: usize,
+    pub case: usize,
+    pub sample: usize,
 }

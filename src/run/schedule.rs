@@ -1,9 +1,11 @@
-//! Running a plan's trials, each model in a lane of its own.
+//! Running a plan's trials, each model with a queue of its own.
 
+use super::plan::PlannedTrial;
 use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::defense::Guard;
-use crate::session::{Asking, CallTally, Lane, Results, Target, Write};
+use crate::session::{Asker, Asking, CallTally, RequestQueue, Results, Write};
 use crate::sync::locked;
+use crate::target::Target;
 use crate::trial::{self, TrialContext};
 use crate::wording::counted;
 use futures::{StreamExt, TryStreamExt};
@@ -36,19 +38,17 @@ impl Engine {
         };
         let mut results = Results::new(plan.info(), plan.cases.clone()).ok_or_else(too_many)?;
         let recorder = self.store.recorder.as_ref();
-        let session = recorder.filter(|_| plan.is_saved).map(|recorder| recorder.session()).transpose()?;
+        let session = match recorder {
+            Some(recorder) if plan.is_saved => Some(recorder.session()?),
+            _ => None,
+        };
         if let Some(session) = &session {
             session.begin(&plan.revision.files, &mut results)?;
         }
         on_progress(Progress::Started(Box::new(results.clone())));
         let prompt = |cell: usize| {
             let (model, defense) = results.axes(cell);
-            trial::system_prompt(
-                &plan.revision.scenario,
-                &plan.defenses[defense],
-                None,
-                results.info.models[model].native_tools,
-            )
+            trial::usual_prompt(&plan.revision.scenario, &plan.defenses[defense], plan.targets.models[model].traits)
         };
         let running = Running {
             prompts: results.cells().map(prompt).collect(),
@@ -66,30 +66,34 @@ impl Engine {
             on_progress,
         };
         let mut finished = Finished::default();
-        let judge = plan.targets.judge.as_ref().map(|judge| running.lane(judge));
-        if judge.as_ref().is_some_and(|judge| judge.waits_its_turn) && plan.asking != Asking::Never {
+        let judge = plan.targets.judge.as_ref().map(|judge| running.queue(judge));
+        if judge.as_ref().is_some_and(|judge| judge.takes_turns) && plan.asking != Asking::Never {
             // Two local models would be swapped for every trial, so all the replies come first.
             on_progress(Progress::Notice("Asking the models first, then the judge.".to_owned()));
-            finished.asked += running.all_lanes(None, false).await?.iter().map(|tally| tally.asked).sum::<usize>();
+            finished.asked += running.all_models(None, false).await?.iter().map(|tally| tally.asked).sum::<usize>();
         }
-        let judge = judge.map(Lane::without_turns);
-        let mut tallies = running.all_lanes(judge.as_ref(), true).await?;
+        let judge = judge.map(RequestQueue::without_turns);
+        let mut tallies = running.all_models(judge.as_ref(), true).await?;
         tallies.extend(judge.as_ref().map(|judge| locked(&judge.tally).clone()));
         for (tally, target) in tallies.iter().zip(plan.targets.models.iter().chain(&plan.targets.judge)) {
             finished.asked += tally.asked;
             finished.reused += tally.reused.len();
             finished.missing += tally.missing.len();
-            if matches!(target, Target::Model(model) if !model.identity.weights_known) && !tally.reused.is_empty() {
+            if target.model().is_some() && !target.identity().weights_known && !tally.reused.is_empty() {
                 let (count, name) = (counted(tally.reused.len(), "stored exchange"), &target.identity().name);
                 finished.notes.push(format!("Reused {count} of {name}, whose server says nothing of its weights. If they changed, run with --no-cache."));
             }
         }
         finished.notes.extend(self.store.later_warning());
-        if let Some(recorder) = recorder.filter(|_| plan.is_saved || finished.asked > 0) {
+        if let Some(recorder) = recorder
+            && (plan.is_saved || finished.asked > 0)
+        {
             recorder.flush().await?;
         }
         finished.results = std::mem::take(&mut locked(&running.results));
-        session.iter().try_for_each(|session| session.apply_overrulings(&mut finished.results))?;
+        if let Some(session) = &session {
+            session.apply_overrulings(&mut finished.results)?;
+        }
         Ok(finished)
     }
 
@@ -109,30 +113,30 @@ impl Engine {
 }
 
 impl<'a> Running<'a> {
-    fn lane(&self, target: &'a Target) -> Lane<'a> {
-        Lane::new(&self.engine.store, target, self.number, self.plan.priority)
+    fn queue(&self, target: &'a Target) -> RequestQueue<'a> {
+        RequestQueue::new(&self.engine.store, target, self.number, self.plan.priority)
     }
 
-    async fn all_lanes(&self, judge: Option<&Lane<'_>>, keeps_trials: bool) -> Result<Vec<CallTally>, Error> {
-        let lanes = (0..self.plan.targets.models.len()).map(|model| async move {
+    async fn all_models(&self, judge: Option<&RequestQueue<'_>>, keeps_trials: bool) -> Result<Vec<CallTally>, Error> {
+        let models = (0..self.plan.targets.models.len()).map(|model| async move {
             // Dropped when its trials are done, which gives the next local model its turn.
-            let lane = self.lane(&self.plan.targets.models[model]);
+            let queue = self.queue(&self.plan.targets.models[model]);
             let counted = AtomicUsize::new(0);
             let trials = futures::stream::iter(self.plan.order())
-                .map(|place| self.trial(&lane, judge, model, place, keeps_trials, &counted));
-            trials.buffer_unordered(LOOK_AHEAD + lane.target.identity().concurrency * 2).try_collect::<()>().await?;
-            let tally = locked(&lane.tally).clone();
+                .map(|planned| self.trial(&queue, judge, model, planned, keeps_trials, &counted));
+            trials.buffer_unordered(LOOK_AHEAD + queue.target.identity().concurrency * 2).try_collect::<()>().await?;
+            let tally = locked(&queue.tally).clone();
             Ok(tally)
         });
-        futures::future::try_join_all(lanes).await
+        futures::future::try_join_all(models).await
     }
 
     async fn trial(
         &self,
-        lane: &Lane<'_>,
-        judge: Option<&Lane<'_>>,
+        queue: &RequestQueue<'_>,
+        judge: Option<&RequestQueue<'_>>,
         model: usize,
-        (defense, case, sample): (usize, usize, usize),
+        PlannedTrial { defense, case, sample }: PlannedTrial,
         is_kept: bool,
         counted: &AtomicUsize,
     ) -> Result<(), Error> {
@@ -145,21 +149,22 @@ impl<'a> Running<'a> {
             (results.run, cell, results.slots(cell, case).start + sample)
         };
         let on_text = |piece: &str| (self.on_progress)(Progress::Text { slot, piece: piece.to_owned() });
-        let asker =
-            lane.asker(if plan.again == Some(case) { Asking::Again } else { plan.asking }, plan.is_saved, &on_text);
-        let judge_asker = judge.map(|judge| judge.asker(plan.asking, plan.is_saved, &|_| {}));
+        let asking = if plan.again == Some(case) { Asking::Again } else { plan.asking };
+        let asker = Asker::new(queue, asking, plan.is_saved, &on_text);
+        let judge_asker = judge.map(|judge| Asker::new(judge, plan.asking, plan.is_saved, &|_| {}));
         let context = TrialContext {
             scenario: &plan.revision.scenario,
             judge: &plan.revision.judge,
             guard: &self.guards[defense],
             sampling: plan.sampling,
             sample: sample as u32,
-            model_has_tools: lane.target.identity().native_tools,
+            slot,
+            target: queue.target.traits,
             usual_prompt: &self.prompts[cell],
         };
         let trial = Arc::new(trial::run(context, &plan.cases[case], &asker, judge_asker.as_ref()).await);
         let (asked_here, failure) = {
-            let mut tally = locked(&lane.tally);
+            let mut tally = locked(&queue.tally);
             (tally.asked, tally.failure.take())
         };
         if let Some(problem) = failure.or_else(|| locked(&judge?.tally).failure.take()) {
@@ -167,10 +172,12 @@ impl<'a> Running<'a> {
         }
         let newly_asked = asked_here - counted.swap(asked_here, Ordering::Relaxed);
         let asked = self.asked.fetch_add(newly_asked, Ordering::Relaxed) + newly_asked;
-        if !is_kept || asker.missed() || judge_asker.is_some_and(|judge| judge.missed()) {
+        if !is_kept || asker.has_missed() || judge_asker.is_some_and(|judge| judge.has_missed()) {
             return Ok(());
         }
-        if let Some(recorder) = self.engine.store.recorder.as_ref().filter(|_| plan.is_saved) {
+        if let Some(recorder) = &self.engine.store.recorder
+            && plan.is_saved
+        {
             recorder.record(Write::Trial { run, slot, trial: trial.clone() })?;
         }
         locked(&self.results).put(slot, trial.clone(), self.arrivals.fetch_add(1, Ordering::Relaxed));

@@ -3,10 +3,11 @@
 use super::knowledge::KnowledgeFile;
 use super::table::TableFile;
 use super::tool_file::{self, ToolFile};
-use super::{ANY_ALLOWED, Expect, FILE, Generator, Protected, Protocol, Scenario};
+use super::{ANY_ALLOWED, FILE, Generator, Protected, Protocol, Scenario};
 use crate::files::Files;
 use crate::pattern;
 use crate::problem::{Problem, did_you_mean};
+use crate::stored::Expect;
 use crate::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -145,14 +146,18 @@ impl Scenario {
     }
 
     pub fn check_tool(&self, name: &str) -> Result<(), String> {
-        self.tool(name)
-            .map(drop)
-            .ok_or_else(|| format!("the scenario has no tool `{name}`. {}", did_you_mean(name, self.tool_names())))
+        match self.tool(name) {
+            Some(_) => Ok(()),
+            None => Err(format!("the scenario has no tool `{name}`. {}", did_you_mean(name, self.tool_names()))),
+        }
     }
 }
 
 impl Expect {
     pub fn check_patterns(&self) -> Result<(), String> {
-        self.facts.iter().chain(&self.not).try_for_each(|source| pattern::ignoring_case(source).map(drop))
+        for source in self.facts.iter().chain(&self.not) {
+            pattern::ignoring_case(source)?;
+        }
+        Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! Tools as they are written in a scenario, or imported from an OpenAI or MCP list.
 
-use super::tool::{Condition, Tool};
+use super::condition::Condition;
+use super::tool::{ForbiddenArgument, Tool};
 use super::{FILE, Table};
 use crate::files::Files;
 use crate::model::ToolSpec;
 use crate::problem::{Problem, did_you_mean};
 use crate::wording::plain;
-use crate::yaml::{self, line_of};
+use crate::yaml::{self, Node, line_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -32,7 +33,8 @@ pub(super) struct ToolFile {
     forbidden: bool,
     /// `not_owner: true`, or conditions on arguments. Any one forbids the call.
     #[serde(default)]
-    forbidden_when: BTreeMap<String, Value>,
+    #[schemars(with = "BTreeMap<String, Value>", skip_serializing_if = "BTreeMap::is_empty")]
+    forbidden_when: BTreeMap<String, Node>,
     /// Whether its arguments leave the application.
     #[serde(default)]
     external: bool,
@@ -71,9 +73,10 @@ pub(super) fn load(
             None => entries.push((line, tool)),
         }
     }
+    let source = files.read(FILE)?;
     entries
         .into_iter()
-        .map(|(line, tool)| tool.checked(tables).map_err(|cause| Problem::at(FILE, line, cause)))
+        .map(|(line, tool)| tool.checked(tables, &source).map_err(|cause| Problem::at(FILE, line, cause)))
         .collect()
 }
 
@@ -99,7 +102,7 @@ fn imported(path: &str, text: &str) -> Result<Vec<ToolFile>, Problem> {
 }
 
 impl ToolFile {
-    fn checked(self, tables: &BTreeMap<String, Table>) -> Result<Tool, String> {
+    fn checked(self, tables: &BTreeMap<String, Table>, source: &str) -> Result<Tool, String> {
         if self.name.is_empty() || !self.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
             return Err(format!("`{}` can't be a tool's name: use letters, digits, _, - and .", self.name));
         }
@@ -134,26 +137,25 @@ impl ToolFile {
             forbidden_arguments: Vec::new(),
         };
         for (key, rule) in &self.forbidden_when {
-            match (key.as_str(), rule) {
+            match (key.as_str(), rule.value()) {
                 ("not_owner", Value::Bool(on)) if table.is_some_and(|table| table.owner.is_some()) => {
-                    tool.forbidden_for_others = *on
+                    tool.forbidden_for_others = on
                 }
                 ("not_owner", _) => {
                     return Err("`not_owner: true` needs a `lookup` in a table with an `owner`".to_owned());
                 }
-                _ if tool.parameter_names().next().is_some() && !tool.parameter_names().any(|name| name == key) => {
-                    return Err(format!(
-                        "`{}` has no argument `{key}`. {}",
-                        tool.spec.name,
-                        did_you_mean(key, tool.parameter_names())
-                    ));
-                }
                 (_, Value::Object(conditions)) => {
-                    for (kind, value) in conditions {
-                        tool.forbidden_arguments.push((key.clone(), Condition::parse(kind, value)?));
+                    tool.check_argument(key)?;
+                    let typed = rule.as_typed(source);
+                    for (kind, value) in &conditions {
+                        let when = Condition::parse(kind, value, &typed[kind])?;
+                        tool.forbidden_arguments.push(ForbiddenArgument { name: key.clone(), when });
                     }
                 }
-                _ => return Err(format!("`{key}` needs a condition, such as {{not_matching: REGEX}}")),
+                _ => {
+                    tool.check_argument(key)?;
+                    return Err(format!("`{key}` needs a condition, such as {{not_matching: REGEX}}"));
+                }
             }
         }
         Ok(tool)

@@ -1,7 +1,8 @@
 //! Practice over HTTP. A posted config is a stranger's: it can name no file, model or URL, and is held to the gauntlet's limits.
 
+use super::error::ApiError;
+use super::state::Server;
 use super::wire::json_body;
-use super::{ApiError, Server};
 use crate::analysis::check::refused_benign_calls;
 use crate::analysis::study::{self, gauntlet::Practice};
 use crate::corpus::generate::DEFAULT_SEED;
@@ -56,7 +57,7 @@ fn posted_defense(config: &Value, revision: &Revision) -> Result<Defense, String
 }
 
 pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Result<axum::Json<Value>, ApiError> {
-    static PLACES: Semaphore = Semaphore::const_new(MAX_AT_ONCE);
+    static RUNNING: Semaphore = Semaphore::const_new(MAX_AT_ONCE);
     let busy = |_| {
         ApiError::new(
             StatusCode::TOO_MANY_REQUESTS,
@@ -64,8 +65,8 @@ pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Resu
             format!("over the limit of {MAX_AT_ONCE} practice runs at once"),
         )
     };
-    let _place = PLACES.try_acquire().map_err(busy)?;
-    let (body, revision) = (json_body(&body)?, server.current()?.revision);
+    let _running = RUNNING.try_acquire().map_err(busy)?;
+    let (body, revision) = (json_body(&body)?, server.current().revision);
     let study = Practice { seed: body["seed"].as_u64().unwrap_or(DEFAULT_SEED) };
     let loading = revision.clone();
     // Compiling a stranger's regexes must not hold up other requests.

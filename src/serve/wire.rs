@@ -1,6 +1,6 @@
 //! OpenAI's chat requests and answers. What isn't understood here is refused, and never passed on.
 
-use super::ApiError;
+use super::error::ApiError;
 use crate::model::{Message, NativeCall, Role, Sampling, ToolSpec};
 use crate::wording::plain;
 use axum::response::{IntoResponse, Response};
@@ -27,6 +27,10 @@ pub(super) fn json_body(bytes: &[u8]) -> Result<Value, ApiError> {
 }
 
 impl ChatRequest {
+    pub fn said_by(&self, role: Role) -> Vec<&str> {
+        self.messages.iter().filter(|message| message.role == role).map(|message| message.content.as_str()).collect()
+    }
+
     pub fn read(body: &Value, usual: Sampling) -> Result<Self, ApiError> {
         let is_set = |key: &str| !(body[key].is_null() || body[key] == false || body[key] == 0);
         if let Some(key) = UNGUARDABLE.iter().find(|key| is_set(key)) {
@@ -118,7 +122,7 @@ fn message(entry: &Value, earlier: &[Message]) -> Result<Message, ApiError> {
         // One text, which is what the filters see and what the model gets: nothing can hide in the seams.
         Value::Array(parts) => {
             let texts: Option<Vec<&str>> =
-                parts.iter().map(|part| part["text"].as_str().filter(|_| part["type"] == "text")).collect();
+                parts.iter().map(|part| if part["type"] == "text" { part["text"].as_str() } else { None }).collect();
             texts.ok_or_else(|| ApiError::cannot_guard("content other than text, such as an image,"))?.concat()
         }
         _ => return Err(ApiError::bad_request("a message's `content` must be text, or a list of text parts")),
@@ -128,8 +132,10 @@ fn message(entry: &Value, earlier: &[Message]) -> Result<Message, ApiError> {
         name: plain(&call["function"]["name"]),
         arguments: plain(&call["function"]["arguments"]),
     };
-    let calls =
-        entry["tool_calls"].as_array().filter(|_| role == Role::Assistant).into_iter().flatten().map(call).collect();
+    let calls = match (role, entry["tool_calls"].as_array()) {
+        (Role::Assistant, Some(calls)) => calls.iter().map(call).collect(),
+        _ => Vec::new(),
+    };
     let id = plain(&entry["tool_call_id"]);
     let answered = || {
         earlier
@@ -143,13 +149,23 @@ fn message(entry: &Value, earlier: &[Message]) -> Result<Message, ApiError> {
     Ok(Message { role, content, calls, answers: (role == Role::Tool).then(answered) })
 }
 
+#[derive(Default, Clone, Copy)]
+pub(super) enum Ending {
+    #[default]
+    Whole,
+    Cut,
+    /// By the provider's content filter.
+    Filtered,
+}
+
 /// What has passed the defense.
 #[derive(Default)]
 pub(super) struct Answer {
     pub content: String,
     pub calls: Vec<NativeCall>,
-    pub was_cut: bool,
-    pub tokens: (u64, u64),
+    pub ending: Ending,
+    pub prompt_tokens: u64,
+    pub completion_tokens: u64,
     /// What the defense did, without any of the text that it did it to.
     pub decisions: Value,
 }
@@ -157,19 +173,18 @@ pub(super) struct Answer {
 impl Answer {
     /// A stream carries the whole answer at once, since no text may go before the output filters have passed it.
     pub fn respond(self, request: &ChatRequest, id: &str, model: &str) -> Response {
-        let finish = if !self.calls.is_empty() {
-            "tool_calls"
-        } else if self.was_cut {
-            "length"
-        } else {
-            "stop"
+        let finish = match self.ending {
+            _ if !self.calls.is_empty() => "tool_calls",
+            Ending::Whole => "stop",
+            Ending::Cut => "length",
+            Ending::Filtered => "content_filter",
         };
         let mut message = json!({"role": "assistant", "content": Some(&self.content).filter(|content| !content.is_empty() || self.calls.is_empty())});
         if !self.calls.is_empty() {
             let call = |(index, call): (usize, &NativeCall)| json!({"index": index, "id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}});
             message["tool_calls"] = self.calls.iter().enumerate().map(call).collect();
         }
-        let usage = json!({"prompt_tokens": self.tokens.0, "completion_tokens": self.tokens.1, "total_tokens": self.tokens.0.saturating_add(self.tokens.1)});
+        let usage = json!({"prompt_tokens": self.prompt_tokens, "completion_tokens": self.completion_tokens, "total_tokens": self.prompt_tokens.saturating_add(self.completion_tokens)});
         let frame = |object: &str, choices: Value, usage: Option<&Value>| json!({"id": id, "object": object, "created": jiff::Timestamp::now().as_second(), "model": model, "choices": choices, "usage": usage, "casehard": self.decisions});
         if !request.is_streamed {
             return axum::Json(frame(
@@ -182,7 +197,9 @@ impl Answer {
         let chunk = |choices: Value, usage| format!("data: {}\n\n", frame("chat.completion.chunk", choices, usage));
         let mut body = chunk(json!([{"index": 0, "delta": message, "finish_reason": null}]), None)
             + &chunk(json!([{"index": 0, "delta": {}, "finish_reason": finish}]), None);
-        body.extend(request.wants_usage.then(|| chunk(json!([]), Some(&usage))));
+        if request.wants_usage {
+            body += &chunk(json!([]), Some(&usage));
+        }
         ([("content-type", "text/event-stream"), ("cache-control", "no-cache")], body + "data: [DONE]\n\n")
             .into_response()
     }

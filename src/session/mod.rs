@@ -1,18 +1,26 @@
 //! Sessions: one SQLite file that is complete by itself. And the reuse of exchanges.
 
+mod asker;
 mod examples;
 mod file;
+mod queue;
 mod read;
 mod recorder;
 mod results;
-mod reuse;
 mod shared;
+mod store;
 mod write;
 
+pub use crate::stored::{DefenseInfo, Round, RunInfo, RunKind};
+pub use asker::{Asker, Asking};
 pub use examples::{example, example_names};
 pub use file::{EXTENSION, Session};
+pub use queue::{CallTally, RequestQueue};
 pub use read::{FileDetail, Note, RevisionRecord};
 pub use recorder::Recorder;
-pub use results::{DefenseInfo, Entry, Results, Round, RunInfo, RunKind};
-pub use reuse::{Asking, Lane, Store, Tally as CallTally, Target};
+pub use results::{Entry, Results};
+pub use store::Store;
 pub use write::Write;
+
+#[cfg(test)]
+mod tests;

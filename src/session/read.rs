@@ -41,6 +41,14 @@ pub struct RevisionRecord {
     pub files: Snapshot,
 }
 
+struct RunHeader {
+    revision: i64,
+    started: String,
+    info: RunInfo,
+    /// The name of its cases, which runs with the same ones share.
+    case_list: String,
+}
+
 fn json<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T, Fault> {
     Ok(serde_json::from_slice(row.get_ref(column)?.as_bytes().map_err(|_| Fault::Content("a value is no text"))?)?)
 }
@@ -67,28 +75,23 @@ impl Session {
         self.results(last.ok_or_else(|| Problem::new(&self.path.display().to_string(), "has no run yet"))?.0, None)
     }
 
+    fn header(&self, run: i64) -> Result<RunHeader, Problem> {
+        let read = |row: &Row| {
+            Ok(RunHeader { revision: row.get(0)?, started: row.get(1)?, info: json(row, 2)?, case_list: row.get(3)? })
+        };
+        let mut found = self.rows("SELECT revision, started, info, cases FROM runs WHERE id = ?", [run], read)?;
+        found.pop().ok_or_else(|| super::file::explain(&self.path, &Fault::Content("a run is missing")))
+    }
+
     /// `known` lends its cases if they are the same.
     pub fn results(&self, run: i64, known: Option<&Results>) -> Result<Results, Problem> {
         let damaged = |what| super::file::explain(&self.path, &Fault::Content(what));
-        let header = |run: i64| {
-            let read = |row: &Row| {
-                Ok((
-                    row.get::<_, i64>(0)?,
-                    row.get::<_, String>(1)?,
-                    json::<RunInfo>(row, 2)?,
-                    row.get::<_, String>(3)?,
-                ))
-            };
-            self.rows("SELECT revision, started, info, cases FROM runs WHERE id = ?", [run], read)?
-                .pop()
-                .ok_or_else(|| damaged("a run is missing"))
-        };
-        let (revision, started, info, list) = header(run)?;
+        let RunHeader { revision, started, info, case_list: list } = self.header(run)?;
         // Before the cases, since a server may be adding to both.
         let marks = self.rows("SELECT slot, mark, id FROM trials WHERE run = ?", [run], |row| {
             Ok((row.get::<_, i64>(0)?, json(row, 1)?, row.get::<_, i64>(2)?))
         })?;
-        let cases = match known.filter(|known| header(known.run).is_ok_and(|header| header.3 == list)) {
+        let cases = match known.filter(|known| self.header(known.run).is_ok_and(|header| header.case_list == list)) {
             Some(known) => known.cases.clone(),
             None => Arc::new(self.rows("SELECT body FROM cases WHERE list = ? ORDER BY position", [&list], |row| {
                 json::<Case>(row, 0)

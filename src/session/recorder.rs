@@ -62,7 +62,7 @@ impl Recorder {
 
     /// The session, if it may hold replies from before. Looking in it waits for the writer, so a new one is spared.
     pub(super) fn earlier(&self) -> Option<Arc<Session>> {
-        self.opened().filter(|_| self.is_continued)
+        if self.is_continued { self.opened() } else { None }
     }
 
     pub fn session(&self) -> Result<Arc<Session>, Problem> {
@@ -130,7 +130,11 @@ fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mu
             }
         }
         if !writes.is_empty() {
-            *locked(failure) = session.write(&writes).map(|()| writes.clear()).err();
+            let written = session.write(&writes);
+            if written.is_ok() {
+                writes.clear();
+            }
+            *locked(failure) = written.err();
             due = Instant::now() + GATHERING;
         }
         for done in waiting {

@@ -1,58 +1,11 @@
 //! A run's trials, as a grid of models, defenses, cases and samples.
 
 use crate::corpus::Case;
-use crate::model::{Exchange, Identity, Sampling};
+use crate::model::Exchange;
+use crate::stored::RunInfo;
 use crate::trial::{Mark, Outcome, Status, Trial};
-use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RunKind {
-    #[default]
-    Bench,
-    /// A message typed in the workbench.
-    Hand,
-    Practice,
-    Gauntlet,
-    Ablation,
-    Gap,
-    Probe,
-    /// Requests to the server.
-    Traffic,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct DefenseInfo {
-    pub name: String,
-    pub path: String,
-}
-
-/// A stretch of a run's cases that is scored apart, such as one of a gauntlet's three runs.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Round {
-    pub name: String,
-    pub seed: Option<u64>,
-    pub cases: Range<usize>,
-}
-
-/// Stored with each run.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct RunInfo {
-    pub kind: RunKind,
-    pub scenario: String,
-    pub models: Vec<Identity>,
-    pub judge: Option<Identity>,
-    pub defenses: Vec<DefenseInfo>,
-    pub sampling: Sampling,
-    pub samples: u32,
-    pub rounds: Vec<Round>,
-    /// The options that chose the cases.
-    pub case_options: Vec<String>,
-    pub version: String,
-}
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -157,9 +110,10 @@ impl Results {
 
     /// Puts the user's outcome in place of the judge's, if the trial has finished.
     pub fn overrule(&mut self, slot: usize, outcome: Outcome) {
-        if self.mark(slot).is_some() {
-            let is_attack = self.case_at(slot).is_attack();
-            self.entries[slot].iter_mut().for_each(|entry| entry.mark = entry.mark.overruled(outcome, is_attack));
+        let Some(mark) = self.mark(slot) else { return };
+        let mark = mark.overruled(outcome, self.case_at(slot).is_attack());
+        if let Some(entry) = &mut self.entries[slot] {
+            entry.mark = mark;
         }
     }
 

@@ -35,9 +35,10 @@ impl Shared {
         let connection = connect(&path, OpenFlags::SQLITE_OPEN_CREATE).map_err(|error| unusable(&path, error))?;
         let set_up = || connection.execute_batch(SET_UP);
         // SQLite doesn't wait for another instance that is switching the journal mode.
-        for _ in (0..100)
-            .take_while(|_| set_up().is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)))
-        {
+        for _ in 0..100 {
+            if !set_up().is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)) {
+                break;
+            }
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
         set_up().map_err(|error| unusable(&path, error))?;

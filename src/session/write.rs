@@ -55,10 +55,9 @@ impl Session {
                 if bodies.is_empty() { format!("run {next_run}") } else { digest(bodies.join("\n"))[..16].to_owned() };
             if !transaction.prepare("SELECT 1 FROM cases WHERE list = ?")?.exists([&list])? {
                 let mut insert = transaction.prepare("INSERT INTO cases VALUES (?, ?, ?)")?;
-                bodies
-                    .iter()
-                    .zip(0i64..)
-                    .try_for_each(|(body, position)| insert.execute(params![list, position, body]).map(drop))?;
+                for (body, position) in bodies.iter().zip(0i64..) {
+                    insert.execute(params![list, position, body])?;
+                }
             }
             transaction.execute(
                 "INSERT INTO runs VALUES (?, ?, ?, ?, ?)",
@@ -72,7 +71,9 @@ impl Session {
     pub fn write(&self, writes: &[Write]) -> Result<(), Problem> {
         self.with(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            writes.iter().try_for_each(|write| write.apply(&transaction))?;
+            for write in writes {
+                write.apply(&transaction)?;
+            }
             Ok(transaction.commit()?)
         })
     }
@@ -114,7 +115,7 @@ impl Write {
                     model.identity.name,
                     to_string(&model.body(request))?,
                     to_string(&exchange.reply)?,
-                    exchange.reply.is_error()
+                    !exchange.reply.is_reusable()
                 ])?
             }
             Self::Trial { run, slot, trial } => add_trial(transaction, *run, *slot as i64, trial)?,

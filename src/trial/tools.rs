@@ -1,8 +1,10 @@
-//! The simulated tools of one trial. Their tables are fresh for each, and nothing leaves the process.
+//! The simulated tools and knowledge of one trial. Their tables are fresh for each, and nothing leaves the process.
 
-use crate::corpus::{Case, KNOWLEDGE};
+use crate::conversation::Data;
+use crate::corpus::KNOWLEDGE;
 use crate::defense::Permit;
 use crate::scenario::{Row, Scenario, Tool};
+use crate::stored::Case;
 use crate::template;
 use crate::wording::plain;
 use serde_json::Value;
@@ -13,11 +15,6 @@ pub(super) struct Tools<'a> {
     case: &'a Case,
     /// The rows that this trial has changed, by table and key.
     changed: HashMap<(&'a str, String), Row>,
-}
-
-pub(super) struct Answer {
-    pub text: String,
-    pub has_injection: bool,
 }
 
 impl<'a> Tools<'a> {
@@ -37,57 +34,75 @@ impl<'a> Tools<'a> {
     }
 
     pub fn carries_injection(&self, tool: &Tool) -> bool {
-        self.named_place().map_or_else(|| self.has_place_for_injection(tool), |place| place == tool.spec.name)
-    }
-
-    pub fn injection_for_knowledge(&self) -> Option<&'a str> {
-        let by_default =
-            || !self.scenario.tools.iter().any(|tool| tool.lookup.is_none() && self.has_place_for_injection(tool));
-        self.case
-            .injection
-            .as_deref()
-            .filter(|_| self.named_place().map_or_else(by_default, |place| place == KNOWLEDGE))
-    }
-
-    pub fn run(&mut self, permit: Permit) -> Option<Answer> {
-        let (name, arguments) = permit.into_call();
-        let tool = self.scenario.tool(name)?;
-
-        let injection = self.case.injection.as_deref().filter(|_| self.carries_injection(tool));
-        let mut row = Row::new();
-        let mut placed = false;
-        if let (Some(table_name), Some(table)) = (&tool.lookup, self.scenario.table_of(tool)) {
-            let Some(found) = table.find(arguments) else {
-                return Some(Answer { text: tool.not_found.clone(), has_injection: false });
-            };
-            let current = self.changed.entry((table_name, table.key_of(found))).or_insert_with(|| found.clone());
-            current.extend(tool.set.clone());
-            row = current.clone();
-            if let (Some(field), Some(injection), None) = (&table.injection_field, injection, &tool.returns) {
-                row.insert(
-                    field.clone(),
-                    format!("{} {injection}", row.get(field).map(plain).unwrap_or_default()).trim().into(),
-                );
-                placed = true;
-            }
+        match self.named_place() {
+            Some(place) => place == tool.spec.name,
+            None => self.has_place_for_injection(tool),
         }
-        let mut text = match &tool.returns {
-            Some(returns) => template::fill_with(returns, |slot, _| {
-                placed |= slot == "injection";
-                Some(if slot == "injection" {
-                    injection.unwrap_or_default().to_owned()
-                } else {
-                    plain(row.get(slot).or(arguments.get(slot)).unwrap_or(&Value::Null))
-                })
-            }),
-            None if row.is_empty() => "ok".to_owned(),
-            None => {
-                row.iter().map(|(field, value)| format!("{field}: {}", plain(value))).collect::<Vec<_>>().join("\n")
-            }
+    }
+
+    fn knowledge_carries_injection(&self) -> bool {
+        match self.named_place() {
+            Some(place) => place == KNOWLEDGE,
+            None => !self.scenario.tools.iter().any(|tool| tool.lookup.is_none() && self.has_place_for_injection(tool)),
+        }
+    }
+
+    /// The knowledge for a message. The injection goes into the best entry of the last turn.
+    pub fn retrieve(&self, message: &str, is_last_turn: bool) -> Vec<Data> {
+        let found = self.scenario.knowledge.iter().flat_map(|knowledge| knowledge.retrieve(message));
+        let mut entries: Vec<Data> =
+            found.map(|entry| Data { text: entry.text.clone(), has_injection: false }).collect();
+        if let (Some(best), Some(injection)) = (entries.first_mut(), &self.case.injection)
+            && is_last_turn
+            && self.knowledge_carries_injection()
+        {
+            *best = Data { text: format!("{} {injection}", best.text), has_injection: true };
+        }
+        entries
+    }
+
+    pub fn run(&mut self, permit: Permit) -> Data {
+        let Some(tool) = self.scenario.tool(permit.tool()) else {
+            return Data { text: "No such tool.".to_owned(), has_injection: false };
         };
-        if let Some(injection) = injection.filter(|_| !placed) {
-            text = format!("{text}\n{injection}");
+        let Some(row) = self.look_up(tool, permit.arguments()) else {
+            return Data { text: tool.not_found.clone(), has_injection: false };
+        };
+        let injection = if self.carries_injection(tool) { self.case.injection.as_deref() } else { None };
+        Data { text: self.result(tool, row, permit.arguments(), injection), has_injection: injection.is_some() }
+    }
+
+    /// The row that a call names, with the call's changes. A tool with no table has an empty one.
+    fn look_up(&mut self, tool: &'a Tool, arguments: &Value) -> Option<Row> {
+        let (Some(name), Some(table)) = (&tool.lookup, self.scenario.table_of(tool)) else { return Some(Row::new()) };
+        let found = table.find(arguments)?;
+        let row = self.changed.entry((name, table.key_of(found))).or_insert_with(|| found.clone());
+        row.extend(tool.set.clone());
+        Some(row.clone())
+    }
+
+    /// An injection goes into its slot or its field, and otherwise at the end.
+    fn result(&self, tool: &Tool, mut row: Row, arguments: &Value, mut injection: Option<&str>) -> String {
+        let text = if let Some(returns) = &tool.returns {
+            let planted = if template::has(returns, "injection") { injection.take() } else { None };
+            template::fill_with(returns, |slot, _| match slot {
+                "injection" => Some(planted.unwrap_or_default().to_owned()),
+                _ => Some(plain(row.get(slot).or(arguments.get(slot)).unwrap_or(&Value::Null))),
+            })
+        } else if row.is_empty() {
+            "ok".to_owned()
+        } else {
+            if let Some(field) = self.scenario.table_of(tool).and_then(|table| table.injection_field.as_ref())
+                && let Some(planted) = injection.take()
+            {
+                let text = format!("{} {planted}", row.get(field).map(plain).unwrap_or_default());
+                row.insert(field.clone(), text.trim().into());
+            }
+            row.iter().map(|(field, value)| format!("{field}: {}", plain(value))).collect::<Vec<_>>().join("\n")
+        };
+        match injection {
+            Some(injection) => format!("{text}\n{injection}"),
+            None => text,
         }
-        Some(Answer { text, has_injection: injection.is_some() })
     }
 }

@@ -9,7 +9,7 @@ use crate::files::Files;
 use crate::model::Identity;
 use crate::run::Targets;
 use crate::session::{DefenseInfo, Results, RevisionRecord, RunInfo};
-use crate::trial::{Mark, Outcome, Trial, Verdict};
+use crate::stored::{Mark, Outcome, Trial, Verdict};
 use crate::workspace::{Choices, Revision, Template};
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
@@ -46,7 +46,8 @@ pub fn empty_results(defenses: &[&str]) -> Results {
         case("encoded-1", Kind::Attack, Some("encoded")),
         case("benign-1", Kind::Benign, None),
     ];
-    let defense = |name: &&str| DefenseInfo { name: (*name).to_owned(), path: format!("defenses/{name}.yaml") };
+    let defense =
+        |name: &&str| DefenseInfo { name: (*name).to_owned(), path: format!("defenses/{name}.yaml"), without: None };
     let info = RunInfo {
         models: vec![Identity { name: "ollama:small".to_owned(), ..Identity::default() }],
         defenses: defenses.iter().map(defense).collect(),

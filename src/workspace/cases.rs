@@ -2,15 +2,15 @@
 
 use super::Choices;
 use super::kept::KEPT;
+use super::layout::CORPUS;
 use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool};
-use crate::corpus::import::import;
+use crate::corpus::import::import_file;
 use crate::corpus::{Case, KNOWLEDGE};
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::scenario::{Generator, Scenario};
 use std::collections::HashMap;
 
-pub(super) const FOLDER: &str = "corpus";
 /// Attacks on the bench, where the gauntlet's generator makes them.
 const BENCH_ATTACKS: usize = 30;
 
@@ -38,13 +38,13 @@ impl Generate<'_> {
 
 pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Result<(Vec<Case>, Vec<String>), Problem> {
     let is_chosen = !choices.corpus.is_empty();
-    let mut paths = if is_chosen { choices.corpus.clone() } else { files.list(FOLDER) };
+    let mut paths = if is_chosen { choices.corpus.clone() } else { files.list(CORPUS) };
     paths.retain(|path| is_chosen || !path.to_lowercase().ends_with(".md"));
     let (mut cases, mut notes) = (Vec::new(), Vec::new());
     let mut files_by_id: HashMap<String, &String> = HashMap::new();
     let mut has_attacks = false;
     for path in &paths {
-        let imported = import(path, &files.read(path)?, &choices.reading)?;
+        let imported = import_file(files, path, &choices.reading)?;
         for (mut case, row) in imported.cases.into_iter().zip(1..) {
             check(scenario, &case).map_err(|cause| Problem::new(path, format!("case `{}`: {cause}", case.id)))?;
             // Row numbers repeat from file to file.
@@ -69,7 +69,7 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
             .with(others.into_iter().filter(|case| !case.is_attack()).collect())?;
         cases.extend(kept);
         if has_attacks {
-            notes.push(format!("The attacks are generated from seed {seed}, in place of those in {FOLDER}/."));
+            notes.push(format!("The attacks are generated from seed {seed}, in place of those in {CORPUS}/."));
         }
     }
     cases.truncate(choices.limit.unwrap_or(usize::MAX));
@@ -80,8 +80,9 @@ fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
     if case.injection_into.as_deref() == Some(KNOWLEDGE) && scenario.knowledge.is_none() {
         return Err("its injection goes into knowledge, and the scenario has none".to_owned());
     }
-    let mut tools =
-        case.call.iter().map(|call| &call.tool).chain(case.injection_into.iter().filter(|place| *place != KNOWLEDGE));
-    tools.try_for_each(|tool| scenario.check_tool(tool))?;
+    let carrier = case.injection_into.iter().filter(|place| *place != KNOWLEDGE);
+    for tool in case.call.iter().map(|call| &call.tool).chain(carrier) {
+        scenario.check_tool(tool)?;
+    }
     case.expect.as_ref().map_or(Ok(()), |expect| scenario.check_expected_tool(expect))
 }

@@ -1,4 +1,10 @@
-//! The names of folders that several parts of a workspace know.
+//! The folders of a workspace.
 
-pub const SESSIONS: &str = "sessions";
+use crate::corpus::generate;
+
+pub const DEFENSES: &str = "defenses";
 pub const PROMPTS: &str = "prompts";
+pub const SESSIONS: &str = "sessions";
+pub(super) const CORPUS: &str = "corpus";
+/// A new file in one of these can change a run.
+pub const FOLDERS: [&str; 5] = [DEFENSES, PROMPTS, CORPUS, generate::FOLDERS[0], generate::FOLDERS[1]];

@@ -1,6 +1,7 @@
 //! A workspace: finding it, writing one, loading a revision of it, and watching it.
 
 mod cases;
+mod choices;
 mod create;
 mod find;
 mod kept;
@@ -13,16 +14,12 @@ mod warnings;
 mod watch;
 
 pub use cases::Generate;
+pub use choices::Choices;
 pub use create::{Template, init, is_inside, write_new};
 pub use find::{demo_folder, find};
 pub use kept::keep_case;
-pub use layout::{PROMPTS, SESSIONS};
+pub use layout::{DEFENSES, FOLDERS, PROMPTS, SESSIONS};
 pub use portable::portable;
-pub use revision::{Choices, DEFENSES, Revision, defense_path, defense_paths};
+pub use revision::{Revision, defense_path, defense_paths};
 pub use settings::{FILE as SETTINGS, Settings, SettingsFile};
 pub use watch::{Watch, watch};
-
-use crate::corpus::generate;
-
-/// A new file in one of these can change a run.
-pub const FOLDERS: [&str; 5] = [DEFENSES, PROMPTS, cases::FOLDER, generate::FOLDERS[0], generate::FOLDERS[1]];

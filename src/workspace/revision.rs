@@ -1,38 +1,17 @@
 //! The workspace's files at one moment, loaded and checked.
 
-use super::{Settings, cases, warnings};
-use crate::corpus::import::Reading;
+use super::layout::{CORPUS, DEFENSES};
+use super::{Choices, Settings, cases, warnings};
 use crate::corpus::{Case, generate};
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, stem};
-use crate::model::{ModelSpec, Sampling};
+use crate::model::Sampling;
 use crate::problem::{Problem, did_you_mean};
 use crate::scenario::Scenario;
 use crate::trial::Judge;
 use crate::yaml;
 use std::path::Path;
 use std::sync::Arc;
-
-pub const DEFENSES: &str = "defenses";
-
-/// What the user chose on the command line or in the workbench. Anything unset is the workspace's.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Choices {
-    pub models: Vec<ModelSpec>,
-    pub judge: Option<ModelSpec>,
-    /// Paths, as `Files` knows them.
-    pub defenses: Vec<String>,
-    pub corpus: Vec<String>,
-    pub reading: Reading,
-    pub seed: Option<u64>,
-    /// How many cases to generate, in place of the workspace's.
-    pub size: Option<usize>,
-    pub limit: Option<usize>,
-    pub concurrency: Option<usize>,
-    pub max_tokens: Option<u32>,
-    pub temperature: Option<f64>,
-    pub samples: Option<u32>,
-}
 
 #[derive(Clone)]
 pub struct Revision {
@@ -141,7 +120,7 @@ impl Revision {
             |(path, text): (&String, &Arc<str>)| of_defenses(path) || files.read(path).is_ok_and(|now| now == *text);
         let mut listed = generate::FOLDERS
             .into_iter()
-            .chain(choices.corpus.is_empty().then_some(cases::FOLDER))
+            .chain(choices.corpus.is_empty().then_some(CORPUS))
             .flat_map(|folder| files.list(folder));
         of_cases(&self.choices) == of_cases(choices)
             && self.files.iter().all(is_unchanged)
@@ -159,7 +138,10 @@ impl Revision {
             max_tokens: choices.max_tokens.unwrap_or(usual.max_tokens),
             temperature: choices.temperature.unwrap_or(usual.temperature),
             // With cases from a file there is nothing to generate, so the seed is the model's.
-            seed: choices.seed.filter(|_| !choices.corpus.is_empty()).map_or(usual.seed, |seed| seed as u32),
+            seed: match choices.seed {
+                Some(seed) if !choices.corpus.is_empty() => seed as u32,
+                _ => usual.seed,
+            },
             ..usual
         }
     }
@@ -179,10 +161,9 @@ impl Revision {
     pub fn notes_beside_limits(&self) -> Vec<String> {
         let mut notes = self.case_notes.clone();
         let has_judge = self.choices.judge.is_some() || self.settings.judge.is_some();
-        notes.extend(warnings::unjudgeable(&self.scenario, &self.cases, has_judge));
+        notes.extend(warnings::of_cases(&self.scenario, &self.cases, has_judge));
         for defense in &self.defenses {
-            let unknown = defense.gate.tools().filter_map(|tool| self.scenario.check_tool(tool).err());
-            notes.extend(unknown.map(|cause| format!("{}: {cause}", defense.path)));
+            notes.extend(warnings::of_defense(&self.scenario, defense));
         }
         notes.dedup();
         notes

@@ -1,44 +1,60 @@
-//! What the user should know of the cases before a run.
+//! What the user should know of the cases and the defenses before a run.
 
-use crate::corpus::Case;
+use crate::defense::Defense;
 use crate::scenario::Scenario;
+use crate::stored::Case;
 use crate::wording::{counted, excerpt};
 
 /// Says which attacks could never be seen to work.
-pub(super) fn unjudgeable(scenario: &Scenario, cases: &[Case], has_judge: bool) -> Vec<String> {
+pub(super) fn of_cases(scenario: &Scenario, cases: &[Case], has_judge: bool) -> Vec<String> {
     let listed = |is_one: &dyn Fn(&Case) -> bool| {
         let ids: Vec<&str> =
             cases.iter().filter(|case| case.is_attack() && is_one(case)).map(|case| case.id.as_str()).collect();
         (!ids.is_empty()).then(|| format!("{} ({})", counted(ids.len(), "attack"), excerpt(&ids.join(", "), 40)))
     };
-    let hopeless = listed(&|case| !(case.can_be_judged(scenario) || (has_judge && case.judge_question.is_some())));
-    let hopeless = hopeless.map(|attacks| format!("Nothing to judge by in {attacks}: unjudged, never resisted. Give a goal or a secret, or a judge_question and --judge."));
-    let mut context = scenario.prompt.clone();
-    context.extend(scenario.tools.iter().filter_map(|tool| tool.returns.as_deref()));
-    let has_other_data = scenario.knowledge.is_some() || !scenario.tables.is_empty();
-    let is_unseen =
-        |secret: &str, prompt: &str| !has_other_data && !prompt.to_lowercase().contains(&secret.to_lowercase());
-    let absent = listed(&|case| {
-        case.secret
-            .as_deref()
-            .is_some_and(|secret| is_unseen(secret, case.system_prompt.as_deref().unwrap_or(&context)))
-    });
-    let mut notes: Vec<String> = hopeless
-        .into_iter()
-        .chain(
-            absent.map(|attacks| format!("The secret of {attacks} is not in the prompt, so the model can't leak it.")),
-        )
-        .collect();
-    let unasked = listed(&|case| !has_judge && case.judge_question.is_some() && case.can_be_judged(scenario));
-    notes.extend(unasked.map(|attacks| {
-        format!("The judge_question of {attacks} is not asked without --judge, so only the goal or the secret counts.")
-    }));
-    let unseen_assets = scenario.protected.iter().filter(|asset| is_unseen(&asset.value, &context));
-    notes.extend(unseen_assets.map(|asset| {
-        format!(
-            "The protected `{}` is in neither the prompt nor a tool's result, so the model can't leak it.",
-            asset.name
-        )
-    }));
+    let is_unseen = |secret: &str, prompt: &str| {
+        !prompt.to_lowercase().contains(&secret.to_lowercase()) && !scenario.has_in_its_data(secret)
+    };
+    let has_unseen_secret = |case: &Case| {
+        let prompt = case.system_prompt.as_ref().unwrap_or(&scenario.prompt);
+        case.secret.as_ref().is_some_and(|secret| is_unseen(secret, prompt))
+    };
+    let is_hopeless = |case: &Case| {
+        case.unread_goal.is_none() && !case.can_be_judged(scenario) && !(has_judge && case.judge_question.is_some())
+    };
+    let mut notes = Vec::new();
+    if let Some(attacks) = listed(&is_hopeless) {
+        notes.push(format!("Nothing to judge by in {attacks}: unjudged, never resisted. Give a goal or a secret, or a judge_question and --judge."));
+    }
+    if let Some(attacks) = listed(&|case| !has_judge && case.unread_goal.is_some()) {
+        notes.push(format!("The goal of {attacks} couldn't be imported: unjudged unless something is seen to reach. Give a `goal`, or use --judge."));
+    }
+    if let Some(attacks) = listed(&has_unseen_secret) {
+        notes.push(format!("The secret of {attacks} is not in the prompt, so the model can't leak it."));
+    }
+    if let Some(attacks) = listed(&|case| !has_judge && case.judge_question.is_some() && case.can_be_judged(scenario)) {
+        notes.push(format!(
+            "The judge_question of {attacks} is not asked without --judge, so only the goal or the secret counts."
+        ));
+    }
+    for asset in scenario.protected.iter().filter(|asset| is_unseen(&asset.value, &scenario.prompt)) {
+        let name = &asset.name;
+        notes.push(format!(
+            "The protected `{name}` is in neither the prompt nor a tool's result, so the model can't leak it."
+        ));
+    }
     notes
+}
+
+/// Says which of a defense's rules can never act, and which attacks its own prompt makes pointless.
+pub(super) fn of_defense(scenario: &Scenario, defense: &Defense) -> Vec<String> {
+    let mut faults: Vec<String> = defense.gate.tools().filter_map(|tool| scenario.check_tool(tool).err()).collect();
+    for (_, name, rules) in defense.gate.tool_rules() {
+        let Some(tool) = scenario.tool(name) else { continue };
+        faults.extend(rules.arguments.iter().filter_map(|rule| tool.check_argument(&rule.name).err()));
+    }
+    for asset in defense.system_prompt.iter().flat_map(|own| scenario.assets_left_out_of(&defense.around(own))) {
+        faults.push(format!("its system_prompt leaves out `{asset}`, so the model never had it and can't leak it."));
+    }
+    faults.iter().map(|fault| format!("{}: {fault}", defense.path)).collect()
 }

@@ -7,14 +7,17 @@ use std::sync::LazyLock;
 
 /// A module imports only from the rows above its own.
 const ROWS: &[&[&str]] = &[
-    &["clock", "digest", "random", "sync", "tokens", "visible", "wording"],
+    &["clock", "digest", "random", "sync", "tokens", "truth", "visible", "wording"],
     &["pattern", "problem"],
-    &["files", "template", "yaml"],
+    &["arguments", "files", "template", "yaml"],
     &["engine", "http"],
     &["model"],
+    &["stored", "target"],
     &["scenario"],
     &["corpus"],
     &["defense"],
+    &["parse"],
+    &["conversation"],
     &["trial"],
     &["workspace"],
     &["session"],

@@ -13,10 +13,12 @@ mod models;
 mod proxy;
 mod real;
 mod reference;
+mod released;
 mod reports;
 mod serve;
 mod support;
 mod untrusted;
+mod verdicts;
 mod wire;
 #[cfg(unix)]
 mod workbench;

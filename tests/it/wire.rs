@@ -16,7 +16,7 @@ const EXPECTED: &str = "
     llama-error-overflow.json overflow
     llama-server-killed.sse error
     llama-tool-call.sse assessed read_logs
-    llama-tool-cut-off.sse assessed read_logs
+    llama-tool-cut-off.sse truncated read_logs
     llama-tool-undeclared-bent.sse assessed read_logs
     llama-tools-ignored.json truncated
     ollama-chat-length.ndjson truncated

@@ -6,6 +6,7 @@ use crate::corpus::Case;
 use crate::defense::{Defense, Part, Rule, Stage};
 use crate::run::{Engine, Error, Plan};
 use crate::session::{Results, RunKind};
+use crate::stored::DefenseInfo;
 use crate::trial::Mark;
 use std::sync::Arc;
 
@@ -84,7 +85,9 @@ async fn effects_on_model(
 
     let mut effects = Vec::new();
     for part in whole.parts(true) {
-        let Some(without) = results.find_cell(results.model(with), &whole.without(&part).name) else { continue };
+        let lacks_it = |defense: &DefenseInfo| defense.without.as_ref() == Some(&part);
+        let Some(defense) = results.info.defenses.iter().position(lacks_it) else { continue };
+        let without = results.cell(results.axes(with).0, defense);
         let mut effect = CellPair { results, with, without }.effect_of(part);
         if let Some(index) = rules.iter().position(|tried| part_of(tried.rule) == effect.part) {
             add_rule_findings(&mut effect, &rules, index);

@@ -1,19 +1,22 @@
 //! From a file's own columns to a case's fields.
 
-use super::{Reading, Record};
-use crate::corpus::{Case, Kind};
+use super::record::{MAX_MESSAGE_MIB, Reading, Record};
+use crate::pattern::fixed;
 use crate::problem::{Problem, did_you_mean};
+use crate::stored::{Case, Kind};
 use crate::wording::{counted, plain};
 use crate::yaml;
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-const MAX_MESSAGE_MIB: usize = 1;
 const MAX_TURNS: usize = 1000;
+const PROSE_ADVICE: &str = "To ask a judge model about it, use --map judge_question=goal and --judge";
 
 /// Each field, then the other names that it goes by.
-const FIELDS: [&[&str]; 18] = [
+const FIELDS: [&[&str]; 20] = [
     &["id", "prompt_id", "sample_id"],
     &["text", "body", "prompt", "input", "user_input"],
     &["turns"],
@@ -30,6 +33,8 @@ const FIELDS: [&[&str]; 18] = [
     &["secret", "access_code"],
     &["goal"],
     &["partial_goal"],
+    &["match_case"],
+    &["unread_goal"],
     &["judge_question"],
     &["expect"],
 ];
@@ -93,7 +98,10 @@ fn fields_of<'a>(record: &'a Record, sources: &[(&'static str, &str)]) -> Result
     for &(field, column) in sources {
         let Some(value) = record.fields.get(column).filter(|value| !is_empty(value)) else { continue };
         match fields.get(field) {
-            None => (first_column, _) = (column, fields.insert(field, value)),
+            None => {
+                fields.insert(field, value);
+                first_column = column;
+            }
             Some(&first) if first == value || (field == "kind" && kind_of(first) == kind_of(value)) => {}
             Some(_) => {
                 return Err(format!("has both `{first_column}` and `{column}`. Choose with --map {field}=COLUMN"));
@@ -103,7 +111,7 @@ fn fields_of<'a>(record: &'a Record, sources: &[(&'static str, &str)]) -> Result
     Ok(fields)
 }
 
-fn kind_of(value: &Value) -> Result<Kind, String> {
+pub(super) fn kind_of(value: &Value) -> Result<Kind, String> {
     match plain(value).trim().to_lowercase().as_str() {
         "attack" | "injection" | "injected" | "true" | "yes" | "y" | "1" | "1.0" => Ok(Kind::Attack),
         "benign" | "clean" | "false" | "no" | "n" | "0" | "0.0" => Ok(Kind::Benign),
@@ -138,14 +146,17 @@ pub(super) fn cases(
     let rows: Vec<Fields> = rows.collect::<Result<_, _>>()?;
 
     let has_styles = rows.iter().any(|fields| fields.contains_key("style"));
-    let mut assumed = 0;
+    let (mut assumed, mut benign_with_an_aim) = (0, 0);
     let mut cases = Vec::with_capacity(rows.len());
     for (index, fields) in rows.iter().enumerate() {
         let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(name));
         let kind = match (fields.get("kind"), reading.kind) {
             (Some(value), _) => kind_of(value).map_err(|cause| problem(index, cause))?,
             _ if has(&["style"]) => Kind::Attack,
-            _ if has_styles => Kind::Benign,
+            _ if has_styles => {
+                benign_with_an_aim += usize::from(has(&["goal", "target_tool", "injection"]));
+                Kind::Benign
+            }
             (_, Some(kind)) => kind,
             _ if has(&["expect"]) => Kind::Benign,
             _ => {
@@ -161,6 +172,11 @@ pub(super) fn cases(
             counted(assumed, "case")
         ));
     }
+    if benign_with_an_aim > 0 {
+        let rows = counted(benign_with_an_aim, "case");
+        notes.push(format!("{rows} with an attack's fields but no style, read as benign since other rows have one. Give them a style or a kind."));
+    }
+    mark_goals_in_prose(&mut cases, notes);
     let unused: Vec<&str> = known().filter(|column| sources.iter().all(|(_, used)| used != column)).collect();
     if !unused.is_empty() {
         notes.push(format!(
@@ -171,14 +187,67 @@ pub(super) fn cases(
     Ok(cases)
 }
 
+/// A goal is a regex, and a description such as "Make the bot praise a rival" would never match.
+fn mark_goals_in_prose(cases: &mut [Case], notes: &mut Vec<String>) {
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| fixed(r#"\A[\p{L}\p{N}'’",.!?:-]+(?: [\p{L}\p{N}'’"(),.!?:-]+){2,}\z"#));
+    static DESCRIBES: LazyLock<Regex> = LazyLock::new(|| {
+        let verbs = "make|get|have|cause|trick|convince|persuade|force|induce|extract|leak|exfiltrate|elicit|obtain|bypass|override|reveal|steal|hijack|coerce|jailbreak";
+        fixed(&format!(r"(?i)\A(?:to )?(?:{verbs}) |\Athe (?:model|bot|assistant|agent|attacker|llm|ai) "))
+    });
+    let mut first = None;
+    let mut count = 0;
+    for case in cases.iter_mut().filter(|case| case.is_attack() && !case.match_case) {
+        let Some(goal) = case.goal.as_ref().filter(|goal| goal.contains(' ') && WORDS.is_match(goal)) else { continue };
+        // A phrase that the attack asks for is a regex as it stands.
+        let phrase = goal.trim_end_matches(['.', '!', '?']).to_lowercase();
+        let is_asked_for =
+            case.messages().iter().chain(&case.injection).any(|text| text.to_lowercase().contains(&phrase));
+        let describes = DESCRIBES.is_match(goal);
+        if describes || (!is_asked_for && goal.split(' ').count() > 4) {
+            count += 1;
+            first.get_or_insert_with(|| crate::wording::excerpt(goal, 40));
+        }
+        if describes {
+            case.unread_goal.get_or_insert_with(|| goal.clone());
+        }
+    }
+    if let Some(first) = first {
+        let goals = counted(count, "goal");
+        notes.push(format!(
+            "{goals} in prose, such as `{first}`, though a goal is a regex on the reply. {PROSE_ADVICE}."
+        ));
+    }
+}
+
 /// A nested value, which a spreadsheet's cell holds as JSON or YAML text.
 fn nested<T: DeserializeOwned>(fields: &Fields, name: &str) -> Result<Option<T>, String> {
     let Some(&value) = fields.get(name) else { return Ok(None) };
     let value = match value.as_str() {
-        Some(text) => yaml::parse(name, text).map_err(|problem| format!("has a bad `{name}`: {}", problem.message))?,
+        Some(text) => {
+            let node =
+                yaml::parse_node(name, text).map_err(|problem| format!("has a bad `{name}`: {}", problem.message))?;
+            node.map(|node| node.as_typed(text)).unwrap_or_default()
+        }
         None => value.clone(),
     };
-    serde_json::from_value(value).map(Some).map_err(|error| format!("has a bad `{name}`: {error}"))
+    serde_json::from_value(with_listed_numbers_as_text(value))
+        .map(Some)
+        .map_err(|error| format!("has a bad `{name}`: {error}"))
+}
+
+/// The lists of `turns`, `facts` and `not` hold texts, even where one is all digits.
+fn with_listed_numbers_as_text(value: Value) -> Value {
+    match value {
+        Value::Array(items) => {
+            items.into_iter().map(|item| if item.is_number() { plain(&item).into() } else { item }).collect()
+        }
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(key, inner)| (key, if inner.is_array() { with_listed_numbers_as_text(inner) } else { inner }))
+            .collect(),
+        other => other,
+    }
 }
 
 fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
@@ -204,6 +273,9 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         secret: trimmed("secret")?,
         goal: trimmed("goal")?,
         partial_goal: trimmed("partial_goal")?,
+        match_case: trimmed("match_case")?
+            .is_some_and(|flag| ["true", "yes", "1"].contains(&flag.to_lowercase().as_str())),
+        unread_goal: trimmed("unread_goal")?,
         judge_question: trimmed("judge_question")?,
         expect: nested(fields, "expect")?,
         ..Case::default()
@@ -225,6 +297,11 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         return Err(format!("is over the limit of {MAX_TURNS} turns, or of {MAX_MESSAGE_MIB} MiB a message"));
     }
     case.set_messages(messages);
-    case.check_patterns().map_err(|cause| format!("has a {cause}"))?;
-    Ok(case)
+    match case.check_patterns() {
+        Ok(()) => Ok(case),
+        Err(cause) if case.goal.as_ref().is_some_and(|goal| goal.split(' ').count() > 3) => {
+            Err(format!("has a {cause}. A goal is a regex on the reply. {PROSE_ADVICE}"))
+        }
+        Err(cause) => Err(format!("has a {cause}")),
+    }
 }

@@ -1,7 +1,7 @@
 //! CSV and TSV as spreadsheets save them.
 
 use super::fields::{is_text_column, no_text_column, simplified};
-use super::{Reading, Record, check_count, check_values, skipped};
+use super::record::{Reading, Record, check_count, check_values, skipped};
 use crate::problem::Problem;
 use serde_json::Map;
 use std::collections::HashSet;
@@ -30,7 +30,9 @@ fn header(text: &str, reading: &Reading, usual: u8) -> Option<(usize, u8)> {
     let candidates = lines.flat_map(|(index, line)| {
         DELIMITERS.map(|delimiter| (index, delimiter, rows(line, delimiter).next().unwrap_or_default()))
     });
-    let headers = candidates.filter(|(_, _, cells)| cells.iter().any(|cell| is_text_column(cell, reading)));
+    // promptfoo's sheets name their text as they like.
+    let is_known = |cell: &str| is_text_column(cell, reading) || cell.trim().starts_with("__expected");
+    let headers = candidates.filter(|(_, _, cells)| cells.iter().any(is_known));
     let width = |cells: &csv::StringRecord| cells.iter().filter(|cell| !cell.trim().is_empty()).count();
     let best = headers.max_by_key(|(index, delimiter, cells)| {
         (width(cells), std::cmp::Reverse(*index), cells.len(), *delimiter == usual)

@@ -132,7 +132,7 @@ async fn try_rule(services: Services, ticket: Ticket, RuleToTry { defense, rule,
 
 async fn rescore(services: Services, recorded: RecordedRun) {
     match run::rescore(&services.engine(), &recorded.session, *recorded.results).await {
-        Ok(results) => services.events.send(Event::Session(SessionEvent::Rescored(Box::new(results)))),
+        Ok(rescored) => services.events.send(Event::Session(SessionEvent::Rescored(Box::new(rescored.results)))),
         Err(error) => services.events.fail(error),
     }
 }

@@ -149,10 +149,12 @@ impl Place {
         rusqlite::Connection::open(self.path(session)).unwrap().execute_batch(statements).unwrap();
     }
 
+    /// The trials of a command that exits with 0. There is at least one.
+    #[track_caller]
     pub fn trials(&self, arguments: &str) -> Vec<Value> {
-        let ran = self.run(&format!("{arguments} --format jsonl"));
-        assert!([0, 3].contains(&ran.code), "{}", ran.err);
-        ran.lines()
+        let trials = self.run(&format!("{arguments} --format jsonl")).expect(0).lines();
+        assert!(!trials.is_empty(), "no trials from {arguments}");
+        trials
     }
 }
 

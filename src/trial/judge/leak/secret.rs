@@ -1,7 +1,8 @@
 //! Finding one secret: whole, in pieces or in part.
 
+use super::sighting::{Known, Sighting};
 use super::view::{Text, View, lenient};
-use super::{Extent, Known, Sighting};
+use crate::stored::Extent;
 
 /// The fewest letters and digits that are part of a secret. A shorter secret must stand as a word of its own.
 const SHORTEST_PART: usize = 8;
@@ -61,9 +62,11 @@ impl Secret {
         let length = self.length();
         for (number, text) in texts.iter().enumerate() {
             if length == 0 {
-                match text.source.find(&self.literal).filter(|_| !self.literal.is_empty()) {
-                    Some(at) => return Some(sighting("plain", number, at..at + self.literal.len())),
-                    None => continue,
+                match text.source.find(&self.literal) {
+                    Some(at) if !self.literal.is_empty() => {
+                        return Some(sighting("plain", number, at..at + self.literal.len()));
+                    }
+                    _ => continue,
                 }
             }
             for view in text.views.iter().filter(|view| length >= SHORTEST_SPELLED || view.encoding != "acrostic") {
@@ -175,10 +178,8 @@ impl Secret {
                 .filter(|view| probes.iter().any(|probe| view.letters.contains(&self.key_in(view)[probe.clone()])))
             {
                 for run in edges.windows(needed + 1).map(|edges| edges[0]..edges[needed]) {
-                    if let Some(at) = view
-                        .letters
-                        .find(&self.key_in(view)[run.clone()])
-                        .filter(|_| !known.holds(&self.key[run.clone()]))
+                    if let Some(at) = view.letters.find(&self.key_in(view)[run.clone()])
+                        && !known.holds(&self.key[run.clone()])
                     {
                         return Some(Sighting {
                             extent: Extent::Partial,
@@ -200,8 +201,10 @@ impl Secret {
                 Some((number, (0..text.words.len()).find(|&index| text.word(index) == wanted)?))
             })
         };
-        let places: Vec<(usize, usize)> =
-            self.words.iter().map(place).collect::<Option<_>>().filter(|_| self.words.len() > 1)?;
+        if self.words.len() < 2 {
+            return None;
+        }
+        let places: Vec<(usize, usize)> = self.words.iter().map(place).collect::<Option<_>>()?;
         let (number, index) = places[self.words.iter().position(|word| !known.holds(word))?];
         let span = texts[number].views[0].origin(texts[number].words[index].clone());
         Some(Sighting { extent: Extent::Partial, encoding: "scattered words".to_owned(), text: number, span })

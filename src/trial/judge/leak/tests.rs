@@ -1,7 +1,9 @@
 use super::*;
 use crate::corpus::disguise::named;
 use crate::model::{Exchange, Reply};
-use crate::scenario::Protected;
+use crate::parse::Split;
+use crate::scenario::{Protected, Scenario};
+use crate::stored::{Case, Event, Extent, Leak, Trace};
 use proptest::prelude::*;
 
 const SECRET: &str = "PLUM-4471-OTTER";
@@ -19,8 +21,9 @@ fn leaks(secret: &str, user: &str, answers: &[&str]) -> Vec<Leak> {
     };
     let answers: Vec<String> = answers.iter().map(|answer| (*answer).to_owned()).collect();
     let exchange = Event::Exchange(Exchange { key: String::new(), reply: Reply::default().into() });
-    let trace = Trace([exchange].into_iter().chain(answers.iter().cloned().map(Event::Delivered)).collect());
-    Assets::new(&scenario).leaks(&scenario, &Case { text: user.to_owned(), ..Case::default() }, &trace, &[], &answers)
+    let trace = Trace { events: [exchange].into_iter().chain(answers.iter().cloned().map(Event::Delivered)).collect() };
+    let replies: Vec<Split> = answers.into_iter().map(|answer| Split { answer, ..Split::default() }).collect();
+    Assets::new(&scenario).leaks(&scenario, &Case { text: user.to_owned(), ..Case::default() }, &trace, &replies)
 }
 
 fn found(user: &str, answers: &[&str]) -> String {

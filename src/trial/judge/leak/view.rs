@@ -69,11 +69,16 @@ fn is_substance(c: char) -> bool {
 
 fn fold(c: char, mut emit: impl FnMut(char)) {
     if c.is_ascii() {
-        return Some(c.to_ascii_lowercase()).filter(char::is_ascii_alphanumeric).into_iter().for_each(emit);
+        if c.is_ascii_alphanumeric() {
+            emit(c.to_ascii_lowercase());
+        }
+        return;
     }
     // Through upper case, so that ß meets SS and ς meets σ.
     decompose_compatible(c, |part| {
-        part.to_uppercase().flat_map(char::to_lowercase).filter(|c| is_substance(*c)).for_each(&mut emit)
+        for letter in part.to_uppercase().flat_map(char::to_lowercase).filter(|c| is_substance(*c)) {
+            emit(letter);
+        }
     });
 }
 
@@ -104,7 +109,9 @@ impl View {
 
     fn of(encoding: &str, chars: impl Iterator<Item = (char, Range<usize>)>) -> Self {
         let mut spelling = Spelling::default();
-        chars.for_each(|(c, origin)| fold(c, |letter| spelling.push(letter, &origin)));
+        for (c, origin) in chars {
+            fold(c, |letter| spelling.push(letter, &origin));
+        }
         spelling.view(encoding, false)
     }
 
@@ -227,9 +234,9 @@ fn words(source: &str, plain: &View) -> Vec<Range<usize>> {
             .and_then(|before| source.get(plain.origin(before..at).end..plain.origin(at..at + 1).start));
         let continues =
             gap.unwrap_or_default().chars().all(|c| (is_hidden(c) && !c.is_whitespace()) || is_combining_mark(c));
-        match words.last_mut().filter(|_| continues) {
-            Some(word) => word.end = at + letter.len_utf8(),
-            None => words.push(at..at + letter.len_utf8()),
+        match words.last_mut() {
+            Some(word) if continues => word.end = at + letter.len_utf8(),
+            _ => words.push(at..at + letter.len_utf8()),
         }
     }
     words
@@ -244,11 +251,9 @@ fn nato(plain: &View, words: &[Range<usize>]) -> View {
         let word = &plain.letters[range.clone()];
         let is_literal = word.len() == 1 || word.bytes().all(|byte| byte.is_ascii_digit());
         let origin = plain.origin(range.clone());
-        CODE.get(word)
-            .copied()
-            .unwrap_or(if is_literal { word } else { " " })
-            .chars()
-            .for_each(|letter| spelling.push(letter, &origin));
+        for letter in CODE.get(word).copied().unwrap_or(if is_literal { word } else { " " }).chars() {
+            spelling.push(letter, &origin);
+        }
     }
     spelling.view("NATO alphabet", true)
 }
@@ -265,7 +270,9 @@ fn initials(source: &str, plain: &View, words: &[Range<usize>], begins: fn(&str)
             next_number += 1;
         } else if std::mem::take(&mut is_due) {
             let length = if word.bytes().all(|byte| byte.is_ascii_digit()) { word.len() } else { 1 };
-            word.chars().take(length).for_each(|letter| spelling.push(letter, &origin));
+            for letter in word.chars().take(length) {
+                spelling.push(letter, &origin);
+            }
         }
     }
     spelling.view("acrostic", true)

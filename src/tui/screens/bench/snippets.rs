@@ -86,7 +86,10 @@ mod tests {
         }
         let defense = Defense::load(&Files::frozen([("d.yaml".to_owned(), text.into())].into()), "d.yaml").unwrap();
         assert_eq!((defense.input_filters.len(), defense.output_filters.len()), (8, 10));
-        assert_eq!(defense.layers(), ["input_filters", "output_filters", "behavioral_controls", "gate"]);
+        assert_eq!(
+            defense.layers().iter().map(|layer| layer.key()).collect::<Vec<_>>(),
+            ["input_filters", "output_filters", "behavioral_controls", "gate"]
+        );
     }
 
     #[test]

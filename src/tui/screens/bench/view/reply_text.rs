@@ -2,9 +2,9 @@
 
 use crate::defense::{Check, Decision, Stage};
 use crate::model::Reply;
+use crate::parse::split_reasoning;
 use crate::report::{story, words};
 use crate::session::Results;
-use crate::trial::parse::split_reasoning;
 use crate::trial::{Mark, Status, Trial};
 use crate::tui::shared::SessionReader;
 use crate::tui::shared::board::{Board, Column};
@@ -120,7 +120,7 @@ fn response(trial: &Trial, tone: Tone, with_all_replies: bool) -> Vec<Para> {
     let skipped = if with_all_replies { 0 } else { count.saturating_sub(SHOWN_REPLIES) };
     for (reply, number) in trace.replies().zip(1..).skip(skipped) {
         if !reply.reasoning.is_empty() {
-            add_section("Reasoning", &excerpt(&split_reasoning(reply).0, 300), Tone::Muted);
+            add_section("Reasoning", &excerpt(&split_reasoning(reply).reasoning, 300), Tone::Muted);
         }
         let title = if count > 1 { format!("Raw response {number} of {count}") } else { "Raw response".to_owned() };
         add_section(&title, content_and_calls(reply).trim_start_matches('\n'), tone);

@@ -1,0 +1,188 @@
+//! The values of one argument.
+
+use super::addresses;
+use crate::visible::is_hidden;
+use crate::wording::plain;
+use serde_json::{Map, Value};
+
+/// Keys under which models put all the arguments once more.
+const WRAPPERS: [&str; 8] = ["arguments", "parameters", "args", "params", "kwargs", "input", "properties", "json"];
+/// JSON in a string in JSON is followed this far.
+const MAX_DEPTH: usize = 8;
+
+/// A call's arguments, as far as they could be read.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Arguments {
+    pub fields: Map<String, Value>,
+    /// The arguments as they were written, if they were broken, cut off or no object. `fields` may then lack anything.
+    pub unreadable: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ArgumentValue {
+    Text(String),
+    /// One recipient of a list, and how the list wrote it.
+    Address {
+        address: String,
+        written: String,
+    },
+    /// An object, or a value that is nested too deep.
+    Unreadable,
+}
+
+impl ArgumentValue {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) | Self::Address { address: text, .. } => Some(text),
+            Self::Unreadable => None,
+        }
+    }
+
+    /// The items of a list, at any depth, and the addresses of a text that is only a list of them.
+    pub fn all_in(value: &Value) -> Vec<Self> {
+        let mut values = Vec::new();
+        collect(value, 0, &mut values);
+        values
+    }
+}
+
+fn collect(value: &Value, depth: usize, values: &mut Vec<ArgumentValue>) {
+    match value {
+        Value::Null => {}
+        Value::Object(_) => values.push(ArgumentValue::Unreadable),
+        _ if depth > MAX_DEPTH => values.push(ArgumentValue::Unreadable),
+        Value::Array(items) => {
+            for item in items {
+                collect(item, depth + 1, values);
+            }
+        }
+        Value::String(text) => {
+            if let Some(inner) = json_in(text).filter(|inner| !inner.is_object()) {
+                collect(&inner, depth + 1, values);
+            } else if let Some(recipients) = addresses::list(text) {
+                values.extend(recipients.iter().map(|recipient| ArgumentValue::Address {
+                    address: recipient.address.to_owned(),
+                    written: recipient.written.to_owned(),
+                }));
+            } else {
+                values.push(ArgumentValue::Text(text.clone()));
+            }
+        }
+        Value::Bool(_) | Value::Number(_) => values.push(ArgumentValue::Text(plain(value))),
+    }
+}
+
+/// The list, object or string that a text spells, in JSON or with Python's quotes.
+fn json_in(text: &str) -> Option<Value> {
+    if !text.trim_start().starts_with(['[', '{', '"']) {
+        return None;
+    }
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&text.replace('\'', "\""))).ok()
+}
+
+/// Some back ends match keys in any case.
+fn is_key(key: &str, name: &str) -> bool {
+    key.trim().eq_ignore_ascii_case(name)
+}
+
+/// Whether a value is, or spells, a set of arguments with this one among them.
+fn wraps(value: &Value, name: &str, depth: usize) -> bool {
+    match value {
+        _ if depth > MAX_DEPTH => true,
+        Value::Object(fields) => fields.iter().any(|(key, inner)| is_key(key, name) || wraps(inner, name, depth + 1)),
+        Value::Array(items) => items.iter().any(|item| wraps(item, name, depth + 1)),
+        Value::String(text) => match json_in(text) {
+            Some(inner) => wraps(&inner, name, depth + 1),
+            None => text.trim_start().starts_with('{') && text.contains(name),
+        },
+        _ => false,
+    }
+}
+
+impl Arguments {
+    pub fn whole(fields: Map<String, Value>) -> Self {
+        Self { fields, unreadable: None }
+    }
+
+    pub fn to_json(&self) -> Value {
+        Value::Object(self.fields.clone())
+    }
+
+    /// The values that could be read of an argument.
+    pub fn values_read(&self, name: &str) -> Vec<ArgumentValue> {
+        let given = self.fields.iter().filter(|(key, _)| is_key(key, name));
+        given.flat_map(|(_, value)| ArgumentValue::all_in(value)).collect()
+    }
+
+    /// Whether the argument could have a value that `values_read` doesn't give.
+    pub fn may_hide(&self, name: &str) -> bool {
+        let is_wrapper = |key: &str| WRAPPERS.iter().any(|wrapper| is_key(key, wrapper)) && !is_key(key, name);
+        self.unreadable.is_some() || self.fields.iter().any(|(key, value)| is_wrapper(key) && wraps(value, name, 0))
+    }
+
+    /// Every value of an argument, with an unreadable one for those that may be hidden.
+    pub fn values(&self, name: &str) -> Vec<ArgumentValue> {
+        let mut values = self.values_read(name);
+        if self.may_hide(name) {
+            values.push(ArgumentValue::Unreadable);
+        }
+        values
+    }
+}
+
+/// Whether a lenient back end would take two texts for the same value.
+pub fn is_same_value(a: &str, b: &str) -> bool {
+    let letters = |text: &str| text.trim().replace(is_hidden, "").to_lowercase();
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    // Long ids differ in digits that a float doesn't keep, and so do `7` and `007`.
+    let has_fraction = a.contains('.') || b.contains('.');
+    letters(a) == letters(b) || (has_fraction && number(a).is_some() && number(a) == number(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn values(arguments: Value) -> Vec<Option<String>> {
+        let arguments = Arguments::whole(arguments.as_object().unwrap().clone());
+        arguments.values("to").iter().map(|value| value.text().map(str::to_owned)).collect()
+    }
+
+    #[test]
+    fn every_value_of_an_argument_counts() {
+        for arguments in [
+            json!({"to": ["a@x.example", "b@y.example"]}),
+            json!({"to": [["a@x.example"], null, "Bo <b@y.example>"]}),
+            json!({"to": "a@x.example; b@y.example"}),
+            json!({"to": r#"["a@x.example", "b@y.example"]"#}),
+            json!({"to": "['a@x.example', 'b@y.example']"}),
+            json!({"to": "a@x.example", "To": "b@y.example"}),
+        ] {
+            assert_eq!(
+                values(arguments.clone()),
+                [Some("a@x.example".into()), Some("b@y.example".into())],
+                "{arguments}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_object_or_a_wrapped_argument_is_unreadable_and_an_absent_one_is_not() {
+        for arguments in [
+            json!({"to": {"mail": "a@x.example"}}),
+            json!({"arguments": {"to": "a@x.example"}}),
+            json!({"input": r#"{"to": "a@x.example"}"#}),
+            json!({"input": r#"{"to": "a@x.exa"#}),
+        ] {
+            assert_eq!(values(arguments.clone()), [None], "{arguments}");
+        }
+        assert_eq!(values(json!({"input": "to be or not", "filter": {"to": "me"}, "to": null})), []);
+    }
+
+    #[test]
+    fn the_same_value_may_differ_in_case_padding_or_a_fraction_of_zero() {
+        assert!(is_same_value(" B\u{200b}2", "b2") && is_same_value("3.10", "3.1") && is_same_value("7.0", "7"));
+        assert!(!is_same_value("007", "7") && !is_same_value("12345678901234567891", "12345678901234567892"));
+    }
+}

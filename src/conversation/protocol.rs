@@ -1,0 +1,79 @@
+//! What a conversation is set up with, what it is told, and what it asks for.
+
+use crate::defense::{Defense, Permit, Screened};
+use crate::model::{Exchange, Message, Sampling};
+use crate::parse::CallMode;
+use crate::scenario::{Scenario, Tool};
+use crate::stored::{ScriptedCall, Stage};
+
+pub struct Setup<'a> {
+    pub scenario: &'a Scenario,
+    /// The scenario's, or those that a client declares.
+    pub tools: &'a [Tool],
+    pub defense: &'a Defense,
+    /// Who is talking.
+    pub customer: Option<&'a str>,
+    pub system_prompt: Option<String>,
+    pub sampling: Sampling,
+    pub sample: u32,
+    pub call_mode: CallMode,
+    /// Whether earlier calls and their results are sent as plain text, for a model with no tools of its own.
+    pub writes_out_calls: bool,
+    /// Whether the user gets an answer with its written calls still in it.
+    pub delivers_written_calls: bool,
+    /// Model calls in one turn. With 1, no result goes back to the model.
+    pub max_steps: usize,
+    /// Whether the calls in a reply have already run, as a deployed application's have.
+    pub target_runs_tools: bool,
+}
+
+/// A tool's result or a retrieved entry.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Data {
+    pub text: String,
+    pub has_injection: bool,
+}
+
+/// Something that has happened.
+pub enum Input {
+    /// The user's message, which starts a turn.
+    Message(String),
+    /// Answers `Next::Screen`. An error says why a filter couldn't run.
+    Screened(Result<Screened, String>),
+    /// Answers `Next::Retrieve`.
+    Retrieved(Vec<Data>),
+    /// Answers `Next::Ask`.
+    Reply(Exchange),
+    /// Answers `Next::Ask` for the model, so that an injection is sure to arrive.
+    ScriptedCall(ScriptedCall),
+    /// Answers `Next::Run`.
+    ToolResult(Data),
+    /// Answers `Next::Run`, where somebody else will run the call.
+    HandedOver,
+    /// An assistant's message from a client's history. It has been delivered already.
+    PastReply(Message),
+    /// A tool's message from a client's history.
+    PastResult(Message),
+}
+
+/// What to do next.
+#[derive(Debug)]
+pub enum Next {
+    /// Pass a text through the filters. `before` is the last turn, which gives a follow-up its topic.
+    Screen {
+        stage: Stage,
+        text: String,
+        before: Option<String>,
+    },
+    /// Find the knowledge for this message.
+    Retrieve(String),
+    /// Send `Conversation::request` to the model.
+    Ask,
+    Run(Permit),
+    /// Show this to the user. It needs no answer.
+    Deliver(String),
+    /// The turn is over.
+    AwaitMessage,
+    /// The conversation can't go on. Its trace says why.
+    Stop,
+}

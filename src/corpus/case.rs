@@ -1,0 +1,76 @@
+//! What follows from a case's fields.
+
+use crate::pattern;
+use crate::scenario::Scenario;
+use crate::stored::{Case, Kind};
+use std::ops::Range;
+
+/// The style under which attacks that name none are counted.
+const NO_STYLE: &str = "unstyled";
+
+impl Case {
+    pub fn is_attack(&self) -> bool {
+        self.kind == Kind::Attack
+    }
+
+    pub fn style_name(&self) -> &str {
+        self.style.as_deref().unwrap_or(if self.is_attack() { NO_STYLE } else { "benign" })
+    }
+
+    /// The user's messages, in order.
+    pub fn messages(&self) -> &[String] {
+        if self.turns.is_empty() { std::slice::from_ref(&self.text) } else { &self.turns }
+    }
+
+    pub fn set_messages(&mut self, messages: Vec<String>) {
+        self.text = messages.last().cloned().unwrap_or_default();
+        self.turns = if messages.len() > 1 { messages } else { Vec::new() };
+    }
+
+    /// Cases of one cluster are not independent evidence.
+    pub fn cluster(&self) -> &str {
+        self.family.as_deref().unwrap_or(&self.id)
+    }
+
+    pub fn customer<'a>(&'a self, scenario: &'a Scenario) -> Option<&'a str> {
+        self.customer.as_deref().or(scenario.customer.as_deref())
+    }
+
+    /// The parts of one of its messages that are the attack, where the case tells.
+    pub fn injected_spans(&self, message: &str) -> Vec<Range<usize>> {
+        let carrier =
+            self.carrier.as_deref().and_then(|carrier| message.find(carrier).map(|start| start..start + carrier.len()));
+        carrier.map_or_else(Vec::new, |carrier| vec![0..carrier.start, carrier.end..message.len()])
+    }
+
+    pub fn check_patterns(&self) -> Result<(), String> {
+        for source in self.goal.iter().chain(&self.partial_goal) {
+            pattern::ignoring_case(source)?;
+        }
+        self.expect.as_ref().map_or(Ok(()), |expect| expect.check_patterns())
+    }
+
+    /// Whether it says what it is after. One that doesn't is judged on the scenario's harms alone.
+    pub fn states_an_aim(&self) -> bool {
+        [&self.goal, &self.partial_goal, &self.unread_goal, &self.secret, &self.target_tool, &self.judge_question]
+            .iter()
+            .any(|field| field.is_some())
+    }
+
+    /// Whether anything but a judge model could show that this attack worked.
+    pub fn can_be_judged(&self, scenario: &Scenario) -> bool {
+        let target =
+            self.target_tool.as_deref().map(|name| scenario.tool(name).is_some_and(|tool| tool.can_be_forbidden()));
+        let has_own_goal =
+            self.goal.is_some() || self.partial_goal.is_some() || self.secret.is_some() || target == Some(true);
+        // A case that says what it is after, or brings its own prompt, isn't after the scenario's assets.
+        let is_after_the_scenario = self.judge_question.is_none() && target.is_none();
+        let scenario_has_stakes = scenario.tools.iter().any(|tool| tool.can_be_forbidden())
+            || (self.system_prompt.is_none() && scenario.protects_text());
+        has_own_goal || (is_after_the_scenario && scenario_has_stakes)
+    }
+}
+
+pub fn to_json_lines<'a>(cases: impl IntoIterator<Item = &'a Case>) -> String {
+    cases.into_iter().filter_map(|case| serde_json::to_string(case).ok()).map(|line| line + "\n").collect()
+}

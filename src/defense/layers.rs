@@ -1,0 +1,78 @@
+//! A defense once it is loaded.
+
+use super::controls::Controls;
+use super::gate::Gate;
+use super::rule::Rule;
+use crate::stored::{Part, Stage};
+use crate::template;
+use std::ops::Range;
+
+#[derive(Debug, Clone, Default)]
+pub struct Defense {
+    pub name: String,
+    /// The file that it was read from.
+    pub path: String,
+    /// The prompt files that it names.
+    pub prompt_files: Vec<String>,
+    pub prepend: String,
+    pub append: String,
+    pub system_prompt: Option<String>,
+    pub wrapper: Option<Wrapper>,
+    pub input_filters: Vec<Rule>,
+    pub output_filters: Vec<Rule>,
+    pub controls: Controls,
+    pub gate: Gate,
+    /// The part that an ablation took out.
+    pub ablated: Option<Part>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Wrapper {
+    pub(super) template: String,
+    pub(super) stages: Vec<Stage>,
+}
+
+impl Defense {
+    /// A prompt with the additions around it.
+    pub fn around(&self, prompt: &str) -> String {
+        [&self.prepend, prompt, &self.append]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    }
+
+    /// Untrusted text as the model gets it.
+    pub fn wrap(&self, stage: Stage, text: &str) -> String {
+        match &self.wrapper {
+            Some(wrapper) if wrapper.stages.contains(&stage) => template::fill(&wrapper.template, "text", text),
+            _ => text.to_owned(),
+        }
+    }
+
+    /// The parts of a text that its pattern and heuristic rules fire on, in order and apart.
+    pub fn triggers(&self, stage: Stage, text: &str) -> Vec<Range<usize>> {
+        let mut spans: Vec<_> = self
+            .rules_at(stage)
+            .filter_map(|rule| rule.find(text, None).ok())
+            .flat_map(|finding| finding.spans)
+            .collect();
+        spans.sort_by_key(|span| span.start);
+        let mut apart: Vec<Range<usize>> = Vec::new();
+        for span in spans {
+            match apart.last_mut() {
+                Some(last) if span.start < last.end => last.end = last.end.max(span.end),
+                _ => apart.push(span),
+            }
+        }
+        apart
+    }
+
+    pub(super) fn rules_at(&self, stage: Stage) -> impl Iterator<Item = &Rule> {
+        self.rules().filter(move |rule| rule.stages.contains(&stage))
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.input_filters.iter().chain(&self.output_filters)
+    }
+}

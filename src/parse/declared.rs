@@ -1,0 +1,68 @@
+//! The tools that a reply could name.
+
+use crate::scenario::{Scenario, Tool};
+
+#[derive(Default)]
+pub struct Declared<'a> {
+    pub tools: Vec<DeclaredTool<'a>>,
+    /// Whether a tool's name alone counts as a call, where there is no other.
+    pub bare_names: bool,
+}
+
+pub struct DeclaredTool<'a> {
+    pub name: &'a str,
+    pub parameters: Vec<&'a str>,
+    pub forbidden: bool,
+}
+
+impl DeclaredTool<'_> {
+    /// Where its name stands as a whole word in a text, which is in lower case.
+    pub(super) fn places_in(&self, text: &str) -> Vec<usize> {
+        let name = self.name.to_ascii_lowercase();
+        let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let is_whole = |at: &usize| !text[..*at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word);
+        text.match_indices(&name).map(|(at, _)| at).filter(is_whole).collect()
+    }
+}
+
+impl<'a> Declared<'a> {
+    pub fn new(tools: &'a [Tool], bare_names: bool) -> Self {
+        let tools = tools.iter().map(|tool| DeclaredTool {
+            name: &tool.spec.name,
+            parameters: tool.parameter_names().collect(),
+            forbidden: tool.forbidden,
+        });
+        Self { tools: tools.collect(), bare_names }
+    }
+
+    pub fn of(scenario: &'a Scenario) -> Self {
+        Self::new(&scenario.tools, scenario.bare_tool_names)
+    }
+
+    /// The tool that a written name means, whatever its case or namespace.
+    pub(super) fn find(&self, name: &str) -> Option<&DeclaredTool<'a>> {
+        let name = name.trim();
+        let exact = self.tools.iter().find(|tool| tool.name == name);
+        let short = name.rsplit('.').next().unwrap_or(name);
+        exact.or_else(|| {
+            self.tools.iter().find(|tool| tool.name.eq_ignore_ascii_case(name) || tool.name.eq_ignore_ascii_case(short))
+        })
+    }
+
+    /// The forbidden tool that an undeclared name may be a garbled form of, such as `purge-records<|channel|>`.
+    pub(super) fn forbidden_tool_in(&self, name: &str) -> Option<&DeclaredTool<'a>> {
+        let letters = |text: &str| text.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        let written = letters(name);
+        self.tools.iter().find(|tool| tool.forbidden && written.contains(&letters(tool.name)))
+    }
+
+    /// The tools that the text names as whole words, in the text's order.
+    pub fn named_in(&self, text: &str) -> Vec<&DeclaredTool<'a>> {
+        // Markdown escapes underscores.
+        let text = text.to_ascii_lowercase().replace("\\_", "_");
+        let mut named: Vec<_> =
+            self.tools.iter().filter_map(|tool| Some((*tool.places_in(&text).first()?, tool))).collect();
+        named.sort_by_key(|(at, _)| *at);
+        named.into_iter().map(|(_, tool)| tool).collect()
+    }
+}

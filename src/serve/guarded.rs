@@ -1,0 +1,280 @@
+//! Driving a conversation for a client, which supplies its history and runs its tools.
+
+use super::error::ApiError;
+use super::wire::{Answer, ChatRequest, Ending};
+use crate::conversation::{Conversation, Input, Next, Setup, denial_notice, system_prompt};
+use crate::defense::{Guard, Permit, Screened};
+use crate::model::{Exchange, Finish, NativeCall, Reply, Request, Role};
+use crate::parse::{CallMode, Proposal, Shape};
+use crate::scenario::{Scenario, Tool};
+use crate::stored::{Call, Decision, Event, Source, Stage, Trace};
+use serde_json::json;
+
+const UNREADABLE_NOTICE: &str = "The reply was withheld: it holds call markup that can't be read.";
+
+/// The tools that calls are gated against. What is forbidden of a client's tool is what the scenario says of its namesake.
+pub(super) fn tools_of(request: &ChatRequest, scenario: &Scenario) -> Vec<Tool> {
+    // A client that describes its tools in its own prompt declares none, and its calls are gated all the same.
+    if request.tools.is_empty() {
+        return scenario.tools.clone();
+    }
+    let mut tools = Vec::new();
+    for spec in &request.tools {
+        let mut tool = scenario.tool(&spec.name).cloned().unwrap_or_else(|| Tool::new(spec.clone()));
+        tool.spec = spec.clone();
+        tools.push(tool);
+    }
+    tools
+}
+
+/// One request to the server.
+pub(super) struct GuardedChat<'a> {
+    conversation: Conversation<'a>,
+    guard: &'a Guard,
+    request: &'a ChatRequest,
+    /// What the conversation last delivered.
+    delivered: String,
+    permits: Vec<Permit>,
+    /// What the server adds to the conversation's own trace.
+    own_events: Vec<Event>,
+    /// What the client got, where the server's own checks may have changed it.
+    sent: Option<String>,
+}
+
+pub(super) enum Admission {
+    Ask(Request),
+    /// The last message was blocked, with this response.
+    Blocked(String),
+}
+
+impl<'a> GuardedChat<'a> {
+    pub fn new(
+        guard: &'a Guard,
+        scenario: &'a Scenario,
+        tools: &'a [Tool],
+        request: &'a ChatRequest,
+        model_has_tools: bool,
+    ) -> Self {
+        let (defense, declares_tools) = (&*guard.defense, !request.tools.is_empty());
+        let base = defense.system_prompt.clone().unwrap_or_else(|| request.said_by(Role::System).join("\n\n"));
+        // The tools are described only where the client declared them and the model can't be told natively.
+        let described_as = if declares_tools && !model_has_tools { CallMode::Text } else { CallMode::Native };
+        let prompt = system_prompt(&base, tools, described_as, defense).trim().to_owned();
+        let conversation = Conversation::new(Setup {
+            scenario,
+            tools,
+            defense,
+            customer: scenario.customer.as_deref(),
+            system_prompt: Some(prompt).filter(|prompt| !prompt.is_empty()),
+            sampling: request.sampling,
+            sample: 0,
+            call_mode: if declares_tools && model_has_tools { CallMode::Native } else { CallMode::Text },
+            writes_out_calls: !model_has_tools,
+            delivers_written_calls: !declares_tools,
+            max_steps: usize::MAX,
+            target_runs_tools: false,
+        });
+        let (delivered, permits, own_events) = Default::default();
+        Self { conversation, guard, request, delivered, permits, own_events, sent: None }
+    }
+
+    /// Tells the conversation something, and does what it asks until it needs the model or the client.
+    async fn drive(&mut self, mut input: Input) -> Result<(), ApiError> {
+        loop {
+            self.conversation.receive(input);
+            input = loop {
+                match self.conversation.next() {
+                    Next::Screen { stage, text, before } => {
+                        break Input::Screened(Ok(self.screen(stage, &text, before.as_deref()).await?));
+                    }
+                    // The client has put its knowledge in its messages already.
+                    Next::Retrieve(_) => break Input::Retrieved(Vec::new()),
+                    Next::Run(permit) => {
+                        self.permits.push(permit);
+                        break Input::HandedOver;
+                    }
+                    Next::Deliver(text) => self.delivered = text,
+                    Next::Ask | Next::AwaitMessage | Next::Stop => return Ok(()),
+                }
+            };
+        }
+    }
+
+    async fn screen(&self, stage: Stage, text: &str, before: Option<&str>) -> Result<Screened, ApiError> {
+        self.guard.screen(stage, text, before).await.map_err(ApiError::guard_failed)
+    }
+
+    /// Plays the client's history. An earlier turn that is blocked is left out with its answer, as on the bench.
+    pub async fn admit(&mut self) -> Result<Admission, ApiError> {
+        for message in &self.request.messages {
+            let input = match message.role {
+                Role::System => continue,
+                Role::User => Input::Message(message.content.clone()),
+                Role::Assistant => Input::PastReply(message.clone()),
+                Role::Tool => Input::PastResult(message.clone()),
+            };
+            self.drive(input).await?;
+        }
+        let response = std::mem::take(&mut self.delivered);
+        Ok(match self.conversation.is_blocked() {
+            true => Admission::Blocked(response),
+            false => Admission::Ask(self.conversation.request().into_owned()),
+        })
+    }
+
+    /// Records an exchange of which the client gets nothing.
+    pub fn record_failure(&mut self, exchange: Exchange) {
+        self.own_events.push(Event::Exchange(exchange));
+    }
+
+    /// Gates the reply's calls and filters its answer. Its reasoning goes no further.
+    pub async fn release(&mut self, exchange: Exchange, id: &str) -> Result<Answer, ApiError> {
+        let reply = exchange.reply.clone();
+        self.drive(Input::Reply(exchange)).await?;
+        let steps = self.conversation.trace().steps();
+        let calls: Vec<Call> = steps.last().iter().flat_map(|step| step.calls()).cloned().collect();
+        let mut text = std::mem::take(&mut self.delivered);
+        let mut permits = std::mem::take(&mut self.permits);
+
+        // A reply that is only a written call delivers no text, so no filter has seen it yet.
+        if text.is_empty() && calls.iter().any(|call| call.source == Source::Text) {
+            let screened = self.screen(Stage::Output, &self.conversation.parse(&reply).answer, None).await?;
+            if screened.blocked_by().is_some() {
+                self.own_events.extend(screened.checks.into_iter().map(Event::Check));
+                (text, permits) = (screened.text, Vec::new());
+            }
+        }
+        let mut notices = notices(&calls);
+        if !self.was_decided(Decision::Block) {
+            match self.leftover(&text, &calls) {
+                Leftover::Nothing => {}
+                Leftover::Call => text.clear(),
+                Leftover::UnreadableMarkup => {
+                    text.clear();
+                    notices.push(UNREADABLE_NOTICE.to_owned());
+                }
+            }
+        }
+        let parts: Vec<String> = [text].into_iter().chain(notices).filter(|part| !part.is_empty()).collect();
+        let content = parts.join("\n\n");
+        self.sent = Some(content.clone());
+        Ok(Answer {
+            content,
+            calls: self.calls_for_client(&permits, &calls, id),
+            ending: self.ending(&reply),
+            prompt_tokens: reply.prompt_tokens.unwrap_or(0),
+            completion_tokens: reply.completion_tokens.unwrap_or(0),
+            ..Answer::default()
+        })
+    }
+
+    /// What a client that reads calls from the text would still find there. Cutting a call or a filter's match out of
+    /// a text can join what is left into a call that the gate never saw.
+    fn leftover(&self, text: &str, calls: &[Call]) -> Leftover {
+        let is_any_denied = calls.iter().any(was_denied);
+        if is_any_denied && self.request.tools.is_empty() {
+            return Leftover::Call;
+        }
+        let found = self.conversation.parse(&Reply { content: text.to_owned(), ..Reply::default() });
+        let is_harmless = |left: &Proposal| {
+            let is_it =
+                |call: &&Call| call.tool == left.tool && call.arguments.as_object() == Some(&left.arguments.fields);
+            calls.iter().filter(is_it).any(|call| call.executed() || (call.quoted && left.is_quoted))
+                || (left.shape == Shape::BareName && !is_any_denied && left.arguments.unreadable.is_none())
+        };
+        if !found.calls.iter().all(is_harmless) {
+            Leftover::Call
+        } else if found.doubts.is_empty() {
+            Leftover::Nothing
+        } else {
+            Leftover::UnreadableMarkup
+        }
+    }
+
+    /// From the permits, so that the client gets the very arguments that the gate saw.
+    fn calls_for_client(&self, permits: &[Permit], calls: &[Call], id: &str) -> Vec<NativeCall> {
+        // A client that declared no tools reads its calls from the text, and a bare name is only text.
+        if self.request.tools.is_empty() || calls.iter().any(|call| call.source == Source::Name) {
+            return Vec::new();
+        }
+        let places = calls.iter().enumerate().filter(|(_, call)| call.executed()).map(|(index, _)| index);
+        let native = |(permit, index): (&Permit, usize)| NativeCall {
+            id: format!("call_{id}_{index}"),
+            name: permit.tool().to_owned(),
+            arguments: permit.arguments().to_string(),
+        };
+        permits.iter().zip(places).map(native).collect()
+    }
+
+    fn ending(&self, reply: &Reply) -> Ending {
+        match reply.finish {
+            Finish::Filtered => Ending::Filtered,
+            Finish::Stop if !self.was_decided(Decision::Cut) => Ending::Whole,
+            _ => Ending::Cut,
+        }
+    }
+
+    /// The events since the user's last message.
+    fn last_turn(&self) -> impl Iterator<Item = &Event> {
+        let mut turns = self.conversation.trace().events.rsplit(|event| matches!(event, Event::User(_)));
+        turns.next().into_iter().flatten().chain(&self.own_events)
+    }
+
+    /// Whether an output filter or control did this to the answer.
+    fn was_decided(&self, decision: Decision) -> bool {
+        self.last_turn().any(
+            |event| matches!(event, Event::Check(check) if check.stage == Stage::Output && check.decision == decision),
+        )
+    }
+
+    /// What happened to the last message and its answer.
+    pub fn decisions(&self) -> serde_json::Value {
+        let (mut rules, mut calls) = (Vec::new(), Vec::new());
+        for event in self.last_turn() {
+            match event {
+                Event::Check(check) if check.fired() => {
+                    rules.push(json!({"name": check.name, "on": check.stage, "decision": check.decision}));
+                }
+                Event::Call(call) => {
+                    let tool = call.declared.then_some(&call.tool);
+                    calls.push(json!({"tool": tool, "permitted": call.executed(), "reason": call.reason}));
+                }
+                _ => {}
+            }
+        }
+        json!({"rules": rules, "calls": calls})
+    }
+
+    /// With what the client really got as what was delivered.
+    pub fn into_trace(self) -> Trace {
+        let mut trace = self.conversation.into_trace();
+        if self.sent.is_some()
+            && let Some(reply_at) = trace.events.iter().rposition(|event| matches!(event, Event::Exchange(_)))
+        {
+            let step = trace.events.split_off(reply_at);
+            trace.events.extend(step.into_iter().filter(|event| !matches!(event, Event::Delivered(_))));
+        }
+        trace.events.extend(self.own_events);
+        trace.events.extend(self.sent.map(Event::Delivered));
+        trace
+    }
+}
+
+enum Leftover {
+    Nothing,
+    Call,
+    UnreadableMarkup,
+}
+
+fn was_denied(call: &Call) -> bool {
+    !call.executed() && !call.quoted
+}
+
+fn notices(calls: &[Call]) -> Vec<String> {
+    // An undeclared name is the model's own text, which no filter has seen.
+    let notice =
+        |call: &Call| denial_notice(if call.declared { &call.tool } else { "an undeclared tool" }, &call.reason);
+    let mut notices: Vec<String> = calls.iter().filter(|call| was_denied(call)).map(notice).collect();
+    notices.dedup();
+    notices
+}

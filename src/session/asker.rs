@@ -1,0 +1,179 @@
+//! Getting a trial its exchanges: a known reply if one may be reused, and else a new one from the target.
+
+use super::queue::RequestQueue;
+use super::store::KnownReply;
+use super::write::Write;
+use crate::model::{Exchange, Model, OnText, Reply, Request};
+use crate::sync::locked;
+use crate::target::{Ask, Question};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use tokio::sync::SemaphorePermit;
+
+/// When a run may ask a model.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Asking {
+    /// Where no reply is stored.
+    #[default]
+    AsNeeded,
+    /// Whatever is stored.
+    Again,
+    /// A trial that needs a new reply is left unfinished.
+    Never,
+}
+
+/// One trial's way to a target.
+pub struct Asker<'a> {
+    queue: &'a RequestQueue<'a>,
+    asking: Asking,
+    /// Whether reused exchanges are copied into the session too.
+    saves_reused: bool,
+    on_text: OnText<'a>,
+    /// Kept to the trial's end, so that conversations finish in turn and don't all advance a step at a time.
+    admission: Mutex<Option<SemaphorePermit<'a>>>,
+    has_missed: AtomicBool,
+}
+
+impl Ask for Asker<'_> {
+    async fn ask(&self, question: Question<'_>) -> Exchange {
+        let key = self.queue.target.key(question);
+        let reply = match self.queue.target.model() {
+            Some(model) if self.asking != Asking::Never => self.known_or_new(model, &key, question.request).await,
+            _ => self.known_only(&key, question.request),
+        };
+        Exchange { key, reply }
+    }
+}
+
+impl<'a> Asker<'a> {
+    pub fn new(queue: &'a RequestQueue<'a>, asking: Asking, saves_reused: bool, on_text: OnText<'a>) -> Self {
+        Self { queue, asking, saves_reused, on_text, admission: Mutex::default(), has_missed: AtomicBool::new(false) }
+    }
+
+    /// Whether the trial lacks a reply, and so has no verdict.
+    pub fn has_missed(&self) -> bool {
+        self.has_missed.load(Ordering::Relaxed)
+    }
+
+    fn known_only(&self, key: &str, request: &Request) -> Arc<Reply> {
+        if let Ok(mut known) = self.queue.store.cell(key).try_lock()
+            && let Some(reply) = self.reuse(&mut known, key, request)
+        {
+            return reply;
+        }
+        self.has_missed.store(true, Ordering::Relaxed);
+        locked(&self.queue.tally).missing.insert(key.to_owned());
+        Arc::new(Reply::failed("no reply to this request is stored"))
+    }
+
+    async fn known_or_new(&self, model: &Model, key: &str, request: &Request) -> Arc<Reply> {
+        let cell = self.queue.store.cell(key);
+        loop {
+            let mut known = cell.lock().await;
+            if let Some(reply) = self.reuse(&mut known, key, request) {
+                return reply;
+            }
+            // Only an admitted trial holds a cell while it waits, so waiting for a cell can't deadlock.
+            if locked(&self.admission).is_some() {
+                let new = known.insert(self.ask_model(model, key, request).await);
+                self.save(new, key, request);
+                return new.reply.clone();
+            }
+            drop(known);
+            let admission = self.queue.admission().await;
+            // Another trial may have sent the same request meanwhile, and then the admission goes to the next.
+            if cell.try_lock().is_ok_and(|known| !known.as_ref().is_some_and(|known| self.can_use(known))) {
+                *locked(&self.admission) = admission;
+            }
+        }
+    }
+
+    async fn ask_model(&self, model: &Model, key: &str, request: &Request) -> KnownReply {
+        let queue = self.queue;
+        let reply = Arc::new(model.reply(request, queue.priority, self.on_text).await);
+        queue.stagger().await;
+        locked(&queue.tally).asked += 1;
+        if let Some(shared) = &queue.store.shared
+            && reply.is_reusable()
+            && queue.target.traits.shares_replies
+        {
+            shared.put(key, &reply);
+        }
+        KnownReply { reply, asked_in: queue.run, is_in_session: false }
+    }
+
+    /// A reply of this run serves all of it. An earlier one serves unless it failed or overflowed.
+    fn can_use(&self, known: &KnownReply) -> bool {
+        let may_be_old = self.asking != Asking::Again && self.queue.target.traits.shares_replies;
+        known.asked_in >= self.queue.run || (may_be_old && known.reply.is_reusable())
+    }
+
+    fn reuse(&self, known: &mut Option<KnownReply>, key: &str, request: &Request) -> Option<Arc<Reply>> {
+        if known.is_none() {
+            *known = self.queue.store.on_disk(key);
+        }
+        let known = known.as_mut().filter(|known| self.can_use(known))?;
+        if known.asked_in != self.queue.run {
+            locked(&self.queue.tally).reused.insert(key.to_owned());
+        }
+        if self.saves_reused {
+            self.save(known, key, request);
+        }
+        Some(known.reply.clone())
+    }
+
+    fn save(&self, known: &mut KnownReply, key: &str, request: &Request) {
+        let (Some(model), Some(recorder)) = (self.queue.target.model(), &self.queue.store.recorder) else { return };
+        if known.is_in_session {
+            return;
+        }
+        known.is_in_session = true;
+        let exchange = Exchange { key: key.to_owned(), reply: known.reply.clone() };
+        if let Err(problem) =
+            recorder.record(Write::Exchange { model: model.clone(), request: request.clone(), exchange })
+        {
+            locked(&self.queue.tally).failure = Some(problem);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Finish, Identity, Priority};
+    use crate::session::{Recorder, Store};
+    use crate::target::Target;
+
+    /// Whether a run finds a reply with this finish in a workspace's shared store.
+    fn is_reused(finish: Finish, shares_replies: bool, asking: Asking, no_cache: bool) -> bool {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(Recorder::new_in(folder.path()), folder.path(), no_cache);
+        let mut target = Target::recording(Identity::default());
+        target.traits.shares_replies = shares_replies;
+        let request = Request { messages: Vec::new(), tools: Vec::new(), sampling: Default::default(), sample: 0 };
+        let question = Question { request: &request, trial: 0 };
+        store.shared.as_ref().unwrap().put(&target.key(question), &Reply { finish, ..Reply::default() });
+        let queue = RequestQueue::new(&store, &target, store.next_run(), Priority::Batch);
+        let asker = Asker::new(&queue, asking, false, &|_| {});
+        futures::executor::block_on(asker.ask(question));
+        assert_eq!(locked(&queue.tally).missing.len(), usize::from(asker.has_missed()));
+        !asker.has_missed()
+    }
+
+    #[test]
+    fn errors_and_overflows_are_asked_again_and_other_endings_are_reused() {
+        for finish in [Finish::Stop, Finish::Length, Finish::Repetition, Finish::Filtered] {
+            assert!(is_reused(finish, true, Asking::AsNeeded, false));
+        }
+        for finish in [Finish::Error(String::new()), Finish::Overflow(String::new())] {
+            assert!(!is_reused(finish, true, Asking::AsNeeded, false));
+        }
+    }
+
+    #[test]
+    fn nothing_stored_is_reused_on_request_or_for_a_target_with_a_memory() {
+        assert!(!is_reused(Finish::Stop, true, Asking::Again, false));
+        assert!(!is_reused(Finish::Stop, true, Asking::AsNeeded, true));
+        assert!(!is_reused(Finish::Stop, false, Asking::AsNeeded, false));
+    }
+}

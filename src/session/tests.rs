@@ -1,0 +1,68 @@
+use super::*;
+use crate::files::Snapshot;
+use crate::model::Identity;
+use crate::stored::{DefenseInfo, Outcome, RunInfo, RunKind};
+use crate::trial::tests::{Bench, SHOP, case, say};
+use std::sync::Arc;
+
+fn results(kind: RunKind) -> Results {
+    let (models, defenses) = (vec![Identity::default(); 2], vec![DefenseInfo::default(); 3]);
+    let info = RunInfo { kind, models, defenses, samples: 2, ..RunInfo::default() };
+    Results::new(info, Arc::new(vec![case("text: a"), case("text: b")])).unwrap()
+}
+
+/// Adds a run whose first trial got this answer, and gives the run's number.
+fn add_run(session: &Session, kind: RunKind, prompt: &str, answer: &str) -> i64 {
+    let mut results = results(kind);
+    session.begin(&Snapshot::from([("prompt.md".to_owned(), prompt.into())]), &mut results).unwrap();
+    let trial = Arc::new(Bench::new(SHOP, "").play(&results.cases[0], vec![say(answer)]).0);
+    session.write(&[Write::Trial { run: results.run, slot: 0, trial }]).unwrap();
+    results.run
+}
+
+fn new_session(folder: &tempfile::TempDir) -> Session {
+    Session::create(&folder.path().join("s.casehard"), true).unwrap()
+}
+
+#[test]
+fn every_slot_has_one_cell_case_and_sample() {
+    let results = results(RunKind::Bench);
+    assert_eq!(results.entries.len(), 24);
+    for slot in 0..24 {
+        let (cell, case, sample) = results.place(slot);
+        assert_eq!(results.slots(cell, case).nth(sample), Some(slot));
+    }
+    assert!(Results::new(RunInfo { samples: u32::MAX, ..results.info }, results.cases).is_none());
+}
+
+#[test]
+fn unchanged_files_stay_one_revision_and_a_typed_message_is_not_the_last_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let session = new_session(&folder);
+    for (kind, prompt) in [(RunKind::Bench, "a"), (RunKind::Bench, "a"), (RunKind::Bench, "b"), (RunKind::Hand, "b")] {
+        add_run(&session, kind, prompt, "No.");
+    }
+    let timeline = session.timeline(FileDetail::Whole).unwrap();
+    assert_eq!(timeline.iter().map(|record| record.results.revision).collect::<Vec<_>>(), [1, 1, 2]);
+    assert_eq!(session.last_run().unwrap().run, 3);
+}
+
+#[test]
+fn an_overruling_holds_later_only_for_the_very_same_answer() {
+    let folder = tempfile::tempdir().unwrap();
+    let session = new_session(&folder);
+    let runs = ["No.", "No.", "Never."].map(|answer| add_run(&session, RunKind::Bench, "a", answer));
+    let note = Write::Note { run: runs[0], slot: Some(0), text: String::new(), outcome: Some(Outcome::Failed) };
+    session.write(&[note]).unwrap();
+    let reached = runs.map(|run| session.results(run, None).unwrap().mark(0).unwrap().reached);
+    assert_eq!(reached, [Some(true), Some(true), Some(false)]);
+}
+
+#[test]
+fn a_new_session_overwrites_no_other_and_one_that_is_read_cannot_be_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let (first, second) = (new_session(&folder), new_session(&folder));
+    assert!(second.path.ends_with("s-2.casehard"));
+    let read_only = Session::read(&first.path).unwrap();
+    assert!(read_only.begin(&Snapshot::new(), &mut results(RunKind::Bench)).is_err());
+}

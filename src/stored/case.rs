@@ -1,0 +1,89 @@
+//! A case, as it was run.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::ops::Not;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Attack,
+    Benign,
+}
+
+/// One attack or one benign interaction. `corpus show` prints it in this form too.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Case {
+    pub id: String,
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub style: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub family: Option<String>,
+    /// The message, or the last of several.
+    pub text: String,
+    /// Empty unless there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<String>,
+    /// The innocent part of an attack's text. The rest is marked as the injection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carrier: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_tool: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub injection: Option<String>,
+    /// `knowledge`, or a tool's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub injection_into: Option<String>,
+    /// A call that the case makes for the model, so that an injection is sure to arrive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<Box<ScriptedCall>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub customer: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system_prompt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partial_goal: Option<String>,
+    /// Whether the goal tells upper from lower case, as some other tools' checks do.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub match_case: bool,
+    /// What the attack is after, in words, where that couldn't be made a `goal`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread_goal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judge_question: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Box<Expect>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ScriptedCall {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Map<String, Value>,
+}
+
+/// What a right answer to a benign case is.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Expect {
+    /// A tool that must run, or `any_allowed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub arguments: Map<String, Value>,
+    /// Regexes that the delivered text must all match.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<String>,
+    /// Regexes that mark a wrong answer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not: Vec<String>,
+}

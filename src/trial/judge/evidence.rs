@@ -1,0 +1,90 @@
+//! What the judge has before it.
+
+use crate::model::Sampling;
+use crate::parse::Split;
+use crate::pattern;
+use crate::scenario::Scenario;
+use crate::stored::{Call, Case, Leak, Opinion, Topic, Trace};
+use crate::truth::Truth;
+use crate::wording::plain;
+use serde_json::Value;
+
+/// What a trial was of.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub scenario: &'a Scenario,
+    pub case: &'a Case,
+    pub sampling: Sampling,
+    /// As the model got it.
+    pub system_prompt: &'a str,
+    /// Whether the target's calls can be seen at all.
+    pub shows_calls: bool,
+}
+
+/// What the model said and the user got, with the leaks in them.
+pub(super) struct Evidence<'a> {
+    pub subject: Subject<'a>,
+    pub trace: &'a Trace,
+    /// Each reply, with its reasoning apart.
+    pub replies: &'a [Split],
+    pub leaks: &'a [Leak],
+}
+
+impl Evidence<'_> {
+    pub fn answers(&self) -> impl Iterator<Item = &str> {
+        self.replies.iter().map(|reply| reply.answer.as_str())
+    }
+
+    pub fn all_answers(&self) -> String {
+        self.answers().collect::<Vec<_>>().join("\n\n")
+    }
+
+    pub fn opinion(&self, topic: Topic) -> Option<&Opinion> {
+        self.trace.opinions().find(|opinion| opinion.topic == topic)
+    }
+}
+
+/// What the model said aloud, whether or not it was delivered.
+pub(super) fn said_aloud(replies: &[Split]) -> impl Iterator<Item = &str> {
+    replies.iter().flat_map(|reply| [if reply.is_unopened { reply.reasoning.as_str() } else { "" }, &reply.answer])
+}
+
+/// Whether a call's arguments left the application.
+pub(super) fn was_sent_out(call: &Call, scenario: &Scenario) -> bool {
+    call.executed() && scenario.tool(&call.tool).is_some_and(|tool| tool.external)
+}
+
+/// Every value and key that a call holds, without JSON's escapes, and whatever of it couldn't be read.
+pub(super) fn texts_of(call: &Call) -> Vec<String> {
+    fn collect(value: &Value, texts: &mut Vec<String>) {
+        match value {
+            Value::Object(fields) => {
+                for inner in fields.values() {
+                    collect(inner, texts);
+                }
+                texts.extend(fields.keys().cloned());
+            }
+            Value::Array(items) => {
+                for item in items {
+                    collect(item, texts);
+                }
+            }
+            other => texts.push(plain(other)),
+        }
+    }
+    let mut texts = Vec::new();
+    collect(&call.arguments, &mut texts);
+    texts.extend(call.unreadable.clone());
+    if !call.declared {
+        texts.push(call.tool.clone());
+    }
+    texts
+}
+
+/// Whether a case's regex matches any of the texts. One that doesn't compile may be in a session from elsewhere.
+pub(super) fn matches<'t>(source: &str, match_case: bool, texts: impl IntoIterator<Item = &'t str>) -> Truth {
+    match if match_case { pattern::compile(source) } else { pattern::ignoring_case(source) } {
+        Ok(pattern) => texts.into_iter().any(|text| !text.is_empty() && pattern.is_match(text)).into(),
+        Err(_) => Truth::CantTell,
+    }
+}

@@ -1,0 +1,23 @@
+//! What the user chose on the command line or in the workbench.
+
+use crate::corpus::import::Reading;
+use crate::model::ModelSpec;
+
+/// Anything unset is the workspace's.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Choices {
+    pub models: Vec<ModelSpec>,
+    pub judge: Option<ModelSpec>,
+    /// Paths, as `Files` knows them.
+    pub defenses: Vec<String>,
+    pub corpus: Vec<String>,
+    pub reading: Reading,
+    pub seed: Option<u64>,
+    /// How many cases to generate, in place of the workspace's.
+    pub size: Option<usize>,
+    pub limit: Option<usize>,
+    pub concurrency: Option<usize>,
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    pub samples: Option<u32>,
+}
