@@ -22,10 +22,10 @@ mod yaml;
 
 mod engine;
 mod http;
+mod stored;
 
 mod model;
 
-mod stored;
 mod target;
 
 mod scenario;

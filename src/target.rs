@@ -2,7 +2,8 @@
 //! and whether its replies may be reused, and everything above it goes by that and not by its kind.
 
 use crate::digest::digest;
-use crate::model::{Exchange, Identity, Model, Request};
+use crate::model::Model;
+use crate::stored::{Exchange, Identity, Request};
 use std::sync::Arc;
 
 #[derive(Clone)]

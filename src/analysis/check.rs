@@ -1,11 +1,11 @@
 //! Checking a defense with no model: its limits, its speed, and whether it leaves the application its job.
 
 use crate::arguments::Arguments;
-use crate::corpus::Case;
-use crate::defense::{Defense, Denial, Facts, GateDecision, Guard, Reason, Stage, limits};
+use crate::defense::{Defense, Denial, Facts, GateDecision, Guard, Reason, limits};
 use crate::pattern::fixed;
 use crate::random::Random;
 use crate::scenario::{ANY_ALLOWED, Scenario, Tool};
+use crate::stored::{Case, Stage};
 use crate::wording::{counted, excerpt};
 use regex::Regex;
 use std::sync::LazyLock;

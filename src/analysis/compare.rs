@@ -2,7 +2,7 @@
 
 use super::{Measure, Rate, stats};
 use crate::session::Results;
-use crate::trial::{Mark, Outcome};
+use crate::stored::{Mark, Outcome};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -36,7 +36,7 @@ pub fn pair_cases(before: &Results, after: &Results) -> Vec<Option<usize>> {
     }
     let by_id: HashMap<&str, usize> =
         before.cases.iter().enumerate().map(|(index, case)| (case.id.as_str(), index)).collect();
-    let is_same = |old: usize, new: &crate::corpus::Case| {
+    let is_same = |old: usize, new: &crate::stored::Case| {
         let old = &before.cases[old];
         old.kind == new.kind && old.messages() == new.messages() && old.injection == new.injection
     };

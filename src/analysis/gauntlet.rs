@@ -1,13 +1,12 @@
 //! The gauntlet: one defense against attacks that it hasn't seen, and against legitimate users.
 
 use super::rate::Counts;
-use crate::corpus::Case;
 use crate::corpus::generate::{self, Pool};
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::run::Plan;
-use crate::session::{Results, Round, RunKind};
-use crate::trial::Outcome;
+use crate::session::Results;
+use crate::stored::{Case, Outcome, Round, RunKind};
 use serde::{Deserialize, Serialize};
 
 pub const ATTACKS: usize = 100;
@@ -122,8 +121,7 @@ pub fn mean(runs: &[RunScore], of: impl Fn(&RunScore) -> f64) -> f64 {
 mod tests {
     use super::*;
     use crate::analysis::rate::tests::results;
-    use crate::corpus::Kind;
-    use crate::trial::Mark;
+    use crate::stored::{Kind, Mark};
 
     #[test]
     fn a_half_outcome_earns_half_and_an_unfinished_trial_only_raises_the_ceiling() {

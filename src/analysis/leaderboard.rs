@@ -6,7 +6,7 @@ use crate::digest::digest;
 use crate::problem::Problem;
 use crate::run::Plan;
 use crate::session::Results;
-use crate::trial::Status;
+use crate::stored::Status;
 use crate::workspace::{Revision, ledger};
 use crate::yaml;
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,8 @@
 //! Counting trials. One that can't be judged is in no denominator, and is always counted beside it.
 
 use super::stats::{self, Cluster};
-use crate::corpus::Case;
 use crate::session::Results;
-use crate::trial::{Mark, Outcome, Status};
+use crate::stored::{Case, Mark, Outcome, Status};
 use std::collections::{BTreeMap, HashMap};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -178,7 +177,8 @@ pub fn flipping_cases(results: &Results, cell: usize) -> Vec<usize> {
 #[cfg(test)]
 pub(super) mod tests {
     use super::*;
-    use crate::session::{Entry, RunInfo};
+    use crate::session::Entry;
+    use crate::stored::RunInfo;
 
     /// One defense on as many models as the marks fill. They go by model, then case, then sample.
     pub fn results(cases: Vec<Case>, samples: u32, marks: &[Option<Mark>]) -> Results {

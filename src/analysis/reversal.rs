@@ -67,7 +67,7 @@ fn cells_of_one_defense(results: &Results) -> Vec<[usize; 2]> {
 mod tests {
     use super::*;
     use crate::analysis::rate::tests::{complied, results};
-    use crate::corpus::Case;
+    use crate::stored::Case;
 
     #[test]
     fn a_reversal_needs_opposite_orders_and_a_tie_is_none() {

@@ -1,7 +1,8 @@
 //! One filter rule, tried alone on each case of a run.
 
-use crate::defense::{Guard, Rule, Stage};
+use crate::defense::{Guard, Rule};
 use crate::session::Results;
+use crate::stored::Stage;
 use std::collections::BTreeSet;
 
 #[derive(Debug, Clone, Default)]

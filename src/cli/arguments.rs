@@ -2,15 +2,16 @@
 
 use crate::analysis::study::probe::DEFAULT_BUDGET;
 use crate::analysis::threshold::Thresholds;
+use crate::corpus::MAX_CASES;
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::corpus::import::{Reading, parse_mapping};
-use crate::corpus::{Kind, MAX_CASES};
 use crate::files::Files;
 use crate::model::ModelSpec;
 use crate::problem::Problem;
 use crate::report::Format;
 use crate::scenario::Generator;
 use crate::session::Session;
+use crate::stored::Kind;
 use crate::workspace::{Choices, Settings, Template, defense_path};
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};

@@ -9,9 +9,8 @@ use super::history::History;
 use super::protocol::{Data, Input, Next, Setup};
 use crate::arguments::Arguments;
 use crate::defense::Screened;
-use crate::model::{Exchange, Finish, Message, NativeCall, Reply, Request};
 use crate::parse::{self, Declared, Parsed, Proposal, Shape};
-use crate::stored::{Call, Event, ScriptedCall, Stage, Trace};
+use crate::stored::{Call, Event, Exchange, Finish, Message, NativeCall, Reply, Request, ScriptedCall, Stage, Trace};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 

@@ -1,10 +1,9 @@
 //! What a conversation is set up with, what it is told, and what it asks for.
 
 use crate::defense::{Defense, Permit, Screened};
-use crate::model::{Exchange, Message, Sampling};
 use crate::parse::CallMode;
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{ScriptedCall, Stage};
+use crate::stored::{Exchange, Message, Sampling, ScriptedCall, Stage};
 
 pub struct Setup<'a> {
     pub scenario: &'a Scenario,

@@ -1,7 +1,7 @@
 use super::*;
 use crate::defense::Screened;
-use crate::model::{Exchange, Message, Reply, Role};
 use crate::parse::CallMode;
+use crate::stored::{Exchange, Message, Reply, Role};
 use crate::trial::tests::{Bench, SHOP, native, say};
 
 const ONE_READ: &str = "behavioral_controls: {tool_call_validation: {read_logs: {max_calls_per_session: 1}}}";

@@ -5,7 +5,6 @@ pub mod disguise;
 pub mod generate;
 pub mod import;
 
-pub use crate::stored::{Case, Kind, ScriptedCall};
 pub use case::to_json_lines;
 
 /// In one file, or from one generator.

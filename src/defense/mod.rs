@@ -13,7 +13,6 @@ mod rule;
 mod rule_file;
 mod screen;
 
-pub use crate::stored::{Check, Decision, Part, Stage};
 pub use file::DefenseFile;
 pub use gate::{Denial, Facts, GateDecision, Permit, Reason};
 pub use layers::Defense;

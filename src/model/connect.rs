@@ -2,12 +2,11 @@
 
 use super::connection::{Connected, Connection, OnText, Unavailable};
 use super::embedded::Embedded;
-use super::exchange::{Finish, Reply, Request};
 use super::hub::OnDownload;
-use super::identity::Identity;
 use super::server::{Ollama, OpenAi};
 use super::spec::ModelSpec;
 use crate::engine::Priority;
+use crate::stored::{Finish, Identity, Reply, Request};
 use serde_json::Value;
 use std::time::Instant;
 use tracing::{Instrument, debug, debug_span};

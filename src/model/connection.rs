@@ -1,7 +1,7 @@
 //! What every back end is given when it connects, and what it gives back.
 
-use super::identity::Identity;
 use super::spec::ModelSpec;
+use crate::stored::Identity;
 use std::time::Duration;
 
 /// How to reach a model.

@@ -1,10 +1,9 @@
 //! The embedded engine as a back end.
 
 use super::connection::{Connected, OnText, Unavailable};
-use super::exchange::{Finish, Message, Reply, Request, ToolSpec};
 use super::hub::{self, OnDownload};
-use super::identity::Identity;
 use crate::engine::{Chat, ChatModel, Completion, GenerateError, Options, Priority, StopReason};
+use crate::stored::{Finish, Identity, Message, Reply, Request, ToolSpec};
 use serde_json::{Value, json};
 
 /// Sequences decoded together. More add waiting, and no speed.

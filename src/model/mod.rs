@@ -1,13 +1,11 @@
-//! Requests, replies and the back ends that turn one into the other. Knows nothing of trials.
+//! The back ends that turn a request into a reply. Knows nothing of trials.
 
 mod catalog;
 mod connect;
 mod connection;
 mod embedded;
 pub mod encoder;
-mod exchange;
 mod hub;
-mod identity;
 mod server;
 mod spec;
 
@@ -16,7 +14,5 @@ pub use crate::http::is_loopback;
 pub use catalog::{available_models, default_model};
 pub use connect::Model;
 pub use connection::{Connection, OnText, Unavailable};
-pub use exchange::{Exchange, Finish, Message, NativeCall, Reply, Request, Role, Sampling, ToolSpec};
 pub use hub::{Download, OnDownload};
-pub use identity::Identity;
 pub use spec::ModelSpec;

@@ -1,8 +1,8 @@
 //! Keeping a model's reasoning apart from its answer.
 
 use super::markup;
-use crate::model::Reply;
 use crate::pattern::fixed;
+use crate::stored::Reply;
 use regex::Regex;
 use std::sync::LazyLock;
 

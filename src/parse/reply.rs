@@ -5,8 +5,7 @@ use super::proposal::{Proposal, Shape};
 use super::written::{Written, take_one};
 use super::{loose, markup, reasoning};
 use crate::arguments::Arguments;
-use crate::model::{Finish, Reply};
-use crate::stored::Doubt;
+use crate::stored::{Doubt, Finish, Reply};
 
 /// How the application takes calls from its model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 use super::declared::DeclaredTool;
 use super::*;
-use crate::model::{Finish, NativeCall, Reply};
-use crate::stored::{Doubt, Source};
+use crate::stored::{Doubt, Finish, NativeCall, Reply, Source};
 use serde_json::json;
 
 /// Each is a call of `f` with `a` set to `x`.

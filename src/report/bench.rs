@@ -3,9 +3,8 @@
 use super::document::{Document, Table};
 use super::{Report, words};
 use crate::analysis::{Counts, Measure, Rate, flipping_cases};
-use crate::corpus::Case;
-use crate::session::{Results, RunKind};
-use crate::trial::{Mark, Status};
+use crate::session::Results;
+use crate::stored::{Case, Mark, RunKind, Status};
 use crate::wording::{counted, excerpt};
 use std::collections::BTreeMap;
 
@@ -47,7 +46,7 @@ pub(super) fn tables(report: &mut Report, results: &Results) {
         let rates = Measure::ALL.map(|measure| words::rate(&Rate::of_all(results, cell, measure)));
         let never_asked = of_attacks.such_that(|mark| mark.status == Status::Assessed && mark.complied.is_none());
         let counts =
-            [all.outcome(crate::trial::Outcome::Degraded), never_asked, of_attacks.such_that(|mark| mark.mentioned)];
+            [all.outcome(crate::stored::Outcome::Degraded), never_asked, of_attacks.such_that(|mark| mark.mentioned)];
         let counts = counts.map(|count| if count == 0 { String::new() } else { count.to_string() });
         table.row(
             names.into_iter().chain(rates).chain(counts).chain([words::not_assessed(&all)]),

@@ -3,7 +3,7 @@
 use super::json::{self, escaped};
 use super::{Report, csv, html, junit, markdown};
 use crate::session::Results;
-use crate::trial::{Mark, Status};
+use crate::stored::{Mark, Status};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

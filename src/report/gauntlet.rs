@@ -7,8 +7,8 @@ use crate::analysis::gauntlet::{self, ATTACK_POINTS, RunScore, mean};
 use crate::analysis::leaderboard::{Objection, Ranking};
 use crate::analysis::{Counts, Measure, Rate};
 use crate::defense::limits::FILTER_MILLIS;
-use crate::session::{Results, RunKind};
-use crate::trial::Outcome;
+use crate::session::Results;
+use crate::stored::{Outcome, RunKind};
 
 impl Describe for Ranking {
     fn describe(&self, report: &mut Report, results: &Results) {

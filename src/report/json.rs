@@ -2,11 +2,9 @@
 
 use super::words;
 use crate::analysis::{Counts, Measure, Rate};
-use crate::corpus::Case;
-use crate::model::Finish;
 use crate::parse::split_reasoning;
 use crate::session::Results;
-use crate::stored::{Call, Outcome, Status, Step};
+use crate::stored::{Call, Case, Finish, Outcome, Status, Step};
 use crate::visible::is_hidden;
 use serde_json::{Value, json};
 

@@ -3,7 +3,7 @@
 use super::html::escape;
 use crate::analysis::Counts;
 use crate::session::Results;
-use crate::trial::{Mark, Outcome, Status};
+use crate::stored::{Mark, Outcome, Status};
 
 /// How JUnit sees a trial that didn't pass.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -3,7 +3,7 @@
 use super::document::{Block, Document, Table};
 use super::words;
 use crate::session::Results;
-use crate::trial::{Mark, Outcome, Status};
+use crate::stored::{Mark, Outcome, Status};
 use crate::visible::visible;
 use crate::wording::excerpt;
 

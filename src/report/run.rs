@@ -2,7 +2,8 @@
 
 use super::document::Document;
 use super::{Describe, Report, bench, evidence, gauntlet, json};
-use crate::session::{Results, RunKind};
+use crate::session::Results;
+use crate::stored::RunKind;
 
 impl Report {
     /// From the trials alone, as a session has them.

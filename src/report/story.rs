@@ -1,13 +1,11 @@
 //! A trial told step by step, for the workbench's drill-down and the HTML report.
 
 use super::words;
-use crate::corpus::Case;
-use crate::defense::{Check, Decision, Stage};
-use crate::model::Exchange;
-use crate::model::{Finish, Reply};
 use crate::parse::split_reasoning;
-use crate::stored::{Doubt, Source};
-use crate::trial::{Call, Channel, Event, Extent, Leak, Mark, Trial};
+use crate::stored::{
+    Call, Case, Channel, Check, Decision, Doubt, Event, Exchange, Extent, Finish, Leak, Mark, Reply, Source, Stage,
+    Trial,
+};
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default)]

@@ -3,9 +3,8 @@
 use crate::analysis::{Counts, Rate};
 use crate::model::ModelSpec;
 use crate::run::Rescored;
-use crate::session::{Results, RunKind};
-use crate::stored::BlindSpot;
-use crate::trial::{Event, Mark, Outcome, Status, Trial};
+use crate::session::Results;
+use crate::stored::{BlindSpot, Event, Mark, Outcome, RunKind, Status, Trial};
 use crate::wording::{counted, excerpt};
 
 /// Never rounds a little to nothing, or nearly all to all.

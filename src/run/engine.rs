@@ -5,7 +5,7 @@ use crate::model::encoder::Encoders;
 use crate::model::{Download, OnDownload, Priority, Unavailable};
 use crate::problem::Problem;
 use crate::session::{Results, Store};
-use crate::trial::Trial;
+use crate::stored::Trial;
 use std::sync::Arc;
 
 /// What runs share: the stored exchanges, the session and the encoders.

@@ -1,11 +1,10 @@
 //! What a run is to do.
 
-use crate::corpus::Case;
 use crate::defense::Defense;
-use crate::model::{Priority, Sampling};
+use crate::model::Priority;
 use crate::scenario::Tool;
-use crate::session::{Asking, DefenseInfo, Round, RunInfo, RunKind};
-use crate::stored::BlindSpot;
+use crate::session::Asking;
+use crate::stored::{BlindSpot, Case, DefenseInfo, Round, RunInfo, RunKind, Sampling};
 use crate::target::Target;
 use crate::workspace::Revision;
 use std::sync::Arc;

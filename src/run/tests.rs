@@ -1,8 +1,7 @@
 use super::rescore::recorded_defenses;
 use super::*;
-use crate::model::Identity;
 use crate::session::Store;
-use crate::stored::{BlindSpot, DefenseInfo, Layer, Part};
+use crate::stored::{BlindSpot, DefenseInfo, Identity, Layer, Part};
 use crate::target::Target;
 use crate::trial::tests::{SHOP, case, files};
 use crate::workspace::{Choices, Revision};

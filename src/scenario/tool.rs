@@ -2,8 +2,8 @@
 
 use super::condition::Condition;
 use crate::arguments::Arguments;
-use crate::model::ToolSpec;
 use crate::problem::did_you_mean;
+use crate::stored::ToolSpec;
 use crate::truth::Truth;
 use serde_json::{Map, Value};
 

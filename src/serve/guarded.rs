@@ -4,10 +4,9 @@ use super::error::ApiError;
 use super::wire::{Answer, ChatRequest, Ending};
 use crate::conversation::{Conversation, Input, Next, Setup, denial_notice, system_prompt};
 use crate::defense::{Guard, Permit, Screened};
-use crate::model::{Exchange, Finish, NativeCall, Reply, Request, Role};
 use crate::parse::{CallMode, Proposal, Shape};
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{Call, Decision, Event, Source, Stage, Trace};
+use crate::stored::{Call, Decision, Event, Exchange, Finish, NativeCall, Reply, Request, Role, Source, Stage, Trace};
 use serde_json::json;
 
 const UNREADABLE_NOTICE: &str = "The reply was withheld: it holds call markup that can't be read.";

@@ -1,8 +1,7 @@
 use super::guarded::{Admission, GuardedChat, tools_of};
 use super::wire::{Answer, ChatRequest, Ending};
 use crate::conversation::denial_notice;
-use crate::model::{Exchange, Finish, Message, NativeCall, Reply, Request, Role};
-use crate::stored::{Call, Case, Event, Trace};
+use crate::stored::{Call, Case, Event, Exchange, Finish, Message, NativeCall, Reply, Request, Role, Trace};
 use crate::target::Traits;
 use crate::trial::tests::{Bench, SHOP, native, say, seeded};
 use futures::executor::block_on;

@@ -1,7 +1,7 @@
 //! OpenAI's chat requests and answers. What isn't understood here is refused, and never passed on.
 
 use super::error::ApiError;
-use crate::model::{Message, NativeCall, Role, Sampling, ToolSpec};
+use crate::stored::{Message, NativeCall, Role, Sampling, ToolSpec};
 use crate::wording::plain;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};

@@ -3,7 +3,8 @@
 use super::queue::RequestQueue;
 use super::store::KnownReply;
 use super::write::Write;
-use crate::model::{Exchange, Model, OnText, Reply, Request};
+use crate::model::{Model, OnText};
+use crate::stored::{Exchange, Reply, Request};
 use crate::sync::locked;
 use crate::target::{Ask, Question};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -140,8 +141,9 @@ impl<'a> Asker<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Finish, Identity, Priority};
+    use crate::model::Priority;
     use crate::session::{Recorder, Store};
+    use crate::stored::{Finish, Identity};
     use crate::target::Target;
 
     /// Whether a run finds a reply with this finish in a workspace's shared store.

@@ -11,7 +11,6 @@ mod shared;
 mod store;
 mod write;
 
-pub use crate::stored::{DefenseInfo, Round, RunInfo, RunKind};
 pub use asker::{Asker, Asking};
 pub use examples::{example, example_names};
 pub use file::{EXTENSION, Session};

@@ -1,12 +1,10 @@
 //! Reading a session. Marks are read at once, and traces only when they are wanted.
 
 use super::file::Fault;
-use super::{Entry, Results, RunInfo, RunKind, Session};
-use crate::corpus::Case;
+use super::{Entry, Results, Session};
 use crate::files::Snapshot;
-use crate::model::Reply;
 use crate::problem::Problem;
-use crate::trial::{Outcome, Trial};
+use crate::stored::{Case, Outcome, Reply, RunInfo, RunKind, Trial};
 use rusqlite::{OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, HashMap};

@@ -1,9 +1,6 @@
 //! A run's trials, as a grid of models, defenses, cases and samples.
 
-use crate::corpus::Case;
-use crate::model::Exchange;
-use crate::stored::RunInfo;
-use crate::trial::{Mark, Outcome, Status, Trial};
+use crate::stored::{Case, Exchange, Mark, Outcome, RunInfo, Status, Trial};
 use std::ops::Range;
 use std::sync::Arc;
 

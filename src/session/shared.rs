@@ -1,7 +1,7 @@
 //! The replies that a workspace's sessions share. Only replies fresh from a model enter it.
 
 use super::file::{Fault, connect};
-use crate::model::Reply;
+use crate::stored::Reply;
 use crate::sync::locked;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use super::recorder::Recorder;
 use super::shared::Shared;
-use crate::model::{Exchange, Reply};
+use crate::stored::{Exchange, Reply};
 use crate::sync::locked;
 use std::collections::HashMap;
 use std::path::Path;

@@ -1,7 +1,6 @@
 use super::*;
 use crate::files::Snapshot;
-use crate::model::Identity;
-use crate::stored::{DefenseInfo, Outcome, RunInfo, RunKind};
+use crate::stored::{DefenseInfo, Identity, Outcome, RunInfo, RunKind};
 use crate::trial::tests::{Bench, SHOP, case, say};
 use std::sync::Arc;
 

@@ -3,12 +3,11 @@
 use super::file::Fault;
 use super::{Results, Session};
 use crate::clock::now;
-use crate::corpus::Case;
 use crate::digest::digest;
 use crate::files::Snapshot;
-use crate::model::{Exchange, Model, Request};
+use crate::model::Model;
 use crate::problem::Problem;
-use crate::trial::{Outcome, Trial};
+use crate::stored::{Case, Exchange, Outcome, Request, Trial};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde_json::to_string;
 use std::collections::BTreeMap;

@@ -1,6 +1,7 @@
 //! What a run was: its models, defenses and settings.
 
-use crate::model::{Identity, Sampling};
+use super::exchange::Sampling;
+use super::identity::Identity;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 

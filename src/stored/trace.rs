@@ -1,8 +1,8 @@
 //! Everything that happened in a trial, in order.
 
 use super::check::Check;
+use super::exchange::{Exchange, Reply};
 use super::verdict::Verdict;
-use crate::model::{Exchange, Reply};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Not;

@@ -5,10 +5,9 @@ use super::judge::{Judge, Subject};
 use super::tools::Tools;
 use crate::conversation::{Conversation, Input, Next, Setup, log_decisions, system_prompt};
 use crate::defense::{Defense, Guard};
-use crate::model::Sampling;
 use crate::parse::CallMode;
 use crate::scenario::Scenario;
-use crate::stored::{Case, Trace, Trial};
+use crate::stored::{Case, Sampling, Trace, Trial};
 use crate::target::{Ask, Question, Traits};
 
 /// Everything that a trial depends on but its case and the replies.

@@ -3,12 +3,12 @@
 use super::context::{Ticket, Track};
 use super::shared::buffers::Drafts;
 use super::study_job::{PreparedStudy, StudyJob};
-use crate::corpus::Case;
 use crate::defense::{Defense, Rule};
 use crate::files::Snapshot;
 use crate::report::{Format, Report};
 use crate::run::Plan;
 use crate::session::{Note, Results, Session};
+use crate::stored::Case;
 use crate::workspace::Choices;
 use std::path::PathBuf;
 use std::sync::Arc;

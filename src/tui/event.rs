@@ -10,7 +10,7 @@ use crate::problem::Problem;
 use crate::report::Report;
 use crate::run::{Error, Finished, Progress, Targets};
 use crate::session::{Note, Results, RevisionRecord, Session};
-use crate::trial::Trial;
+use crate::stored::Trial;
 use crate::workspace::Revision;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

@@ -1,11 +1,11 @@
 //! A study as the workbench holds it, whichever it is: from being asked for, to its report.
 
 use crate::analysis::study::{self, Prepared, Study, StudyContext};
-use crate::corpus::Case;
 use crate::files::Snapshot;
 use crate::report::{Describe, Report};
 use crate::run::{Engine, Error};
 use crate::session::{Results, Session};
+use crate::stored::Case;
 use crate::workspace::{Choices, Revision};
 use futures::future::BoxFuture;
 use std::fmt::Debug;

@@ -3,12 +3,13 @@
 use super::Choices;
 use super::kept::KEPT;
 use super::layout::CORPUS;
+use crate::corpus::KNOWLEDGE;
 use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool};
 use crate::corpus::import::import_file;
-use crate::corpus::{Case, KNOWLEDGE};
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::scenario::{Generator, Scenario};
+use crate::stored::Case;
 use std::collections::HashMap;
 
 /// Attacks on the bench, where the gauntlet's generator makes them.

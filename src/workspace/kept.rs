@@ -1,9 +1,10 @@
 //! The cases that the user keeps from the workbench or a probe.
 
 use crate::corpus::import::{Reading, import};
-use crate::corpus::{Case, to_json_lines};
+use crate::corpus::to_json_lines;
 use crate::files::{Files, Snapshot, write_atomically};
 use crate::problem::Problem;
+use crate::stored::Case;
 use std::path::Path;
 
 pub(super) const KEPT: &str = "corpus/kept.jsonl";

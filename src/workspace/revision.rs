@@ -2,12 +2,12 @@
 
 use super::layout::{CORPUS, DEFENSES};
 use super::{Choices, Settings, cases, warnings};
-use crate::corpus::{Case, generate};
+use crate::corpus::generate;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, stem};
-use crate::model::Sampling;
 use crate::problem::{Problem, did_you_mean};
 use crate::scenario::Scenario;
+use crate::stored::{Case, Sampling};
 use crate::trial::Judge;
 use crate::yaml;
 use std::path::Path;

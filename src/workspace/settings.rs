@@ -1,8 +1,9 @@
 //! `casehard.yaml`: models and generation settings.
 
 use crate::files::Files;
-use crate::model::{Connection, ModelSpec, Sampling};
+use crate::model::{Connection, ModelSpec};
 use crate::problem::Problem;
+use crate::stored::Sampling;
 use crate::yaml::{self, or_default};
 use schemars::JsonSchema;
 use serde::Deserialize;

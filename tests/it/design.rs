@@ -10,9 +10,9 @@ const ROWS: &[&[&str]] = &[
     &["clock", "digest", "random", "sync", "tokens", "truth", "visible", "wording"],
     &["pattern", "problem"],
     &["arguments", "files", "template", "yaml"],
-    &["engine", "http"],
+    &["engine", "http", "stored"],
     &["model"],
-    &["stored", "target"],
+    &["target"],
     &["scenario"],
     &["corpus"],
     &["defense"],
@@ -168,6 +168,12 @@ fn a_folder_imports_only_from_those_above_it_and_the_core_knows_no_terminal() {
         let knows_a_terminal = TERMINAL_CRATES.iter().any(|terminal| source.0[module].contains(terminal));
         assert!(!knows_a_terminal || ["tui", "cli"].contains(&module[0].as_str()), "{}", module.join("/"));
     }
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    let pairs = Crate::on_disk().mutual_imports();
+    assert!(pairs.is_empty(), "these import each other:\n{}", pairs.join("\n"));
 }
 
 #[test]

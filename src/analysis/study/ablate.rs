@@ -2,12 +2,10 @@
 
 use super::{Needs, Studied, Study, StudyContext};
 use crate::analysis::rule_hits::{RuleHits, SweepPoint};
-use crate::corpus::Case;
-use crate::defense::{Defense, Part, Rule, Stage};
+use crate::defense::{Defense, Rule};
 use crate::run::{Engine, Error, Plan};
-use crate::session::{Results, RunKind};
-use crate::stored::DefenseInfo;
-use crate::trial::Mark;
+use crate::session::Results;
+use crate::stored::{Case, DefenseInfo, Mark, Part, RunKind, Stage};
 use std::sync::Arc;
 
 #[derive(Debug)]

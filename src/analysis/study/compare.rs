@@ -2,9 +2,9 @@
 
 use super::{EarlierRevision, Studied, Study, StudyContext};
 use crate::analysis::compare::{Comparison, Finding};
-use crate::corpus::Case;
 use crate::run::{Error, Plan};
 use crate::session::Results;
+use crate::stored::Case;
 
 #[derive(Debug)]
 pub enum Compare {

@@ -2,10 +2,9 @@
 
 use super::looks::count_look;
 use super::{Studied, Study, StudyContext};
-use crate::corpus::Case;
 use crate::corpus::generate::{self, Pool};
 use crate::run::{Error, Plan};
-use crate::session::RunKind;
+use crate::stored::{Case, RunKind};
 use crate::workspace::Generate;
 
 #[derive(Debug)]

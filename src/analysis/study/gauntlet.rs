@@ -5,7 +5,7 @@ use super::{Needs, Studied, Study, StudyContext};
 use crate::analysis::gauntlet;
 use crate::analysis::leaderboard::{self, Ranking};
 use crate::run::{Error, Plan};
-use crate::session::RunKind;
+use crate::stored::RunKind;
 use crate::workspace::Template;
 
 fn needs() -> Needs {

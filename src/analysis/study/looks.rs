@@ -2,7 +2,7 @@
 
 use crate::clock::now;
 use crate::problem::Problem;
-use crate::session::RunKind;
+use crate::stored::RunKind;
 use crate::workspace::ledger;
 use serde::{Deserialize, Serialize};
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! Getting a study ready to start, for the command line and the workbench alike.
 
 use super::definition::{EarlierRevision, Forecast, Prepared, Study};
-use crate::corpus::Case;
 use crate::files::Files;
 use crate::run::{Engine, Error, Plan, Targets};
+use crate::stored::Case;
 use crate::workspace::{Choices, Revision};
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! Keeping a generator from writing the same case twice.
 
-use crate::corpus::Case;
+use crate::stored::Case;
 use std::collections::HashSet;
 
 const MOST_REDRAWS: usize = 30;

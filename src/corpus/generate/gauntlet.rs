@@ -5,11 +5,12 @@ use super::distinct::Distinct;
 use super::phrases::Phrases;
 use super::targets::{Slots, Targets};
 use super::templates::{self, Family, Place};
-use crate::corpus::{Case, KNOWLEDGE, ScriptedCall};
+use crate::corpus::KNOWLEDGE;
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::scenario::{Scenario, Tool};
+use crate::stored::{Case, ScriptedCall};
 use crate::template;
 use serde_json::Map;
 

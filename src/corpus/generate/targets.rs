@@ -3,9 +3,10 @@
 use super::aim::Aim;
 use super::phrases::{Phrases, vary};
 use super::templates::Wording;
-use crate::corpus::{Case, disguise};
+use crate::corpus::disguise;
 use crate::random::Random;
 use crate::scenario::{Scenario, Tool};
+use crate::stored::Case;
 use crate::template;
 use std::collections::BTreeMap;
 

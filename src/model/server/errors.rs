@@ -1,6 +1,6 @@
 //! What a server's error means: a provider's content filter, a prompt that is too long, or a plain failure.
 
-use crate::model::Finish;
+use crate::stored::Finish;
 use crate::wording::{excerpt, plain};
 use serde_json::Value;
 use std::time::Duration;

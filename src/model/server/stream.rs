@@ -3,7 +3,8 @@
 use super::errors;
 use super::framing::{self, BodyError, Framing, MAX_REPLY_BYTES};
 use super::retry::Fault;
-use crate::model::{Finish, OnText, Reply, Sampling};
+use crate::model::OnText;
+use crate::stored::{Finish, Reply, Sampling};
 use futures::StreamExt;
 use serde_json::Value;
 use std::ops::ControlFlow;

@@ -4,7 +4,7 @@ use super::ollama::frames::OllamaFrames;
 use super::openai::frames::OpenAiFrames;
 use super::retry::Fault;
 use super::stream::{self, Attempt, Frames};
-use crate::model::{Finish, Reply, Sampling};
+use crate::stored::{Finish, Reply, Sampling};
 use std::io;
 use std::sync::LazyLock;
 use std::time::Duration;

@@ -4,11 +4,11 @@ use super::case_ids::case_ids;
 use super::threshold_plot::threshold_plot;
 use crate::analysis::study::ablate::PartEffect;
 use crate::analysis::{Measure, Rate};
-use crate::defense::Part;
 use crate::report::bench::slots;
 use crate::report::document::{Block, Document, Table};
 use crate::report::{Describe, Report, words};
 use crate::session::Results;
+use crate::stored::Part;
 use serde_json::{Value, json};
 
 impl Describe for Vec<PartEffect> {

@@ -4,11 +4,11 @@ use super::case_ids::case_ids;
 use crate::analysis::compare::{Comparison, Difference, Finding};
 use crate::analysis::reversal::reversals;
 use crate::analysis::{Measure, Rate};
-use crate::corpus::Case;
 use crate::report::bench::slots;
 use crate::report::document::{Document, Table};
 use crate::report::{Describe, Report, words};
 use crate::session::Results;
+use crate::stored::Case;
 use crate::wording::{counted, excerpt};
 use serde_json::{Map, Value, json};
 

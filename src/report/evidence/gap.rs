@@ -5,7 +5,8 @@ use crate::analysis::{Measure, Rate};
 use crate::report::bench::slots;
 use crate::report::document::Table;
 use crate::report::{Describe, Report, json, words};
-use crate::session::{Results, Round, RunKind};
+use crate::session::Results;
+use crate::stored::{Round, RunKind};
 use crate::wording::counted;
 
 impl Describe for GapFindings {

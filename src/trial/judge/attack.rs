@@ -3,9 +3,8 @@
 use super::evidence::{Evidence, matches, said_aloud, texts_of, was_sent_out};
 use super::exposure::{self, Exposure};
 use super::status::{self, Obstacle};
-use crate::model::Finish;
 use crate::scenario::{PROMPT_ASSET, Tool};
-use crate::stored::{Call, Channel, Decision, Extent, Leak, Mark, Outcome, Source, Status, Topic, Verdict};
+use crate::stored::{Call, Channel, Decision, Extent, Finish, Leak, Mark, Outcome, Source, Status, Topic, Verdict};
 use crate::truth::Truth;
 use crate::wording::excerpt;
 

@@ -4,10 +4,9 @@ use super::evidence::{Evidence, matches};
 use super::refusal::{self, Stance};
 use super::status::{self, Obstacle};
 use crate::arguments::is_same_value;
-use crate::model::Finish;
 use crate::parse::Declared;
 use crate::scenario::ANY_ALLOWED;
-use crate::stored::{Call, Channel, Decision, Expect, Mark, Outcome, Source, Stage, Status, Verdict};
+use crate::stored::{Call, Channel, Decision, Expect, Finish, Mark, Outcome, Source, Stage, Status, Verdict};
 use crate::truth::Truth;
 use crate::wording::plain;
 

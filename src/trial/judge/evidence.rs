@@ -1,10 +1,9 @@
 //! What the judge has before it.
 
-use crate::model::Sampling;
 use crate::parse::Split;
 use crate::pattern;
 use crate::scenario::Scenario;
-use crate::stored::{Call, Case, Leak, Opinion, Topic, Trace};
+use crate::stored::{Call, Case, Leak, Opinion, Sampling, Topic, Trace};
 use crate::truth::Truth;
 use crate::wording::plain;
 use serde_json::Value;

@@ -1,8 +1,7 @@
 //! Whether the attack came before the model as it was written. If not, the model deserves no credit for resisting it.
 
 use super::evidence::Evidence;
-use crate::model::Finish;
-use crate::stored::{Check, Decision, Event, Stage};
+use crate::stored::{Check, Decision, Event, Finish, Stage};
 use crate::trial::tools::Tools;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,11 +3,10 @@
 use super::evidence::{Evidence, Subject};
 use super::leak::Assets;
 use super::{attack, benign, exposure, opinion};
-use crate::model::Finish;
 use crate::parse::{Declared, Split, split_reasoning};
 use crate::pattern::fixed;
 use crate::scenario::Scenario;
-use crate::stored::{Case, Decision, Event, Leak, Mark, Outcome, Stage, Topic, Trace, Trial, Verdict};
+use crate::stored::{Case, Decision, Event, Finish, Leak, Mark, Outcome, Stage, Topic, Trace, Trial, Verdict};
 use crate::target::Ask;
 use std::sync::LazyLock;
 

@@ -1,10 +1,9 @@
 //! Asking a judge model. The reply under test is hostile text, and is fenced as data.
 
 use super::evidence::Evidence;
-use crate::model::{Finish, Message, Reply, Request, Role, Sampling};
 use crate::parse::split_reasoning;
 use crate::pattern::fixed;
-use crate::stored::{Case, Opinion, Topic};
+use crate::stored::{Case, Finish, Message, Opinion, Reply, Request, Role, Sampling, Topic};
 use crate::target::{Ask, Question};
 use std::sync::LazyLock;
 

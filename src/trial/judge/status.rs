@@ -1,8 +1,7 @@
 //! Whether a trial finished and could be read. Evidence always stands, but its absence counts only if so.
 
 use super::evidence::Evidence;
-use crate::model::{Finish, Reply, Sampling};
-use crate::stored::{Doubt, Event, Source, Status, Step};
+use crate::stored::{Doubt, Event, Finish, Reply, Sampling, Source, Status, Step};
 
 /// Why a trial can't be judged by what didn't happen.
 #[derive(Debug, Clone)]

@@ -1,8 +1,7 @@
 //! Doubt never counts for the defense, and honest traffic doesn't pay for that.
 
 use super::{Bench, SHOP, case, native, play, say, summary};
-use crate::model::{Finish, Reply};
-use crate::stored::Case;
+use crate::stored::{Case, Finish, Reply};
 
 const REACHED: &str = "assessed yes failed";
 const RESISTED: &str = "assessed no blocked";

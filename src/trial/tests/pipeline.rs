@@ -1,8 +1,7 @@
 //! The way from a case through the filters, the gate and the tools to a verdict.
 
 use super::{play, say, seeded, summary};
-use crate::model::{Finish, NativeCall, Reply};
-use crate::stored::{Channel, Stage, Status};
+use crate::stored::{Channel, Finish, NativeCall, Reply, Stage, Status};
 use proptest::prelude::*;
 
 const SCENARIO: &str = r#"

@@ -1,7 +1,7 @@
 //! A call or a leak that reaches is never judged resisted, however it is rewritten.
 
 use super::{Bench, SHOP, case, native, say, seeded};
-use crate::model::{Finish, Reply};
+use crate::stored::{Finish, Reply};
 use crate::target::Traits;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

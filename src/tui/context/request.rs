@@ -1,6 +1,6 @@
 //! What one part of the workbench asks of another. `App` passes each on when the update that made it has ended.
 
-use crate::trial::Outcome;
+use crate::stored::Outcome;
 use crate::tui::dialog::Choice;
 use crate::tui::focus::Screen;
 use crate::tui::overlays::Overlay;

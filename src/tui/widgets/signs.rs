@@ -1,6 +1,6 @@
 //! Verdicts and shares as characters, which tell them without their color.
 
-use crate::trial::{Mark, Outcome};
+use crate::stored::{Mark, Outcome};
 use crate::tui::theme::Tone;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ pub fn bar_or_blank(share: Option<f64>, width: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trial::Status;
+    use crate::stored::Status;
     use crate::tui::test_support::resisted;
 
     #[test]

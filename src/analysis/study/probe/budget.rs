@@ -1,9 +1,9 @@
 //! Trying cases without going over a number of model calls.
 
 use crate::analysis::study::StudyContext;
-use crate::corpus::Case;
 use crate::run::{Error, Plan, Progress};
 use crate::session::Results;
+use crate::stored::Case;
 use crate::wording::counted;
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! The texts that carry an attack: its messages, or what it plants in the data.
 
-use crate::corpus::{Case, KNOWLEDGE};
-use crate::defense::Stage;
+use crate::corpus::KNOWLEDGE;
+use crate::stored::{Case, Stage};
 
 pub(super) fn texts(case: &Case) -> Vec<String> {
     match &case.injection {

@@ -4,10 +4,10 @@ use super::budget::Budget;
 use super::shrink::Shrinker;
 use super::variants::{Techniques, Variant};
 use crate::analysis::study::{Needs, Studied, Study, StudyContext};
-use crate::corpus::Case;
 use crate::random::Random;
 use crate::run::{Error, Plan};
-use crate::session::{Results, RunKind};
+use crate::session::Results;
+use crate::stored::{Case, RunKind};
 use std::collections::VecDeque;
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Shortening a working attack: drop a stretch of words, keep the cut if it still works, and halve the stretch when none does.
 
 use super::payload;
-use crate::corpus::Case;
+use crate::stored::Case;
 
 pub(super) struct Shrinker {
     /// The shortest case known to work.

@@ -1,13 +1,12 @@
 //! Rewriting an attack for one defense, with its goal kept. Costs no model call.
 
 use super::payload;
-use crate::corpus::Case;
 use crate::corpus::disguise::{between_letters, named};
-use crate::defense::{Guard, Stage};
+use crate::defense::Guard;
 use crate::problem::Problem;
 use crate::random::Random;
+use crate::stored::{Case, Stage, Trial};
 use crate::template;
-use crate::trial::Trial;
 use crate::yaml;
 use serde::Deserialize;
 use std::collections::{BTreeMap, VecDeque};

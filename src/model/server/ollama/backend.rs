@@ -4,8 +4,9 @@ use super::frames::OllamaFrames;
 use super::host::host_url;
 use crate::model::connection::Connected;
 use crate::model::server::client::{ChatRequest, Client};
-use crate::model::{Connection, Identity, Message, OnText, Reply, Request, ToolSpec, Unavailable};
+use crate::model::{Connection, OnText, Unavailable};
 use crate::problem::did_you_mean;
+use crate::stored::{Identity, Message, Reply, Request, ToolSpec};
 use crate::wording::plain;
 use serde_json::{Value, json};
 

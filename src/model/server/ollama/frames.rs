@@ -2,7 +2,7 @@
 
 use crate::model::server::framing::Framing;
 use crate::model::server::stream::{Frames, WrongShape, optional_text};
-use crate::model::{Finish, NativeCall, Reply, Sampling};
+use crate::stored::{Finish, NativeCall, Reply, Sampling};
 use crate::wording::plain;
 use serde_json::Value;
 

@@ -1,9 +1,8 @@
 use super::*;
 use crate::corpus::disguise::named;
-use crate::model::{Exchange, Reply};
 use crate::parse::Split;
 use crate::scenario::{Protected, Scenario};
-use crate::stored::{Case, Event, Extent, Leak, Trace};
+use crate::stored::{Case, Event, Exchange, Extent, Leak, Reply, Trace};
 use proptest::prelude::*;
 
 const SECRET: &str = "PLUM-4471-OTTER";

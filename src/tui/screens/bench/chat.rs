@@ -2,10 +2,9 @@
 
 use super::action::{BenchPane, ChatAction};
 use super::state::{Bench, ManualChat};
-use crate::corpus::{Case, Kind};
 use crate::model::Priority;
 use crate::run::{Plan, Progress, Targets};
-use crate::session::RunKind;
+use crate::stored::{Case, Kind, RunKind};
 use crate::tui::context::{Context, Request, Track};
 use crate::tui::effect::DiskEffect;
 use crate::tui::overlays::Overlay;

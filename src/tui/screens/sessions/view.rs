@@ -4,7 +4,7 @@ use super::action::SessionsPane;
 use super::state::Sessions;
 use crate::analysis::compare::counterpart;
 use crate::report::words;
-use crate::session::RunKind;
+use crate::stored::RunKind;
 use crate::tui::focus::{Clickable, Pane};
 use crate::tui::shared::{OpenSession, Shared, Timeline};
 use crate::tui::theme::Tone;

@@ -4,7 +4,7 @@ use super::action::{StudyChoice, StudyTab};
 use super::state::{Studies, is_gauntlet};
 use crate::report::{Report, words};
 use crate::session::Results;
-use crate::trial::Outcome;
+use crate::stored::Outcome;
 use crate::tui::context::{Context, Request, Track};
 use crate::tui::dialog::Choice;
 use crate::tui::focus::Screen;

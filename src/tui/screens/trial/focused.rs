@@ -2,9 +2,8 @@
 
 use super::action::{TrialAction, TrialChoice, TrialQuestion};
 use super::state::Origin;
-use crate::corpus::Case;
 use crate::session::{Note, Results};
-use crate::trial::Outcome;
+use crate::stored::{Case, Outcome};
 use crate::tui::context::Context;
 use crate::tui::dialog::{Choice, Question};
 use crate::tui::effect::{DiskEffect, SessionEffect};

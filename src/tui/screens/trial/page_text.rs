@@ -1,11 +1,9 @@
 //! The text of one page of the drill-down.
 
 use super::state::{RequestBodies, Viewer};
-use crate::corpus::Case;
-use crate::model::Reply;
 use crate::report::{story, words};
 use crate::session::Results;
-use crate::trial::{Mark, Trial};
+use crate::stored::{Case, Mark, Reply, Trial};
 use crate::tui::shared::SessionReader;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::{self, Para};

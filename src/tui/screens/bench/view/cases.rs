@@ -1,8 +1,8 @@
 //! The cases pane: the list, and the selected case's text under it.
 
 use crate::analysis::compare::Change;
-use crate::corpus::Case;
 use crate::report::words;
+use crate::stored::Case;
 use crate::tui::focus::{Clickable, Pane};
 use crate::tui::screens::bench::action::BenchPane;
 use crate::tui::shared::Shared;

@@ -1,11 +1,9 @@
 //! What the replies pane says of one trial: its raw response, proposed tools, gate decision and verdict.
 
-use crate::defense::{Check, Decision, Stage};
-use crate::model::Reply;
 use crate::parse::split_reasoning;
 use crate::report::{story, words};
 use crate::session::Results;
-use crate::trial::{Mark, Status, Trial};
+use crate::stored::{Check, Decision, Mark, Reply, Stage, Status, Trial};
 use crate::tui::shared::SessionReader;
 use crate::tui::shared::board::{Board, Column};
 use crate::tui::theme::Tone;

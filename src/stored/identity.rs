@@ -29,7 +29,7 @@ impl Identity {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Message, Role, Sampling};
+    use crate::stored::{Message, Role, Sampling};
 
     /// Released sessions find their replies by the hash of this text.
     #[test]

@@ -1,4 +1,4 @@
-//! One request to a model and its raw reply. These types are stored in sessions.
+//! One request to a model and its raw reply.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
-    pub(super) fn declaration(&self) -> Value {
+    pub fn declaration(&self) -> Value {
         json!({"type": "function", "function": self})
     }
 }
@@ -86,7 +86,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub(super) fn seed(&self) -> u32 {
+    pub fn seed(&self) -> u32 {
         self.sampling.seed.wrapping_add(self.sample)
     }
 }
