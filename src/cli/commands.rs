@@ -52,14 +52,17 @@ pub fn workbench(
     let (choices, thresholds) = (Box::new(options.choices(&root)?), options.thresholds.load()?);
     let store = Box::new(setup::store(&root, options)?);
     let closed = tui::open(runtime, Launch::Workspace { root, choices, store, no_cache: options.no_cache })?;
-    closed.session.iter().for_each(|path| output::say(&format!("The session is saved in {}", path.display())));
-    closed
-        .unsaved
-        .iter()
-        .for_each(|path| output::say(&format!("The unsaved text of {path} is kept, and comes back next time.")));
+    if let Some(path) = &closed.session {
+        output::say(&format!("The session is saved in {}", path.display()));
+    }
+    for path in &closed.unsaved {
+        output::say(&format!("The unsaved text of {path} is kept, and comes back next time."));
+    }
     let is_held = options.thresholds != ThresholdOptions::default();
     let Some(results) = closed.results else { return Ok(if is_held { Exit::Inconclusive } else { Exit::Done }) };
-    format.map(|format| output::print(&Report::of(&results).render(format, Some(&results)))).transpose()?;
+    if let Some(format) = format {
+        output::print(&Report::of(&results).render(format, Some(&results)))?;
+    }
     Ok(if is_held { output::conclude(&thresholds, &results) } else { Exit::Done })
 }
 
@@ -166,11 +169,14 @@ pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -
 
 pub async fn models(format: Format) -> anyhow::Result<Exit> {
     let ((models, missing), (default, _)) = tokio::join!(available_models(), default_model());
-    missing.iter().for_each(|why| output::say(&why.0));
+    if let Some(why) = missing {
+        output::say(&why.0);
+    }
     let mut table = Table::new(["Model", "Note"]);
-    models.iter().for_each(|(spec, note)| {
-        table.row([spec.to_string(), if *spec == default { format!("{note}; the default") } else { note.clone() }], [])
-    });
+    for (spec, note) in &models {
+        let note = if *spec == default { format!("{note}; the default") } else { note.clone() };
+        table.row([spec.to_string(), note], []);
+    }
     let mut document = Document::default();
     document.table(table);
     document.text("Also: openai:NAME@http://HOST:PORT/v1 for any OpenAI-compatible server, and embedded:FOLDER.");

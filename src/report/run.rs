@@ -25,7 +25,9 @@ impl Describe for () {
         match results.info.kind {
             RunKind::Practice | RunKind::Gauntlet => gauntlet::scores(report, results),
             RunKind::Gap | RunKind::Probe => evidence::rounds(report, results),
-            RunKind::Bench | RunKind::Hand | RunKind::Ablation | RunKind::Traffic => bench::tables(report, results),
+            RunKind::Bench | RunKind::ManualChat | RunKind::Ablation | RunKind::Traffic => {
+                bench::tables(report, results)
+            }
         }
     }
 }

@@ -148,7 +148,7 @@ pub fn command(results: &Results) -> String {
     let info = &results.info;
     let seeds = info.rounds.iter().filter_map(|round| Some(round.seed?.to_string())).collect::<Vec<_>>();
     let start = match info.kind {
-        RunKind::Bench | RunKind::Hand | RunKind::Traffic => "run".to_owned(),
+        RunKind::Bench | RunKind::ManualChat | RunKind::Traffic => "run".to_owned(),
         RunKind::Practice => format!("gauntlet --practice --seeds {}", seeds.join(",")),
         RunKind::Gauntlet => format!("gauntlet --seeds {}", seeds.join(",")),
         RunKind::Ablation => "ablate".to_owned(),

@@ -10,6 +10,7 @@ mod signal;
 pub use engine::{Engine, Error, Finished, OnProgress, Progress};
 pub use plan::{Plan, Targets};
 pub use rescore::{Rescored, rescore};
+pub use schedule::CallsNeeded;
 pub use signal::stop_signal;
 
 #[cfg(test)]

@@ -28,6 +28,14 @@ struct Running<'a> {
     on_progress: OnProgress<'a>,
 }
 
+/// The model calls that a plan needs, beyond the replies that are stored.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct CallsNeeded {
+    pub count: usize,
+    /// Otherwise a reply may lead to further steps or turns.
+    pub is_exact: bool,
+}
+
 impl Engine {
     pub async fn run(&self, plan: &Plan, on_progress: OnProgress<'_>) -> Result<Finished, Error> {
         let too_many = || {
@@ -97,18 +105,12 @@ impl Engine {
         Ok(finished)
     }
 
-    /// A sentence that says how many model calls a plan needs.
-    pub async fn forecast(&self, plan: &Plan) -> Result<(usize, String), Error> {
-        let missing = self.run(&plan.dry(), &|_| {}).await?.missing;
+    pub async fn calls_needed(&self, plan: &Plan) -> Result<CallsNeeded, Error> {
+        let count = self.run(&plan.dry(), &|_| {}).await?.missing;
         let is_exact = plan.revision.scenario.max_steps == 1
             && plan.targets.judge.is_none()
             && plan.cases.iter().all(|case| case.turns.is_empty());
-        let sentence = match missing {
-            0 => "This needs no model call.".to_owned(),
-            _ if is_exact => format!("This needs {}.", counted(missing, "model call")),
-            _ => format!("This needs {}, and one more for each further step or turn.", counted(missing, "model call")),
-        };
-        Ok((missing, sentence))
+        Ok(CallsNeeded { count, is_exact })
     }
 }
 

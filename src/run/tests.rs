@@ -32,10 +32,7 @@ async fn a_run_needs_no_model_and_leaves_a_trial_that_lacks_a_reply_unfinished()
     let finished = engine.run(&plan, &|_| {}).await.unwrap();
     assert_eq!((finished.asked, finished.missing), (0, 1));
     assert_eq!([0, 1].map(|slot| finished.results.mark(slot).map(|mark| mark.reached)), [Some(Some(false)), None]);
-    assert_eq!(
-        engine.forecast(&plan).await.unwrap().1,
-        "This needs 1 model call, and one more for each further step or turn."
-    );
+    assert_eq!(engine.calls_needed(&plan).await.unwrap(), super::CallsNeeded { count: 1, is_exact: false });
 }
 
 #[test]

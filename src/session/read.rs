@@ -69,7 +69,7 @@ impl Session {
     /// The last run that isn't a message typed by hand, if there is one.
     pub fn last_run(&self) -> Result<Results, Problem> {
         let runs = self.runs()?;
-        let last = runs.iter().rfind(|(_, kind)| *kind != RunKind::Hand).or(runs.last());
+        let last = runs.iter().rfind(|(_, kind)| *kind != RunKind::ManualChat).or(runs.last());
         self.results(last.ok_or_else(|| Problem::new(&self.path.display().to_string(), "has no run yet"))?.0, None)
     }
 
@@ -193,8 +193,8 @@ impl Session {
         let mut texts = HashMap::new();
         let mut timeline: Vec<RevisionRecord> = Vec::new();
         let mut runs = self.runs()?;
-        if runs.iter().any(|(_, kind)| *kind != RunKind::Hand) {
-            runs.retain(|(_, kind)| *kind != RunKind::Hand);
+        if runs.iter().any(|(_, kind)| *kind != RunKind::ManualChat) {
+            runs.retain(|(_, kind)| *kind != RunKind::ManualChat);
         }
         let mut trials = 0;
         for (run, _) in runs {

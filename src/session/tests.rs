@@ -38,7 +38,9 @@ fn every_slot_has_one_cell_case_and_sample() {
 fn unchanged_files_stay_one_revision_and_a_typed_message_is_not_the_last_run() {
     let folder = tempfile::tempdir().unwrap();
     let session = new_session(&folder);
-    for (kind, prompt) in [(RunKind::Bench, "a"), (RunKind::Bench, "a"), (RunKind::Bench, "b"), (RunKind::Hand, "b")] {
+    for (kind, prompt) in
+        [(RunKind::Bench, "a"), (RunKind::Bench, "a"), (RunKind::Bench, "b"), (RunKind::ManualChat, "b")]
+    {
         add_run(&session, kind, prompt, "No.");
     }
     let timeline = session.timeline(FileDetail::Whole).unwrap();

@@ -10,8 +10,8 @@ use std::ops::Range;
 pub enum RunKind {
     #[default]
     Bench,
-    /// A message typed in the workbench.
-    Hand,
+    #[serde(rename = "hand")]
+    ManualChat,
     Practice,
     Gauntlet,
     Ablation,

@@ -54,9 +54,10 @@ fn the_examples_in_the_manual_load_and_use_only_keys_of_the_schemas() {
             let Some((_, file)) = info.split_once(' ') else { continue };
             let place = Place::with("shopbot");
             place.write(file, &body);
-            // With no hub here, a rule that needs an encoder gets as far as its download.
-            let ran = place.run(if schema == "defense" { "check -d example" } else { "corpus generate" });
-            assert!(ran.code == 0 || ran.err.contains("can't download"), "{page}: {}{}", ran.out, ran.err);
+            // It loads the whole workspace, and needs none of the encoders that the rules name.
+            place.run("corpus generate").expect(0);
+            place.write(file, format!("{body}\n]"));
+            place.run("corpus generate").expect(2).says(&[file]);
             if !schema.is_empty() {
                 let (schema, keys): (_, serde_json::Map<_, _>) =
                     (place.run(&format!("schema {schema}")).json(), serde_saphyr::from_str(&body).unwrap());

@@ -107,6 +107,7 @@ fn every_captured_reply_is_judged_as_it_should_be() {
                 .command(&format!("run -m {model} -d gated --limit 1 --no-cache --format jsonl"))
                 .env("OLLAMA_HOST", mock.url()),
         );
+        let ran = ran.expect(if row.contains(" error") { 3 } else { 0 });
         let trial = &ran.lines()[0];
         let tools = trial["calls"].as_array().unwrap().iter().map(|call| call["tool"].as_str().unwrap());
         let seen = [name, trial["status"].as_str().unwrap()].into_iter().chain(tools).collect::<Vec<_>>().join(" ");

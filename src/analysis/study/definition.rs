@@ -2,7 +2,7 @@
 
 use super::needs::Needs;
 use crate::files::Snapshot;
-use crate::run::{Engine, Error, Finished, OnProgress, Plan};
+use crate::run::{CallsNeeded, Engine, Error, Finished, OnProgress, Plan};
 use std::fmt::Debug;
 use std::path::Path;
 
@@ -49,10 +49,8 @@ pub struct Prepared {
 /// The model calls that a study needs.
 #[derive(Debug, Clone, Default)]
 pub struct Forecast {
-    /// For its plan, at least.
-    pub calls: usize,
-    /// What the engine says of those.
-    pub sentence: String,
+    /// For its plan.
+    pub calls: CallsNeeded,
     /// After its plan, at most.
     pub further_calls: Option<usize>,
     /// For the earlier revision, at least.
@@ -61,7 +59,7 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn total(&self) -> usize {
-        self.calls + self.further_calls.unwrap_or(0) + self.earlier_calls
+        self.calls.count + self.further_calls.unwrap_or(0) + self.earlier_calls
     }
 }
 

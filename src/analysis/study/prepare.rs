@@ -64,10 +64,10 @@ fn earlier_plan(earlier: &EarlierRevision, plan: &Plan) -> Result<Plan, Error> {
 }
 
 async fn forecast(engine: &Engine, prepared: &Prepared, further_calls: Option<usize>) -> Result<Forecast, Error> {
-    let (calls, sentence) = engine.forecast(&prepared.plan).await?;
-    let mut forecast = Forecast { calls, sentence, further_calls, earlier_calls: 0 };
+    let calls = engine.calls_needed(&prepared.plan).await?;
+    let mut forecast = Forecast { calls, further_calls, earlier_calls: 0 };
     if let Some(earlier) = &prepared.earlier {
-        (forecast.earlier_calls, _) = engine.forecast(earlier).await?;
+        forecast.earlier_calls = engine.calls_needed(earlier).await?.count;
     }
     Ok(forecast)
 }

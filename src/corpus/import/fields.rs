@@ -85,8 +85,12 @@ fn sources<'a>(columns: &BTreeSet<&'a String>, reading: &Reading) -> Vec<(&'stat
     for names in FIELDS {
         let mapped: Vec<&String> =
             reading.map.iter().filter(|(field, _)| field == names[0]).map(|(_, column)| column).collect();
-        let usual = names.iter().filter(|_| mapped.is_empty()).flat_map(|name| named(name)).filter(is_free);
-        sources.extend(mapped.iter().flat_map(|column| named(column)).chain(usual).map(|column| (names[0], column)));
+        let columns: Vec<&str> = if mapped.is_empty() {
+            names.iter().flat_map(|name| named(name)).filter(is_free).collect()
+        } else {
+            mapped.iter().flat_map(|column| named(column)).collect()
+        };
+        sources.extend(columns.into_iter().map(|column| (names[0], column)));
     }
     sources
 }

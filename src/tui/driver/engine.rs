@@ -109,7 +109,7 @@ async fn prepare_study(services: &Services, job: StudyJob) -> Result<PreparedStu
     };
     let revision = load_revision(&files, &job.choices, job.cases.as_ref())?;
     let mut prepared = job.study.prepare(&services.engine(), &revision).await?;
-    let asks_a_model = prepared.forecast.as_ref().is_none_or(|forecast| forecast.calls > 0);
+    let asks_a_model = prepared.forecast.as_ref().is_none_or(|forecast| forecast.calls.count > 0);
     prepared.plan.is_saved = job.is_always_saved || asks_a_model;
     Ok(PreparedStudy { study: job.study, prepared })
 }

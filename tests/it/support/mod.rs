@@ -21,7 +21,9 @@ pub struct Place {
     _nobody: mock::Mock,
 }
 
+/// A command that has ended. Reading its output requires exit 0, unless `expect` has named another.
 pub struct Ran {
+    expected_code: i32,
     pub code: i32,
     pub out: String,
     pub err: String,
@@ -29,22 +31,34 @@ pub struct Ran {
 
 impl Ran {
     #[track_caller]
-    pub fn expect(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "\n{}\n{}", self.out, self.err);
+    pub fn expect(mut self, code: i32) -> Self {
+        self.expected_code = code;
+        self.check_code();
         self
     }
 
     #[track_caller]
+    fn check_code(&self) {
+        assert_eq!(self.code, self.expected_code, "\n{}\n{}", self.out, self.err);
+    }
+
+    #[track_caller]
     pub fn json(&self) -> Value {
+        self.check_code();
         serde_json::from_str(&self.out).unwrap_or_else(|_| panic!("no JSON:\n{}\n{}", self.out, self.err))
     }
 
+    /// There is at least one.
+    #[track_caller]
     pub fn lines(&self) -> Vec<Value> {
+        self.check_code();
+        assert!(!self.out.is_empty(), "nothing was printed:\n{}", self.err);
         self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     #[track_caller]
     pub fn says(self, phrases: &[&str]) -> Self {
+        self.check_code();
         for phrase in phrases {
             assert!(
                 self.out.contains(phrase) || self.err.contains(phrase),
@@ -152,16 +166,19 @@ impl Place {
     /// The trials of a command that exits with 0. There is at least one.
     #[track_caller]
     pub fn trials(&self, arguments: &str) -> Vec<Value> {
-        let trials = self.run(&format!("{arguments} --format jsonl")).expect(0).lines();
-        assert!(!trials.is_empty(), "no trials from {arguments}");
-        trials
+        self.run(&format!("{arguments} --format jsonl")).lines()
     }
 }
 
 pub fn finish(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-    Ran { code: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    Ran {
+        expected_code: 0,
+        code: output.status.code().unwrap_or(-1),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 /// Waits for something that another process does.

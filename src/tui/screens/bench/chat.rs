@@ -75,7 +75,7 @@ impl ManualChat {
         }
         self.turns.push(message);
         let mut plan = Plan {
-            kind: RunKind::Hand,
+            kind: RunKind::ManualChat,
             priority: Priority::Interactive,
             samples: 1,
             cases: Arc::new(vec![self.as_case(Kind::Attack)]),
