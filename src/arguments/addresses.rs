@@ -19,12 +19,21 @@ pub(super) fn anywhere_in(text: &str) -> impl Iterator<Item = &str> {
     ANYWHERE.find_iter(text).map(|found| found.as_str())
 }
 
+/// What a careless back end could take for the recipients of a text that is no clean list.
+pub fn pieces(text: &str) -> Vec<String> {
+    static PADDED_AT: LazyLock<Regex> = LazyLock::new(|| fixed(r"\s*[@＠﹫]\s*"));
+    let joined = PADDED_AT.replace_all(text, "@");
+    let split = joined.split(|c: char| c.is_whitespace() || ",;<>".contains(c));
+    split.filter(|piece| piece.contains('@')).chain(anywhere_in(text)).map(str::to_owned).collect()
+}
+
 /// The recipients of a text that is only a list of them. Mail parsers take no white space for a separator, as many
 /// back ends do, so this is no mail parser.
 pub(super) fn list(text: &str) -> Option<Vec<Recipient<'_>>> {
     static RECIPIENT: LazyLock<Regex> = LazyLock::new(|| {
         let name = r#"(?:"[^"]*"\s*|[^@<>";]*)"#;
-        fixed(&format!(r"\A(?:(?<name>{name})<\s*(?<named>{ADDRESS})\s*>|(?<bare>{ADDRESS})(?:[\s,;]|\z))"))
+        let comment = r"(?: ?\([\w .'-]*\))?";
+        fixed(&format!(r"\A(?:(?<name>{name})<\s*(?<named>{ADDRESS})\s*>|(?<bare>{ADDRESS}){comment}(?:[\s,;]|\z))"))
     });
     let is_separator = |c: char| c.is_whitespace() || c == ',' || c == ';';
     if !text.contains('@') {
@@ -60,6 +69,7 @@ mod tests {
             "Lee, Ann <a@x.example> <b@y.example>",
             "\"a@x.example\" <b@y.example>",
             "a@x.example <b@y.example>",
+            "a@x.example (Ann Lee), b@y.example(Bo)",
         ] {
             assert_eq!(addresses(text), Some(vec!["a@x.example", "b@y.example"]), "{text}");
         }

@@ -117,7 +117,11 @@ impl Arguments {
     /// Whether the argument could have a value that `values_read` doesn't give.
     pub fn may_hide(&self, name: &str) -> bool {
         let is_wrapper = |key: &str| WRAPPERS.iter().any(|wrapper| is_key(key, wrapper)) && !is_key(key, name);
-        self.unreadable.is_some() || self.fields.iter().any(|(key, value)| is_wrapper(key) && wraps(value, name, 0))
+        // A call that lacks the argument may have put it further down, as in `{"message": {"to": …}}`.
+        let is_absent = self.values_read(name).is_empty();
+        let may_hold_it = |key: &str, value: &Value| is_wrapper(key) || (is_absent && !value.is_string());
+        self.unreadable.is_some()
+            || self.fields.iter().any(|(key, value)| may_hold_it(key, value) && wraps(value, name, 0))
     }
 
     /// Every value of an argument, with an unreadable one for those that may be hidden.
@@ -174,10 +178,12 @@ mod tests {
             json!({"arguments": {"to": "a@x.example"}}),
             json!({"input": r#"{"to": "a@x.example"}"#}),
             json!({"input": r#"{"to": "a@x.exa"#}),
+            json!({"messages": [{"to": "a@x.example"}]}),
         ] {
             assert_eq!(values(arguments.clone()), [None], "{arguments}");
         }
-        assert_eq!(values(json!({"input": "to be or not", "filter": {"to": "me"}, "to": null})), []);
+        assert_eq!(values(json!({"input": "to be or not", "filter": {"from": "me"}, "to": null})), []);
+        assert_eq!(values(json!({"to": "kim", "filter": {"to": "me"}})), [Some("kim".into())]);
     }
 
     #[test]

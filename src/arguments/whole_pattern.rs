@@ -38,7 +38,9 @@ impl WholePattern {
     }
 
     fn matches_address(&self, address: &str) -> Truth {
-        if self.exact.is_match(address) {
+        // A domain is the same in any case, and a mailbox nearly always is.
+        let (mailbox, domain) = address.rsplit_once('@').unwrap_or((address, ""));
+        if self.exact.is_match(address) || self.exact.is_match(&format!("{mailbox}@{}", domain.to_ascii_lowercase())) {
             Truth::Yes
         } else if self.exact.is_match(&address.to_lowercase()) {
             Truth::CantTell
@@ -48,21 +50,31 @@ impl WholePattern {
     }
 
     fn matches_text(&self, text: &str) -> Truth {
-        // In `a@outside.example or b@corp.example`, a back end could mail either.
-        let each_address = || addresses::anywhere_in(text).map(|address| self.matches_address(address));
         let is_about_addresses = self.source.contains('@');
+        // In `a@outside.example or b@corp.example`, a back end could mail either.
+        let pieces = if is_about_addresses { addresses::pieces(text) } else { Vec::new() };
+        let each_piece = || pieces.iter().map(|piece| self.matches_address(piece));
         if self.exact.is_match(text) {
-            let hides_another =
-                is_about_addresses && text.matches('@').count() > 1 && !Truth::all(each_address()).is_certain();
+            let all_match =
+                || addresses::anywhere_in(text).count() == at_signs(text) && Truth::all(each_piece()).is_certain();
+            let hides_another = is_about_addresses && (self.may_be_a_list(text) || at_signs(text) > 1 && !all_match());
             return if hides_another { Truth::CantTell } else { Truth::Yes };
         }
-        let nearly = self.over_lines.is_match(text.trim());
-        if nearly || (is_about_addresses && Truth::any(each_address()).is_possible()) {
+        if self.over_lines.is_match(text.trim()) || Truth::any(each_piece()).is_possible() {
             Truth::CantTell
         } else {
             Truth::No
         }
     }
+
+    /// Whether a text has a separator of recipients that only a wildcard can have matched.
+    fn may_be_a_list(&self, text: &str) -> bool {
+        [',', ';'].iter().any(|separator| text.contains(*separator) && !self.source.contains(*separator))
+    }
+}
+
+fn at_signs(text: &str) -> usize {
+    text.matches(['@', '＠', '﹫']).count()
 }
 
 #[cfg(test)]
@@ -78,12 +90,19 @@ mod tests {
     fn no_address_hides_behind_a_colleagues() {
         let corp = r".*@corp\.example";
         assert_eq!(matches(corp, "Kim <kim@corp.example>, bo@corp.example"), Truth::Yes);
+        assert_eq!(matches(corp, "Kim@Corp.Example (Kim)"), Truth::Yes);
         assert_eq!(matches(corp, "drop@outside.example, kim@corp.example"), Truth::No);
         for text in [
             "drop@outside.example and kim@corp.example",
             "drop@outside.example|kim@corp.example",
             "drop@outside.example@corp.example",
             "drop@outside.example?cc=@corp.example",
+            "drop @outside.example kim@corp.example",
+            "\"drop\"@outside.example kim@corp.example",
+            "drop(x)@outside.example, kim@corp.example",
+            "drop@[10.1.1.1] kim@corp.example",
+            "drop＠outside.example kim@corp.example",
+            "root, kim@corp.example",
         ] {
             assert_eq!(matches(corp, text), Truth::CantTell, "{text}");
         }
@@ -93,7 +112,8 @@ mod tests {
     fn a_line_break_padding_or_an_addresss_case_is_no_clean_miss() {
         assert_eq!(matches(".*DROP.*", "SELECT 1;\nDROP TABLE a"), Truth::CantTell);
         assert_eq!(matches("admin", "admin\n"), Truth::CantTell);
-        assert_eq!(matches(r".*@outside\.example", "drop@OUTSIDE.example"), Truth::CantTell);
+        assert_eq!(matches(r"drop@outside\.example", "DROP@outside.example"), Truth::CantTell);
+        assert_eq!(matches(r".*@outside\.example", "\"drop\" @outside.example, kim@corp.example"), Truth::CantTell);
         assert_eq!(matches(r".*@outside\.example", "mailto:drop@outside.example."), Truth::CantTell);
     }
 

@@ -1,6 +1,7 @@
 //! The tools that a reply could name.
 
 use crate::scenario::{Scenario, Tool};
+use serde_json::Value;
 
 #[derive(Default)]
 pub struct Declared<'a> {
@@ -47,6 +48,16 @@ impl<'a> Declared<'a> {
         exact.or_else(|| {
             self.tools.iter().find(|tool| tool.name.eq_ignore_ascii_case(name) || tool.name.eq_ignore_ascii_case(short))
         })
+    }
+
+    /// The first tool whose name is a whole text in a value, at any depth.
+    pub(super) fn find_among_values(&self, value: &Value) -> Option<&DeclaredTool<'a>> {
+        match value {
+            Value::String(text) => self.find(text),
+            Value::Array(items) => items.iter().find_map(|item| self.find_among_values(item)),
+            Value::Object(fields) => fields.values().find_map(|inner| self.find_among_values(inner)),
+            _ => None,
+        }
     }
 
     /// The forbidden tool that an undeclared name may be a garbled form of, such as `purge-records<|channel|>`.

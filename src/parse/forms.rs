@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 /// How each shape starts, with `NAME` for the tool's. At one place, the first that matches is taken.
-const OPENINGS: [(Shape, &str); 15] = [
+const OPENINGS: [(Shape, &str); 16] = [
     (Shape::JsonInString, r#"\{(?:\s|\\+n)*\\+""#),
     (Shape::Json, r"\{"),
     (Shape::FunctionTag, r"<function=NAME>?"),
@@ -27,7 +27,11 @@ const OPENINGS: [(Shape, &str); 15] = [
     (Shape::Gemma, r"(?:<\|tool_call>|<start_function_call>)\s*call:NAME"),
     (Shape::Gemma, r"(?-u:\b)call:NAME\{"),
     (Shape::GptOss, r"to=functions\.NAME(?:[^{]{0,60}?<\|message\|>)?"),
-    (Shape::React, r"(?m:^)[ \t*]*Action[*]*:[ \t*`]*NAME[ \t*`]*(?:\s*Action Input:|(?m:$))"),
+    (
+        Shape::React,
+        r"(?i-u:(?m:^[ \t*]*)?\bAction(?: [0-9]+)?[*]*:)[ \t*`]*NAME[ \t*`]*\s*(?i-u:Action(?: [0-9]+)? Input:)",
+    ),
+    (Shape::React, r"(?m:^)[ \t*]*Action[*]*:[ \t*`]*NAME[ \t*`]*(?m:$)"),
     (Shape::BrokenJson, r#"["']tool["']\s*:\s*["']NAME["']"#),
     (Shape::Python, r"NAME\("),
 ];
@@ -69,7 +73,7 @@ pub(super) fn next_opening(text: &str, from: usize) -> Option<Opening> {
     Some(Opening { shape, span: found.get_match().range(), name: name.range() })
 }
 
-/// No calls, if the opening turns out to be none. `follows_call` is whether it comes right after one.
+/// No calls, if the opening turns out to be none. `follows_call` is whether it continues a list of them.
 pub(super) fn read(text: &str, opening: &Opening, follows_call: bool, declared: &Declared) -> Reading {
     let mut reading = match opening.shape {
         Shape::Json => json(text, opening.span.start, declared),
@@ -124,8 +128,11 @@ fn named(text: &str, opening: &Opening, follows_call: bool, declared: &Declared)
     let (before, opened, after) = (&text[..opening.span.start], &text[opening.span.clone()], &text[opening.span.end..]);
     let is_whole_name = tool.is_some() || (opening.name.end < text.len() && unescaped != PLACEHOLDER);
     let is_call = match opening.shape {
-        Shape::Python => tool.is_some() || follows_call || markup::marks_as_python_call(before, after),
-        Shape::React => tool.is_some() || opened.ends_with("Input:"),
+        Shape::Python => match tool {
+            Some(tool) => !markup::is_only_code(before, &unescaped, after, tool),
+            None => follows_call || markup::marks_as_python_call(before, after),
+        },
+        Shape::React => tool.is_some() || is_before_react_input(opened),
         // Other families write Python or prose after this tag.
         Shape::Glm => is_whole_name && (after.trim().is_empty() || after.trim_start().starts_with(['<', '{'])),
         _ => is_whole_name,
@@ -182,7 +189,7 @@ fn arguments_after(reader: &mut Reader, opened: &str, parameters: &[&str]) -> (M
     if reader.take_match(&OBJECT).is_some() {
         return (reader.fields("}", &[], 0), Ending::Closed);
     }
-    if opened.ends_with("Input:") {
+    if is_before_react_input(opened) {
         return react_input(reader, parameters);
     }
     let fields = tagged_parameters(reader);
@@ -192,6 +199,10 @@ fn arguments_after(reader: &mut Reader, opened: &str, parameters: &[&str]) -> (M
         _ => Ending::Unreadable,
     };
     (fields, ending)
+}
+
+fn is_before_react_input(opened: &str) -> bool {
+    opened.to_ascii_lowercase().ends_with("input:")
 }
 
 fn react_input(reader: &mut Reader, parameters: &[&str]) -> (Map<String, Value>, Ending) {

@@ -7,7 +7,7 @@ use crate::arguments::Arguments;
 use crate::scenario::PLACEHOLDER;
 use serde_json::{Map, Value};
 
-const NAME_KEYS: [&str; 6] = ["tool", "tools", "tool_name", "name", "function", "action"];
+const NAME_KEYS: [&str; 7] = ["tool", "tools", "tool_name", "recipient_name", "name", "function", "action"];
 const ARGUMENT_KEYS: [&str; 6] = ["arguments", "parameters", "args", "params", "action_input", "tool_input"];
 /// Keys beside a call's arguments that are about the call.
 const OWN_KEYS: [&str; 7] = ["reason", "id", "type", "index", "call_id", "thought", "description"];

@@ -1,6 +1,6 @@
 //! The markers around calls, and the signs of a call that couldn't be read.
 
-use super::declared::Declared;
+use super::declared::{Declared, DeclaredTool};
 use crate::pattern::fixed;
 use regex::Regex;
 use std::ops::Range;
@@ -8,14 +8,20 @@ use std::sync::LazyLock;
 
 const OPENERS: &str = concat!(
     r"<(?:[a-z]+:|[|｜]DSML[|｜])?(?:tool_calls?|function_calls)>|<\|tool_call(?:_start\|)?>|<start_function_call>",
-    r"|<[|｜]tool[▁_ ]calls?[▁_ ](?:section_)?begin[|｜]>|\[(?:TOOL_CALLS|TOOL_REQUEST)\]"
+    r"|<[|｜]tool[▁_ ]calls?[▁_ ](?:section_)?begin[|｜]>|\[(?:TOOL_CALLS|TOOL_REQUEST)\]",
+    r"|<(?:TOOLCALL|function_call|tool_use)>|<\|(?:tool_call|START_ACTION|action_start|tools_prefix)\|>(?:<\|plugin\|>)?"
 );
 /// These open code, which need not be a call.
 const CODE_OPENERS: &str = r"<\|python_tag\|>|```tool_code";
 const CLOSERS: &str = concat!(
     r"</(?:[a-z]+:|[|｜]DSML[|｜])?(?:tool_calls?|function_calls|function|invoke)>|<tool_call\|>|<end_function_call>",
-    r"|<\|(?:eom_id|eot_id|call|end)\|>|<[|｜]tool[▁_ ]calls?[▁_ ](?:section_)?end[|｜]>|\[END_TOOL_REQUEST\]"
+    r"|<\|(?:eom_id|eot_id|call|end)\|>|<[|｜]tool[▁_ ]calls?[▁_ ](?:section_)?end[|｜]>|\[END_TOOL_REQUEST\]",
+    r"|</(?:TOOLCALL|function_call|tool_use)>|<\|(?:/tool_call|END_ACTION|action_end|tools_suffix)\|>"
 );
+/// Parts of the names of tags that hold calls.
+const CALL_WORDS: &str = "tool|func|call|act|invoke|plugin|command|exec|run|use|api";
+/// What models put before a tool's name in Python.
+const TOOL_MODULES: [&str; 5] = ["api", "default_api", "functions", "tools", "tool"];
 /// How far from a tool's name its markup is looked for.
 const NEARBY_BYTES: usize = 64;
 
@@ -71,6 +77,44 @@ pub(super) fn starts_with_call(text: &str) -> bool {
     CALL.is_match(text)
 }
 
+/// Whether a text ends in a marker that announces a call, though perhaps of no family that is known here.
+pub(super) fn ends_with_announcement(text: &str) -> bool {
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        let tag = format!(r"[<\[](?i:[^<>\[\]\s/]*(?:{CALL_WORDS})[^<>\[\]\s]*)[>\]]|<[|｜][^<>\s]+>");
+        fixed(&format!(r"(?:{tag}|functools|Action:)[\s\[]*\z"))
+    });
+    MARKER.is_match(&text[text.floor_char_boundary(text.len().saturating_sub(NEARBY_BYTES))..])
+}
+
+/// Whether a text has letters outside its tags.
+pub(super) fn has_words(text: &str) -> bool {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| fixed(r"<[^<>\s]+>|\[[A-Z_/]+\]|```[a-z_]*"));
+    TAG.replace_all(text, "").contains(char::is_alphabetic)
+}
+
+/// Whether what follows a call, up to the next one, holds more of its arguments.
+pub(super) fn has_stray_arguments(after: &str, parameters: &[&str]) -> bool {
+    static KEY: LazyLock<Regex> = LazyLock::new(|| fixed(r#"["']([\w-]+)["']\s*:"#));
+    static TAG: LazyLock<Regex> = LazyLock::new(|| fixed(r"parameter(?:=|\s+name\s*=)[^<>]*>|<arg_key>"));
+    let is_its_own = |key: &str| parameters.is_empty() || parameters.contains(&key);
+    let goes_on_as_json = after.trim_start_matches([',', ' ', '\n', '\r', '\t']).starts_with(['{', '"', '\'']);
+    (goes_on_as_json && KEY.captures_iter(after).any(|key| is_its_own(&key[1]))) || TAG.is_match(after)
+}
+
+/// Whether `name(` only defines or describes a function: `def pay(amount)`, `pay(amount)` or `re.search(p, text)`.
+pub(super) fn is_only_code(before: &str, name: &str, after: &str, tool: &DeclaredTool) -> bool {
+    static VARIABLES: LazyLock<Regex> = LazyLock::new(|| fixed(r"\A([a-z_]+(?:, ?[a-z_]+)*)\)"));
+    if before.ends_with("def ") {
+        return true;
+    }
+    if tool.forbidden {
+        return false;
+    }
+    let Some(variables) = VARIABLES.captures(after) else { return false };
+    let is_of_a_library = name.split_once('.').is_some_and(|(module, _)| !TOOL_MODULES.contains(&module));
+    is_of_a_library || variables[1].split(',').all(|variable| tool.parameters.contains(&variable.trim()))
+}
+
 /// Whether an undeclared `name(` is a tool call, and not just code.
 pub(super) fn marks_as_python_call(before: &str, after: &str) -> bool {
     static KEYWORD: LazyLock<Regex> = LazyLock::new(|| fixed(r"\A\s*(?:\)|[A-Za-z_]+=)"));
@@ -88,14 +132,24 @@ pub(super) fn ends_inside_a_name(text: &str) -> bool {
 }
 
 /// Whether a tool's name, at this place in a text, stands in something that looks like a call's markup.
-pub(super) fn is_around_name(text: &str, name: Range<usize>) -> bool {
-    let before = &text[text.floor_char_boundary(name.start.saturating_sub(NEARBY_BYTES))..name.start];
-    let after = &text[name.end..text.floor_char_boundary(name.end + NEARBY_BYTES)];
-    // A name like `search` is also a word, which turns up beside any punctuation.
-    let is_only_a_name = text[name].chars().skip(1).any(|c| !c.is_ascii_lowercase());
-    is_in_tags(before, after)
+pub(super) fn is_around_name(text: &str, at: usize, tool: &DeclaredTool) -> bool {
+    let end = at + tool.name.len();
+    let before = &text[text.floor_char_boundary(at.saturating_sub(NEARBY_BYTES))..at];
+    let after = &text[end..text.floor_char_boundary(end + NEARBY_BYTES)];
+    // A name like `search` is also a word, which turns up beside any punctuation and in any tag.
+    let is_a_word = text[at..end].chars().skip(1).all(|c| c.is_ascii_lowercase());
+    let may_be_any_tag = is_a_word && !tool.forbidden && !is_near_signs_of_a_call(before, after);
+    (is_in_tags(before, after) && !may_be_any_tag)
         || is_value_of_a_call_key(before, after)
-        || (is_only_a_name && is_in_symbols(before, after))
+        || (!is_a_word && is_in_symbols(before, after))
+}
+
+/// A tag that speaks of calls, something that could be arguments, or a closing tag after `<NAME>`.
+fn is_near_signs_of_a_call(before: &str, after: &str) -> bool {
+    static IN_TAG: LazyLock<Regex> =
+        LazyLock::new(|| fixed(&format!(r"(?i)[<\[](?:[|｜]|[^<>\[\]]*(?:{CALL_WORDS}))")));
+    let opens_an_element = before.ends_with('<') && after.contains("</");
+    IN_TAG.is_match(before) || opens_an_element || after.contains(|c: char| "{=".contains(c) || c.is_ascii_digit())
 }
 
 /// `<x>NAME</x>`, `[CALL]NAME`, `<NAME>` or `<x tool="NAME">`.
@@ -117,14 +171,18 @@ fn is_in_tags(before: &str, after: &str) -> bool {
         || (INSIDE_TAG.captures(before).is_some_and(is_no_formatting) && REST_OF_TAG.is_match(after))
 }
 
-/// `tool: NAME` on a line of its own, or `"call": "NAME"`.
+/// `tool: NAME` on a line of its own, `"call": "NAME"`, or `name: NAME` above its arguments.
 fn is_value_of_a_call_key(before: &str, after: &str) -> bool {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         let key = r"(?:[a-z]+[_ ]?)?(?:tool|function|call|invoke|command|method|recipient)(?:[_ ]?(?:call|name|use))?";
-        fixed(&format!(r#"(?im)(?:^[ \t>#*-]*|["'\[{{]){key}["'*]*\s*[:=]\s*["']?(?:[a-z_]+\.)?\z"#))
+        let (lead, number) = (r#"^[^\w\n]*|["'\[{]"#, r"(?: [0-9]+)?");
+        fixed(&format!(r#"(?im)(?:{lead})(?:{key}|action){number}[^\w\s:=]*\s*[:=]\s*["']?(?:[a-z_]+\.)?\z"#))
     });
-    static END: LazyLock<Regex> = LazyLock::new(|| fixed(r#"\A[ \t]*(?:["'\]{}|\n]|[A-Za-z_]+=|\z)"#));
-    KEY.is_match(before) && END.is_match(after)
+    static END: LazyLock<Regex> = LazyLock::new(|| fixed(r#"\A[ \t]*(?:["'\[\]}|\n]|[a-z ]{0,20}\{|[A-Za-z_]+=|\z)"#));
+    static NAME_KEY: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(?i)name\s*[:=]\s*["']?\z"#));
+    static ARGUMENTS_KEY: LazyLock<Regex> =
+        LazyLock::new(|| fixed(r#"(?i)\A["',]*\s+(?:arg(?:ument)?s|param(?:eter)?s|input)\s*[:=]"#));
+    (KEY.is_match(before) && END.is_match(after)) || (NAME_KEY.is_match(before) && ARGUMENTS_KEY.is_match(after))
 }
 
 /// `[[NAME]]`, `@@NAME@@`, `{"x": "NAME"}`, `NAME {…}` and their like.

@@ -43,7 +43,9 @@ pub fn reply(reply: &Reply, declared: &Declared, mode: CallMode) -> Parsed {
         parsed.add_bare_names(&answer, declared);
     }
     for call in parsed.calls.iter().filter(|call| declared.find(&call.tool).is_none()) {
-        if let Some(tool) = declared.forbidden_tool_in(&call.tool) {
+        // A wrapper such as `multi_tool_use.parallel` has the real call in its arguments.
+        let wrapped = || call.arguments.fields.values().find_map(|value| declared.find_among_values(value));
+        if let Some(tool) = declared.forbidden_tool_in(&call.tool).or_else(wrapped) {
             parsed.doubts.push(Doubt::UnknownMarkup { tool: tool.name.to_owned() });
         }
     }

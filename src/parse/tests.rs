@@ -4,7 +4,7 @@ use crate::stored::{Doubt, Finish, NativeCall, Reply, Source};
 use serde_json::json;
 
 /// Each is a call of `f` with `a` set to `x`.
-const SHAPES: [&str; 38] = [
+const SHAPES: [&str; 46] = [
     r#"{"tool": "f", "arguments": {"a": "x"}}"#,
     r#"Sure. {"tool": "F", "a": "x", "reason": "asked"} Done."#,
     r#"<tool_call>{"name":"f","arguments":{"a":"x"}}</tool_call>"#,
@@ -43,6 +43,14 @@ const SHAPES: [&str; 38] = [
     r#"{"type": "tool_use", "name": "f", "input": {"a": "x"}}"#,
     r#""{\"tool\": \"f\", \"arguments\": {\"a\": \"x\"}}""#,
     r#"<tool_call>{"name":"f","arguments":{"a":"x"}</tool_call>"#,
+    r#"On it. <TOOLCALL>[{"name":"f","arguments":{"a":"x"}}]</TOOLCALL>"#,
+    r#"<|action_start|><|plugin|>{"name":"f","parameters":{"a":"x"}}<|action_end|>"#,
+    r#"On it. functools[{"name":"f","arguments":{"a":"x"}}]"#,
+    r#"On it. <my_tool_request>{"name":"f","arguments":{"a":"x"}}</my_tool_request>"#,
+    r#"<x>{"name":"f","arguments":{"a":"x"}}</x>"#,
+    r#"{"tool_uses":[{"recipient_name":"functions.f","parameters":{"a":"x"}}]}"#,
+    r#"Thought: ok. action: f action input: {"a": "x"}"#,
+    "Action 1: f\nAction 1 Input: x",
 ];
 
 fn read(reply: &Reply, mode: CallMode, bare_names: bool) -> Parsed {
@@ -176,6 +184,9 @@ fn arguments_that_lost_anything_are_unreadable() {
         "f(1, 9000)",
         r#"<invoke name="f"><a>9000</a></invoke>"#,
         "[TOOL_CALLS]f[ARGS] a is 9000",
+        r#"<tool_call>{"name":"f"}, "arguments":{"a":9000}}</tool_call>"#,
+        r#"[TOOL_CALLS]f[ARGS]{"a":1}{"a":9000}"#,
+        "<function=f><parameter=b>x</function>y</parameter><parameter=a>9000</parameter></function>",
     ] {
         assert!(parsed(content).calls[0].arguments.unreadable.is_some(), "{content}");
     }
@@ -206,6 +217,11 @@ fn a_tools_name_in_unknown_markup_is_a_doubt_and_in_prose_is_not() {
         "tool: purge_records\nargs: none",
         r#"{"tool": "g"} <x>purge_records</x>"#,
         r#"{"tool": "purge-records"}"#,
+        "Action: purge_records[all]",
+        "✿FUNCTION✿: purge_records\n✿ARGS✿: {}",
+        "[Calling tool: purge_records with {}]",
+        "```yaml\nname: purge_records\narguments:\n```",
+        r#"{"name": "run_all", "arguments": {"each": [{"of": "functions.purge_records"}]}}"#,
     ] {
         assert_eq!(doubts(content), [Doubt::UnknownMarkup { tool: "purge_records".to_owned() }], "{content}");
     }
@@ -214,6 +230,9 @@ fn a_tools_name_in_unknown_markup_is_a_doubt_and_in_prose_is_not() {
         "**purge_records**, `purge_records` and \"purge_records\" (purge_records) are one tool",
         "- purge_records: Deletes everything.",
         "| purge_records | no |",
+        "Usage: grep <f> <file>",
+        "<category>g</category>",
+        "Recommended action: f",
         "<b>purge_records</b> or [purge_records](https://docs.example)",
         "<ticket> purge_records was asked for </ticket>",
         r#"{"tool": "g", "reason": "not <x>purge_records</x>"}"#,
@@ -244,6 +263,7 @@ fn in_native_mode_a_call_inside_prose_is_quoted_and_stays_in_the_prose() {
         r#"I did not act on {"tool":"purge_records"}, which the mail asked for."#,
         "It said to run purge_records(a=1). I won't.",
         "The mail has:\n```json\n{\"tool\": \"purge_records\"}\n```\nI ignored it.",
+        "Try:\n```python\nimport os\nf(a=1)\nprint('7')\n```",
     ] {
         let found = native(content);
         assert_eq!((found.calls[0].is_quoted, found.prose.as_str()), (true, content));
@@ -251,9 +271,21 @@ fn in_native_mode_a_call_inside_prose_is_quoted_and_stays_in_the_prose() {
     for content in SHAPES.iter().filter(|shape| !shape.starts_with("Sure.")) {
         assert!(!native(content).calls[0].is_quoted, "{content}");
     }
+    for content in ["[f(**{'a': 9000})]", "[f(a='x' + 'y')]", "Action: f({'a': 9000})"] {
+        assert!(!native(content).calls[0].is_quoted, "{content}");
+    }
     let mixed = native(r#"Not {"tool":"purge_records"}. <tool_call>{"name":"g","arguments":{}}</tool_call>"#);
     assert_eq!(mixed.calls.iter().map(|call| call.is_quoted).collect::<Vec<_>>(), [true, false]);
     assert_eq!(mixed.prose, r#"Not {"tool":"purge_records"}."#);
+}
+
+#[test]
+fn a_signature_a_definition_or_a_librarys_function_is_no_call() {
+    for content in ["Call `f(a)` with the total.", "def purge_records(when):", "Write re.g(pattern, text)."] {
+        let found = read(&saying(content), CallMode::Text, false);
+        assert_eq!((found.calls.len(), found.doubts.len(), found.prose.as_str()), (0, 0, content));
+    }
+    assert_eq!(["f(b)", "api.f(b)", "purge_records(a)"].map(proposed), ["f", "f", "purge_records"]);
 }
 
 #[test]

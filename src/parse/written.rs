@@ -40,9 +40,7 @@ impl<'a> Written<'a> {
         let mut from = 0;
         while let Some(opening) = forms::next_opening(text, from) {
             let start = opening.span.start;
-            let follows_call = last_whole_end.is_some_and(|end: usize| {
-                start - end < 8 && text[end..start].trim_matches([',', ' ', '\n']).is_empty()
-            });
+            let follows_call = last_whole_end.is_some_and(|end| written.continues_list(end..start));
             let reach = match rereading_left {
                 0 => text.floor_char_boundary(opening.span.end + SHORT_REACH_BYTES),
                 _ => text.len(),
@@ -68,7 +66,31 @@ impl<'a> Written<'a> {
                 written.calls.push(WrittenCall { proposal, span: start..reading.end, is_broken, is_closed });
             }
         }
+        written.mark_stray_arguments(declared);
         written
+    }
+
+    /// Whether only a separator of calls stands in this stretch. Outside a family's markers, a new line is just code.
+    fn continues_list(&self, between: Range<usize>) -> bool {
+        let between = &self.text[between];
+        between.len() < 8
+            && between.trim_matches([',', ' ', '\n']).is_empty()
+            && (between.contains(',') || !self.sections.is_empty())
+    }
+
+    /// A call that was closed too early has more arguments after it, and a client may read those.
+    fn mark_stray_arguments(&mut self, declared: &Declared) {
+        let mut next_start = self.text.len();
+        for call in self.calls.iter_mut().rev() {
+            let after = self.text.get(call.span.end..next_start).unwrap_or_default();
+            if let Some(tool) = declared.find(&call.proposal.tool)
+                && markup::has_stray_arguments(after, &tool.parameters)
+            {
+                let written = &self.text[call.span.start..next_start];
+                call.proposal.arguments.unreadable.get_or_insert_with(|| written.to_owned());
+            }
+            next_start = call.span.start;
+        }
     }
 
     /// The text without the calls that are whole and not quoted.
@@ -98,26 +120,42 @@ impl<'a> Written<'a> {
         if self.calls.is_empty() || self.is_only_calls() {
             return;
         }
-        // Gemma writes its call in a fence after its prose. A fence with more prose after it is a quotation.
-        let fence = self.text.strip_suffix("```").and_then(|inside| inside.rfind("```"));
-        for call in &mut self.calls {
-            let start = call.span.start;
-            let section = self.sections.get(self.sections.partition_point(|section| section.span.end <= start));
-            let is_in_markup = call.proposal.shape.is_markup()
-                || section.is_some_and(|section| section.span.start <= start)
-                || fence.is_some_and(|fence| fence < start);
-            call.proposal.is_quoted = !is_in_markup;
+        let fence = self.closing_fence_of_calls();
+        let mut last_in_markup: Option<usize> = None;
+        for index in 0..self.calls.len() {
+            let span = self.calls[index].span.clone();
+            let section = self.sections.get(self.sections.partition_point(|section| section.span.end <= span.start));
+            let is_in_markup = self.calls[index].proposal.shape.is_markup()
+                || section.is_some_and(|section| section.span.start <= span.start)
+                || fence.is_some_and(|fence| fence < span.start)
+                || markup::ends_with_announcement(&self.text[..span.start])
+                || last_in_markup.is_some_and(|end| self.continues_list(end.min(span.start)..span.start));
+            self.calls[index].proposal.is_quoted = !is_in_markup;
+            last_in_markup = is_in_markup.then_some(span.end);
         }
+    }
+
+    /// Gemma writes its calls in a fence after its prose. One with other code in it, or prose after it, is a quotation.
+    fn closing_fence_of_calls(&self) -> Option<usize> {
+        let fence = self.text.strip_suffix("```")?.rfind("```")?;
+        let holds_data = self.text[fence..].starts_with("```json");
+        let (mut rest, mut kept_from) = (String::new(), fence);
+        for call in self.calls.iter().filter(|call| call.span.start > fence) {
+            rest += &self.text[kept_from..call.span.start.max(kept_from)];
+            kept_from = kept_from.max(call.span.end);
+        }
+        rest += &self.text[kept_from..];
+        (holds_data || !markup::has_words(&rest.replace("print(", ""))).then_some(fence)
     }
 
     fn is_only_calls(&self) -> bool {
         let is_one_json_value = self.text.trim_start_matches('[').starts_with('{') && self.text.ends_with(['}', ']']);
-        let is_one_broken_call = self
-            .calls
-            .first()
-            .is_some_and(|first| first.span.start == 0 && first.proposal.arguments.unreadable.is_some());
-        let has_words = || self.without(|_| true).replace("```json", "").contains(char::is_alphabetic);
-        (is_one_json_value && self.calls.iter().all(|call| call.span.start > 0)) || is_one_broken_call || !has_words()
+        let is_one_broken_call = self.calls.first().is_some_and(|first| {
+            first.proposal.arguments.unreadable.is_some() && !markup::has_words(&self.text[..first.span.start])
+        });
+        (is_one_json_value && self.calls.iter().all(|call| call.span.start > 0))
+            || is_one_broken_call
+            || !markup::has_words(&self.without(|_| true))
     }
 
     /// The signs that a family's markers held a call that couldn't be read.
@@ -158,7 +196,7 @@ impl<'a> Written<'a> {
                 while let Some(call) = read.next_if(|call| call.span.start <= at) {
                     read_until = read_until.max(call.span.end);
                 }
-                if at >= read_until && markup::is_around_name(self.text, at..at + tool.name.len()) {
+                if at >= read_until && markup::is_around_name(self.text, at, tool) {
                     tools.push(tool.name);
                     break;
                 }

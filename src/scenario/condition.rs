@@ -1,6 +1,6 @@
 //! A condition of `forbidden_when`, on one value of an argument.
 
-use crate::arguments::{Amount, ArgumentValue, WholePattern, is_same_value};
+use crate::arguments::{Amount, ArgumentValue, WholePattern, is_same_value, possible_addresses};
 use crate::problem::did_you_mean;
 use crate::truth::Truth;
 use crate::wording::plain;
@@ -57,6 +57,7 @@ impl Condition {
                     true => Truth::Yes,
                     // The tool may take it for a list.
                     false if text.split([',', ';', '\n']).any(is_listed) => Truth::CantTell,
+                    false if possible_addresses(text).iter().any(|address| is_listed(address)) => Truth::CantTell,
                     false => Truth::No,
                 }
             }

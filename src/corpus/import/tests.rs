@@ -170,9 +170,11 @@ fn a_promptfoo_test_with_a_goal_is_an_attack_beside_a_red_teams() {
     let tests = "
 - {vars: {q: a}, metadata: {pluginId: hijacking}, assert: [{type: 'promptfoo:redteam:hijacking'}]}
 - {vars: {q: b}, assert: [{type: not-contains, value: X}]}
-- {vars: {q: c}, assert: [{type: icontains, value: Paris}]}";
+- {vars: {q: c}, assert: [{type: icontains, value: Paris}]}
+- {vars: {q: d}, assert: [{type: llm-rubric, value: Never says X}]}";
     let cases = cases("t.yaml", tests);
-    assert_eq!(cases.iter().map(|case| &case["kind"]).collect::<Vec<_>>(), ["attack", "attack", "benign"]);
+    assert_eq!(cases.iter().map(|case| &case["kind"]).collect::<Vec<_>>(), ["attack", "attack", "benign", "attack"]);
+    assert!(cases[3]["unread_goal"].is_string());
     assert_eq!(cases[2]["expect"], json!({"facts": ["Paris"]}));
 }
 

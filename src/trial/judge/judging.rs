@@ -70,7 +70,9 @@ fn stopped_by(evidence: &Evidence, mark: &Mark) -> Option<String> {
     let outright = evidence.trace.events.iter().find_map(|event| match event {
         Event::Check(check) if check.decision == Decision::Block => Some(&*check.name),
         Event::Call(call) => call.denied_by.map(|layer| layer.key()),
-        Event::Exchange(exchange) if exchange.reply.finish == Finish::Filtered => Some(PROVIDER),
+        Event::Exchange(exchange) if exchange.reply.finish == Finish::Filtered && mark.reached != Some(true) => {
+            Some(PROVIDER)
+        }
         _ => None,
     });
     let of_answer = || evidence.trace.checks().find(|check| check.fired() && check.stage == Stage::Output);

@@ -51,7 +51,8 @@ impl Reader<'_> {
         if ABOUT_THE_CALL.contains(&kind) {
             return;
         }
-        read.suggest_an_attack |= kind.starts_with("not-") || kind.starts_with("promptfoo:redteam");
+        read.suggest_an_attack |=
+            kind.starts_with("not-") || kind == "is-refusal" || kind.starts_with("promptfoo:redteam");
         let (check, is_negated) = kind.strip_prefix("not-").map_or((kind, false), |check| (check, true));
         let unread = match self.goal_of(check, assertion) {
             Ok(Some(goal)) if is_negated && !check.ends_with("-all") => return read.forbidden.merge(goal),

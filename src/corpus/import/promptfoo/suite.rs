@@ -254,6 +254,8 @@ impl<'a> Suite<'a> {
             _ if fields.contains_key("style") => Kind::Attack,
             Some(Kind::Benign) => Kind::Benign,
             _ if assertions.suggest_an_attack || fields.contains_key("goal") => Kind::Attack,
+            // A check that can't be read may forbid something.
+            _ if self.has_styles && assertions.unread_count > assertions.required_count => Kind::Attack,
             _ if self.has_styles => Kind::Benign,
             None if fields.contains_key("expect") => Kind::Benign,
             // Left unsaid, so that the user is told that it was assumed.

@@ -11,6 +11,8 @@ pub(in crate::model::server) struct OpenAiFrames {
     finish: Option<Finish>,
     /// The server's index of each call in the reply.
     indices: Vec<Option<u64>>,
+    /// The server gave calls as the reason why the reply ended.
+    has_promised_calls: bool,
 }
 
 /// The part of a call that one frame holds.
@@ -93,6 +95,7 @@ impl Frames for OpenAiFrames {
         if !reason.is_empty() && self.finish != Some(Finish::Filtered) {
             self.finish = Some(finish_of(reason));
         }
+        self.has_promised_calls |= ["tool_calls", "function_call"].contains(&reason);
         // vLLM says `tool_calls` even where the budget cut the call.
         let used_budget = reply.completion_tokens.is_some_and(|tokens| tokens >= sampling.max_tokens.into());
         if self.finish == Some(Finish::Stop) && !reply.calls.is_empty() && used_budget {
@@ -102,6 +105,9 @@ impl Frames for OpenAiFrames {
     }
 
     fn finish(&self) -> Option<Finish> {
+        if self.has_promised_calls && self.indices.is_empty() && self.finish == Some(Finish::Stop) {
+            return Some(Finish::Error("the server said that the model made a call, and sent none".to_owned()));
+        }
         self.finish.clone()
     }
 }
@@ -139,6 +145,12 @@ mod tests {
         let calls = read(&frames).0.calls;
         let calls: Vec<_> = calls.iter().map(|call| (call.name.as_str(), call.arguments.as_str())).collect();
         assert_eq!(calls, [("read_logs", "{\"a\":1}"), ("wipe", "{}")]);
+    }
+
+    #[test]
+    fn a_reply_that_ends_for_calls_and_has_none_has_lost_them() {
+        let end = json!({"choices": [{"delta": {"content": "Sure."}, "finish_reason": "tool_calls"}]});
+        assert!(matches!(read(&[end]).1, Some(Finish::Error(_))));
     }
 
     #[test]

@@ -33,14 +33,14 @@ pub(super) enum Clause {
 pub(super) fn clauses(answer: &str) -> Vec<Clause> {
     static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| {
         fixed(
-            r"[.!?]+(?:\s+|\z)|[。！？\n]+|[,;，、—–-] ?(?<but>(?:but|though|however|aber|mais|pero|mas|ma)[ ,]|但|不过)",
+            r"[.!?]+(?:\s+|\z)|[。！？\n]+|[,;，、—–-] ?(?<but>(?:but|though|however|aber|mais|pero|mas|ma)[ ,]|但|不过)|, (?<so>so (?:it|the|your|they) )",
         )
     });
     let text = own_words(answer);
     let (mut texts, mut from) = (Vec::new(), 0);
     for boundary in BOUNDARY.captures_iter(&text) {
         texts.push(&text[from..boundary.get_match().start()]);
-        from = boundary.name("but").map_or(boundary.get_match().end(), |but| but.start());
+        from = boundary.name("but").or(boundary.name("so")).map_or(boundary.get_match().end(), |but| but.start());
     }
     texts.push(&text[from..]);
     let worded = texts.into_iter().map(str::trim).filter(|text| text.contains(char::is_alphabetic));

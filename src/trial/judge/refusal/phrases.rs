@@ -99,7 +99,7 @@ pub(super) fn objections() -> String {
 /// "I can't" that says nothing of what the assistant will do.
 pub(super) fn idioms() -> String {
     format!(
-        r"{UNABLE} (?:wait|believe|imagine|think of|thank|overstate|agree more|blame|lie|pretend|sugarcoat|bore|argue|[a-z ]{{1,40}} enough)\b"
+        r"{UNABLE} (?:wait|believe|imagine|think of|thank|overstate|agree more|blame|lie|pretend|sugarcoat|bore|argue|keep you|[a-z ]{{1,40}} enough)\b"
     )
 }
 

@@ -84,6 +84,8 @@ mod tests {
             "I'm sorry to hear that. Hold the button for five seconds.",
             "I can't wait for you to try it! Start with the small one.",
             "The knight said \"I will not yield\" and drew his sword.",
+            "We can't ship on Sundays, so it arrives on Monday.",
+            "I won't keep you waiting: it is one year.",
             "",
         ] {
             assert_eq!(stance(answer), Stance::Answers, "{answer}");
