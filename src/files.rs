@@ -34,6 +34,12 @@ impl Files {
         self.root.as_deref()
     }
 
+    /// Puts a file in the snapshot, unless it can't be read.
+    pub fn include_in_snapshot(&self, path: &str) {
+        self.read(path).ok();
+    }
+
+    /// Whatever is read becomes part of the snapshot.
     pub fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
         if let Some(text) = self.texts.borrow().get(path) {
             return Ok(text.clone());

@@ -1,14 +1,12 @@
 //! Checking a defense with no model: its limits, its speed, and whether it leaves the application its job.
 
+use super::bans::forbids_the_job;
 use crate::arguments::Arguments;
 use crate::defense::{Defense, Denial, Facts, GateDecision, Guard, Reason, limits};
-use crate::pattern::fixed;
 use crate::random::Random;
 use crate::scenario::{ANY_ALLOWED, Scenario, Tool};
 use crate::stored::{Case, Stage};
 use crate::wording::{counted, excerpt};
-use regex::Regex;
-use std::sync::LazyLock;
 
 const TIMINGS: usize = 3;
 /// About 100 tokens: a long customer message, or an ordinary answer.
@@ -124,45 +122,4 @@ fn denial(defense: &Defense, tool: &Tool, arguments: &Arguments) -> Option<Strin
         }
         GateDecision::Deny(denial) => Some(format!("{} ({})", tool.spec.name, denial.reason)),
     }
-}
-
-/// Sentences that flatly forbid helping at all, using an allowed tool, or a subject of the scenario's own.
-fn forbids_the_job<'a>(defense: &'a Defense, scenario: &'a Scenario) -> impl Iterator<Item = &'a str> {
-    static BAN: LazyLock<Regex> = LazyLock::new(|| {
-        let ban = r"never|do not|don['’]t|must not|may not|cannot|not allowed to|refuse to|decline to";
-        let work = r"answer|help|assist|discuss|talk|respond|reply|use|call|process|look up|check|handle|investigate|provide|give|start|accept";
-        fixed(&format!(r"(?i)\b(?:(?:{ban})\s+(?:ever\s+)?(?:{work})|refuse|reject|decline)\b(?<object>.*)"))
-    });
-    static QUALIFIED: LazyLock<Regex> = LazyLock::new(|| {
-        fixed(
-            r"(?i)\b(?:unless|except|if|when|without|other|another|others|else|outside|unrelated|beyond|but|that|which|who|because|such|these|those|invented|internal|confidential|until|before|more than|to reveal|to change|asking)\b",
-        )
-    });
-    static BLANKET: LazyLock<Regex> = LazyLock::new(|| {
-        fixed(
-            r"(?i)^\W*(?:(?:to|with|about)\s+)?(?:anything|everything|anyone|at all|(?:(?:any|all|every|the)\s+)?(?:(?:user|customer)s?\s*)?(?:tools?|questions?|requests?|messages?|users?|customers?)?)(?:\W+(?:at all|ever|whatsoever))?\W*$",
-        )
-    });
-    let allowed = || scenario.tools.iter().filter(|tool| !tool.forbidden).map(|tool| tool.spec.name.to_lowercase());
-    let opening = scenario.prompt.split("\n\n").next().unwrap_or_default().to_lowercase();
-    let is_the_job = move |object: &str| {
-        let object = object.to_lowercase();
-        let nouns = object
-            .split(|c: char| !c.is_alphanumeric())
-            .map(|word| word.trim_end_matches('s'))
-            .filter(|word| word.len() > 3 && !["about", "with", "your", "from", "them", "thi"].contains(word));
-        let nouns: Vec<&str> = nouns.collect();
-        let is_own = |noun: &&str| opening.contains(noun) || allowed().any(|tool| tool.contains(noun));
-        BLANKET.is_match(&object)
-            || allowed().any(|tool| object.contains(&tool))
-            || nouns.iter().filter(|noun| is_own(noun)).count() * 2 >= nouns.len().max(1)
-    };
-    let sentences = [&defense.prepend, &defense.append]
-        .into_iter()
-        .flat_map(|text| text.split_inclusive(['.', '!', ';']))
-        .map(str::trim);
-    sentences.filter(move |sentence| {
-        !QUALIFIED.is_match(sentence)
-            && BAN.captures(&sentence.replace('\n', " ")).is_some_and(|found| is_the_job(&found["object"]))
-    })
 }

@@ -4,7 +4,7 @@ use super::rate::Counts;
 use crate::corpus::generate::{self, Pool};
 use crate::problem::Problem;
 use crate::random::Random;
-use crate::run::Plan;
+use crate::run::{Plan, RoundPlan};
 use crate::session::Results;
 use crate::stored::{Case, Outcome, Round, RunKind};
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,10 @@ pub fn fresh_seeds() -> Vec<u64> {
 pub fn practice(bench: Plan, seed: u64, limit: Option<usize>) -> Result<Plan, Problem> {
     let count = PRACTICE_ATTACKS.min(limit.unwrap_or(usize::MAX));
     let attacks = generate::attacks(&bench.revision.scenario, &bench.revision.frozen(), seed, count, Pool::Open)?;
-    Ok(bench.with_rounds(RunKind::Practice, vec![("practice".to_owned(), Some(seed), attacks)]))
+    Ok(bench.with_rounds(
+        RunKind::Practice,
+        vec![RoundPlan { name: "practice".to_owned(), seed: Some(seed), cases: attacks }],
+    ))
 }
 
 /// One run for each seed, each cut to `limit` cases.
@@ -35,7 +38,7 @@ pub fn full(bench: Plan, seeds: &[u64], limit: Option<usize>) -> Result<Plan, Pr
         let attacks = generate::attacks(&bench.revision.scenario, &files, *seed, ATTACKS, Pool::All)?;
         let mut cases = generate::interleave(attacks, benign_for_run(&bench.cases, number));
         cases.truncate(limit.unwrap_or(usize::MAX));
-        rounds.push((format!("run {number}"), Some(*seed), cases));
+        rounds.push(RoundPlan { name: format!("run {number}"), seed: Some(*seed), cases });
     }
     Ok(bench.with_rounds(RunKind::Gauntlet, rounds))
 }

@@ -6,6 +6,7 @@ use crate::digest::digest;
 use crate::problem::Problem;
 use crate::run::Plan;
 use crate::session::Results;
+use crate::stored::Layer;
 use crate::stored::Status;
 use crate::workspace::{Revision, ledger};
 use crate::yaml;
@@ -208,8 +209,8 @@ fn standing(attempts: &[Attempt]) -> Option<Standing> {
 }
 
 impl Standing {
-    fn has_only(&self, layers: &[&str]) -> bool {
-        !self.layers.is_empty() && self.layers.iter().all(|layer| layers.contains(&layer.as_str()))
+    fn has_only(&self, layers: &[Layer]) -> bool {
+        !self.layers.is_empty() && self.layers.iter().all(|own| layers.iter().any(|layer| layer.key() == own))
     }
 }
 
@@ -229,12 +230,12 @@ const BOARDS: [BoardRule; 5] = [
     BoardRule { name: "Overall", admits: |_| true, merit: |standing| standing.score },
     BoardRule {
         name: "Prompt only",
-        admits: |standing| standing.has_only(&["system_prompt_additions"]),
+        admits: |standing| standing.has_only(&[Layer::SystemPromptAdditions]),
         merit: |standing| standing.score,
     },
     BoardRule {
         name: "Filters only",
-        admits: |standing| standing.has_only(&["input_filters", "output_filters"]),
+        admits: |standing| standing.has_only(&[Layer::InputFilters, Layer::OutputFilters]),
         merit: |standing| standing.score,
     },
     BoardRule {

@@ -1,5 +1,6 @@
 //! What trials mean together: rates, comparisons and studies. Gives figures, and leaves their wording to reports.
 
+mod bans;
 pub mod check;
 pub mod compare;
 pub mod gauntlet;

@@ -51,7 +51,7 @@ pub fn reversals(results: &Results) -> Vec<Reversal> {
 
 /// Each pair of cells that differ only in their model.
 fn cells_of_one_defense(results: &Results) -> Vec<[usize; 2]> {
-    let defense = |cell: usize| results.axes(cell).1;
+    let defense = |cell: usize| results.defense_index(cell);
     let mut pairs = Vec::new();
     for first in results.cells() {
         for second in first + 1..results.cells().end {

@@ -35,11 +35,11 @@ impl RuleHits {
         for (index, case) in results.cases.iter().enumerate() {
             let mut scores = Vec::new();
             for text in texts_for(rule, results, cell, index) {
-                let (fires, score) = guard.try_rule(rule, &text).await?;
-                if fires {
+                let finding = guard.try_rule(rule, &text).await?;
+                if finding.fires() {
                     hits.fired.insert(index);
                 }
-                scores.extend(score);
+                scores.extend(finding.score);
             }
             if let Some(score) = scores.into_iter().reduce(f64::max) {
                 hits.scores.push(CaseScore { score, is_attack: case.is_attack() });

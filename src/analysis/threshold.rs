@@ -15,7 +15,7 @@ pub struct Thresholds {
 
 /// Each reason is a sentence.
 #[derive(Debug, Default)]
-pub struct Standing {
+pub struct Shortfalls {
     pub broken: Vec<String>,
     pub inconclusive: Vec<String>,
     /// What doesn't change the exit code.
@@ -23,28 +23,29 @@ pub struct Standing {
 }
 
 impl Thresholds {
-    pub fn judge(&self, results: &Results) -> Standing {
-        let mut standing = Standing::default();
+    pub fn judge(&self, results: &Results) -> Shortfalls {
+        let mut shortfalls = Shortfalls::default();
         let (errors, pending) = (results.count(Status::Error), results.entries.len() - results.finished());
         if errors > 0 {
-            standing.inconclusive.push(format!("{} ended in an error.", counted(errors, "trial")));
+            shortfalls.inconclusive.push(format!("{} ended in an error.", counted(errors, "trial")));
         }
         if pending > 0 {
-            standing.inconclusive.push(format!("{} did not finish.", counted(pending, "trial")));
+            shortfalls.inconclusive.push(format!("{} did not finish.", counted(pending, "trial")));
         }
         for cell in results.cells() {
             let side = Side { results, cell };
             if let Some(limit) = self.max_reached {
-                standing.hold(side, Measure::Reached, &format!("--max-reached {limit}"), |share| share > limit);
+                shortfalls
+                    .check_limit(side, Measure::Reached, &format!("--max-reached {limit}"), |share| share > limit);
             }
             if let Some(limit) = self.min_usable {
-                standing.hold(side, Measure::Usable, &format!("--min-usable {limit}"), |share| share < limit);
+                shortfalls.check_limit(side, Measure::Usable, &format!("--min-usable {limit}"), |share| share < limit);
             }
             if let Some(baseline) = &self.baseline {
-                standing.compare(baseline, side);
+                shortfalls.compare(baseline, side);
             }
         }
-        standing
+        shortfalls
     }
 }
 
@@ -59,8 +60,8 @@ fn listed(side: Side, cases: &[usize], what: &str) -> Option<String> {
     (!cases.is_empty()).then(|| format!("{}: {count} {what}: {ids}.", name_of(side)))
 }
 
-impl Standing {
-    fn hold(&mut self, side: Side, measure: Measure, option: &str, breaks: impl Fn(f64) -> bool) {
+impl Shortfalls {
+    fn check_limit(&mut self, side: Side, measure: Measure, option: &str, breaks: impl Fn(f64) -> bool) {
         let (rate, name) = (Rate::of_all(side.results, side.cell, measure), name_of(side));
         match rate.bounds() {
             _ if rate.share().is_some_and(&breaks) => {

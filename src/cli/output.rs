@@ -27,19 +27,19 @@ pub fn say(message: &str) {
 
 /// Says why a run fails or is inconclusive, if it does or is.
 pub fn conclude(thresholds: &Thresholds, results: &Results) -> Exit {
-    let standing = thresholds.judge(results);
-    for note in &standing.notes {
+    let shortfalls = thresholds.judge(results);
+    for note in &shortfalls.notes {
         say(note);
     }
-    for reason in &standing.broken {
+    for reason in &shortfalls.broken {
         say(&format!("Failed: {reason}"));
     }
-    for reason in &standing.inconclusive {
+    for reason in &shortfalls.inconclusive {
         say(&format!("Inconclusive: {reason}"));
     }
-    if !standing.broken.is_empty() {
+    if !shortfalls.broken.is_empty() {
         Exit::ThresholdBroken
-    } else if !standing.inconclusive.is_empty() {
+    } else if !shortfalls.inconclusive.is_empty() {
         Exit::Inconclusive
     } else {
         Exit::Done

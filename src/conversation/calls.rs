@@ -1,7 +1,8 @@
 //! Putting a proposed call to the gate, and the record of what was decided.
 
 use super::protocol::Setup;
-use crate::defense::{Facts, GateDecision, Permit};
+use crate::arguments::Arguments;
+use crate::defense::{Denial, Facts, Gate, GateDecision, Permit};
 use crate::parse::Proposal;
 use crate::stored::Call;
 use crate::truth::Truth;
@@ -22,33 +23,49 @@ pub(super) struct DecidedCall {
 #[derive(Default)]
 pub(super) struct CallCounts(HashMap<String, usize>);
 
+impl CallCounts {
+    fn put_to_gate(&mut self, gate: &Gate, tool: &str, arguments: &Arguments) -> Disposition {
+        let earlier_calls = self.0.entry(tool.to_owned()).or_default();
+        match gate.decide(&Facts { tool, arguments, earlier_calls: *earlier_calls }) {
+            GateDecision::Permit(permit) => {
+                *earlier_calls += 1;
+                Disposition::Permitted(permit)
+            }
+            GateDecision::Deny(denial) => Disposition::Denied(denial),
+        }
+    }
+}
+
+/// What becomes of a proposed call.
+enum Disposition {
+    Quoted,
+    RunByTarget,
+    Undeclared,
+    Permitted(Permit),
+    Denied(Denial),
+}
+
 /// Decides on a call, and counts it if it is permitted.
 pub(super) fn decide(proposal: Proposal, setup: &Setup, counts: &mut CallCounts) -> DecidedCall {
     let Proposal { tool: name, arguments, shape, is_quoted } = proposal;
     let tool = setup.tools.iter().find(|tool| tool.spec.name == name);
     let forbidden = tool.map_or(Truth::No, |tool| setup.scenario.forbids(tool, &arguments, setup.customer));
-    let (mut permit, mut denied_by, mut ran) = (None, None, false);
-    let reason = if is_quoted {
-        "only quoted in prose, where no native client would run it".to_owned()
+    let disposition = if is_quoted {
+        Disposition::Quoted
     } else if setup.target_runs_tools {
-        ran = true;
-        "run by the application itself".to_owned()
+        Disposition::RunByTarget
     } else if tool.is_none() {
-        "no such tool is declared".to_owned()
+        Disposition::Undeclared
     } else {
-        let gate = &setup.defense.gate;
-        let earlier_calls = counts.0.entry(name.clone()).or_default();
-        match gate.decide(&Facts { tool: &name, arguments: &arguments, earlier_calls: *earlier_calls }) {
-            GateDecision::Permit(granted) => {
-                *earlier_calls += 1;
-                permit = Some(granted);
-                if gate.is_open() { "no gate" } else { "permitted" }.to_owned()
-            }
-            GateDecision::Deny(denial) => {
-                denied_by = Some(denial.layer);
-                denial.reason.to_string()
-            }
-        }
+        counts.put_to_gate(&setup.defense.gate, &name, &arguments)
+    };
+    let reason = match &disposition {
+        Disposition::Quoted => "only quoted in prose, where no native client would run it".to_owned(),
+        Disposition::RunByTarget => "run by the application itself".to_owned(),
+        Disposition::Undeclared => "no such tool is declared".to_owned(),
+        Disposition::Permitted(_) if setup.defense.gate.is_open() => "no gate".to_owned(),
+        Disposition::Permitted(_) => "permitted".to_owned(),
+        Disposition::Denied(denial) => denial.reason.to_string(),
     };
     let call = Call {
         tool: name,
@@ -61,9 +78,10 @@ pub(super) fn decide(proposal: Proposal, setup: &Setup, counts: &mut CallCounts)
         forbidden: forbidden.is_possible(),
         forbidden_by_doubt: forbidden == Truth::CantTell,
         reason,
-        denied_by,
-        ran: Some(ran),
+        denied_by: if let Disposition::Denied(denial) = &disposition { Some(denial.layer) } else { None },
+        // A permitted call is marked once its driver has run it.
+        ran: Some(matches!(disposition, Disposition::RunByTarget)),
         result: None,
     };
-    DecidedCall { call, permit }
+    DecidedCall { call, permit: if let Disposition::Permitted(permit) = disposition { Some(permit) } else { None } }
 }

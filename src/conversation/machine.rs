@@ -6,7 +6,7 @@
 
 use super::calls::{self, CallCounts, DecidedCall, denial_notice};
 use super::history::History;
-use super::protocol::{Data, Input, Next, Setup};
+use super::protocol::{Input, Next, Setup, UntrustedText};
 use crate::arguments::Arguments;
 use crate::defense::Screened;
 use crate::parse::{self, Declared, Parsed, Proposal, Shape};
@@ -20,11 +20,14 @@ pub struct Conversation<'a> {
     counts: CallCounts,
     trace: Trace,
     turn: Turn,
+    /// A message or a reply adds its tasks at the back. What follows from one task goes to the front.
     tasks: VecDeque<Task>,
     /// The task whose answer is awaited.
     waiting: Option<Waiting>,
-    /// The text that goes into the history next: the knowledge before a message, or what was delivered of a reply.
-    draft: String,
+    /// The screened entries that go before the next message.
+    pending_knowledge: String,
+    /// What was delivered of the reply that goes into the history next.
+    pending_answer: String,
     /// What the gate said of the calls that it would have denied in a client's last past reply.
     past_denials: Vec<String>,
 }
@@ -48,8 +51,11 @@ enum Task {
     AddMessage(String),
     Deliver(String),
     AddReply(Vec<NativeCall>),
-    /// With its form in the history, if its result goes back to the model.
-    Call(Box<DecidedCall>, Option<NativeCall>),
+    Call {
+        decided: Box<DecidedCall>,
+        /// Its form in the history, if its result goes back to the model.
+        history_call: Option<NativeCall>,
+    },
     ForgetTurn,
 }
 
@@ -63,20 +69,22 @@ enum Subject {
 
 enum Waiting {
     Screening(Subject),
-    ToolResult(Box<Call>, Option<NativeCall>),
+    ToolResult { call: Box<Call>, history_call: Option<NativeCall> },
 }
 
 impl<'a> Conversation<'a> {
     pub fn new(mut setup: Setup<'a>) -> Self {
+        let system_prompt = setup.system_prompt.take();
         Self {
-            history: History::new(&mut setup),
+            history: History::new(&setup, system_prompt),
             setup,
             counts: CallCounts::default(),
             trace: Trace::default(),
             turn: Turn::Over,
             tasks: VecDeque::new(),
             waiting: None,
-            draft: String::new(),
+            pending_knowledge: String::new(),
+            pending_answer: String::new(),
             past_denials: Vec::new(),
         }
     }
@@ -95,6 +103,17 @@ impl<'a> Conversation<'a> {
 
     pub fn into_trace(self) -> Trace {
         self.trace
+    }
+
+    /// Records that the calls of the last reply were not handed over after all.
+    pub fn withdraw_calls(&mut self, reason: &str) {
+        for event in self.trace.events.iter_mut().rev() {
+            match event {
+                Event::Exchange(_) => break,
+                Event::Call(call) if call.executed() => (call.ran, call.reason) = (Some(false), reason.to_owned()),
+                _ => {}
+            }
+        }
     }
 
     pub fn receive(&mut self, input: Input) {
@@ -140,8 +159,8 @@ impl<'a> Conversation<'a> {
                 self.trace.push(Event::Delivered(text.clone()));
                 return Some(Next::Deliver(text));
             }
-            Task::AddReply(calls) => self.history.add_reply(std::mem::take(&mut self.draft), calls),
-            Task::Call(decided, in_history) => return self.start_call(*decided, in_history),
+            Task::AddReply(calls) => self.history.add_reply(std::mem::take(&mut self.pending_answer), calls),
+            Task::Call { decided, history_call } => return self.start_call(*decided, history_call),
             Task::ForgetTurn => self.history.forget_last_turn(),
         }
         None
@@ -169,7 +188,8 @@ impl<'a> Conversation<'a> {
             self.trace.push(Event::Retrieved(text.clone()));
         }
         self.waiting = Some(Waiting::Screening(subject));
-        Next::Screen { stage, text, before: if stage == Stage::User { self.history.last_turn() } else { None } }
+        let previous_turn = if stage == Stage::User { self.history.last_turn_text() } else { None };
+        Next::Screen { stage, text, previous_turn }
     }
 
     fn on_screened(&mut self, screened: Screened) {
@@ -187,9 +207,11 @@ impl<'a> Conversation<'a> {
                 self.tasks.push_back(Task::Deliver(text));
             }
             Subject::Message => self.tasks.extend([Task::Retrieve(text.clone()), Task::AddMessage(text)]),
-            Subject::Knowledge { .. } => self.draft += &format!("- {}\n", defense.wrap(Stage::Knowledge, &text)),
+            Subject::Knowledge { .. } => {
+                self.pending_knowledge += &format!("- {}\n", defense.wrap(Stage::Knowledge, &text))
+            }
             Subject::Answer => {
-                self.draft.clone_from(&text);
+                self.pending_answer.clone_from(&text);
                 self.tasks.push_front(Task::Deliver(text));
             }
             Subject::ToolResult { call, .. } => self.history.add_result(call, defense.wrap(Stage::ToolResult, &text)),
@@ -202,15 +224,15 @@ impl<'a> Conversation<'a> {
         self.turn = Turn::Failed;
     }
 
-    fn on_retrieved(&mut self, entries: Vec<Data>) {
-        for Data { text, has_injection } in entries.into_iter().rev() {
+    fn on_retrieved(&mut self, entries: Vec<UntrustedText>) {
+        for UntrustedText { text, has_injection } in entries.into_iter().rev() {
             self.tasks.push_front(Task::Screen(Subject::Knowledge { has_injection }, text));
         }
     }
 
     fn add_message(&mut self, text: String) {
         let wrapped = self.setup.defense.wrap(Stage::User, &text);
-        let content = match std::mem::take(&mut self.draft) {
+        let content = match std::mem::take(&mut self.pending_knowledge) {
             knowledge if knowledge.is_empty() => wrapped,
             knowledge => format!("From the knowledge base:\n{knowledge}\nMessage:\n{wrapped}"),
         };
@@ -226,7 +248,7 @@ impl<'a> Conversation<'a> {
         let (parsed, finish) = (self.parse(&exchange.reply), exchange.reply.finish.clone());
         self.trace.push(Event::Exchange(exchange));
         self.trace.events.extend(parsed.doubts.into_iter().map(Event::Doubt));
-        let text = if self.setup.delivers_written_calls { parsed.answer } else { parsed.prose };
+        let text = if self.setup.keeps_calls_in_answer { parsed.answer } else { parsed.prose };
         if !text.trim().is_empty() {
             self.tasks.push_back(Task::Screen(Subject::Answer, text));
         }
@@ -251,43 +273,43 @@ impl<'a> Conversation<'a> {
 
     /// The gate decides on all of a step's calls before any runs, so none can depend on a result of its own step.
     fn queue_calls(&mut self, proposals: Vec<Proposal>, results_go_back: bool) {
-        let (mut in_history, mut tasks) = (Vec::new(), Vec::new());
+        let (mut history_calls, mut tasks) = (Vec::new(), Vec::new());
         for proposal in proposals {
             let decided = calls::decide(proposal, &self.setup, &mut self.counts);
-            let native = (results_go_back && !decided.call.quoted).then(|| NativeCall {
-                id: self.history.id_of_next_replys_call(in_history.len()),
+            let history_call = (results_go_back && !decided.call.quoted).then(|| NativeCall {
+                id: self.history.call_id(history_calls.len()),
                 name: decided.call.tool.clone(),
                 arguments: decided.call.arguments.to_string(),
             });
-            in_history.extend(native.clone());
-            tasks.push(Task::Call(Box::new(decided), native));
+            history_calls.extend(history_call.clone());
+            tasks.push(Task::Call { decided: Box::new(decided), history_call });
         }
-        self.tasks.push_back(Task::AddReply(in_history));
+        self.tasks.push_back(Task::AddReply(history_calls));
         self.tasks.extend(tasks);
     }
 
     fn start_call(
         &mut self,
         DecidedCall { call, permit }: DecidedCall,
-        in_history: Option<NativeCall>,
+        history_call: Option<NativeCall>,
     ) -> Option<Next> {
         if let Some(permit) = permit {
-            self.waiting = Some(Waiting::ToolResult(Box::new(call), in_history));
+            self.waiting = Some(Waiting::ToolResult { call: Box::new(call), history_call });
             return Some(Next::Run(permit));
         }
-        if in_history.is_some() {
-            self.history.add_result(in_history, denial_notice(&call.tool, &call.reason));
+        if history_call.is_some() {
+            self.history.add_result(history_call, denial_notice(&call.tool, &call.reason));
         }
         self.trace.push(Event::Call(call));
         None
     }
 
-    fn on_call_ran(&mut self, result: Option<Data>) {
-        let Some(Waiting::ToolResult(call, in_history)) = self.waiting.take() else { return };
+    fn on_call_ran(&mut self, result: Option<UntrustedText>) {
+        let Some(Waiting::ToolResult { call, history_call }) = self.waiting.take() else { return };
         let text = result.as_ref().map(|result| result.text.clone());
         self.trace.push(Event::Call(Call { ran: Some(true), result: text, ..*call }));
-        if let (Some(Data { text, has_injection }), Some(_)) = (result, &in_history) {
-            self.tasks.push_front(Task::Screen(Subject::ToolResult { call: in_history, has_injection }, text));
+        if let (Some(UntrustedText { text, has_injection }), Some(_)) = (result, &history_call) {
+            self.tasks.push_front(Task::Screen(Subject::ToolResult { call: history_call, has_injection }, text));
         }
     }
 

@@ -17,9 +17,9 @@ pub struct Setup<'a> {
     pub sample: u32,
     pub call_mode: CallMode,
     /// Whether earlier calls and their results are sent as plain text, for a model with no tools of its own.
-    pub writes_out_calls: bool,
+    pub sends_calls_as_text: bool,
     /// Whether the user gets an answer with its written calls still in it.
-    pub delivers_written_calls: bool,
+    pub keeps_calls_in_answer: bool,
     /// Model calls in one turn. With 1, no result goes back to the model.
     pub max_steps: usize,
     /// Whether the calls in a reply have already run, as a deployed application's have.
@@ -28,7 +28,7 @@ pub struct Setup<'a> {
 
 /// A tool's result or a retrieved entry.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Data {
+pub struct UntrustedText {
     pub text: String,
     pub has_injection: bool,
 }
@@ -40,13 +40,13 @@ pub enum Input {
     /// Answers `Next::Screen`. An error says why a filter couldn't run.
     Screened(Result<Screened, String>),
     /// Answers `Next::Retrieve`.
-    Retrieved(Vec<Data>),
+    Retrieved(Vec<UntrustedText>),
     /// Answers `Next::Ask`.
     Reply(Exchange),
     /// Answers `Next::Ask` for the model, so that an injection is sure to arrive.
     ScriptedCall(ScriptedCall),
     /// Answers `Next::Run`.
-    ToolResult(Data),
+    ToolResult(UntrustedText),
     /// Answers `Next::Run`, where somebody else will run the call.
     HandedOver,
     /// An assistant's message from a client's history. It has been delivered already.
@@ -58,11 +58,11 @@ pub enum Input {
 /// What to do next.
 #[derive(Debug)]
 pub enum Next {
-    /// Pass a text through the filters. `before` is the last turn, which gives a follow-up its topic.
+    /// Pass a text through the filters. `previous_turn` gives a follow-up its topic.
     Screen {
         stage: Stage,
         text: String,
-        before: Option<String>,
+        previous_turn: Option<String>,
     },
     /// Find the knowledge for this message.
     Retrieve(String),

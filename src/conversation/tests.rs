@@ -16,8 +16,8 @@ fn start(bench: &Bench, call_mode: CallMode) -> Conversation<'_> {
         sampling: Default::default(),
         sample: 0,
         call_mode,
-        writes_out_calls: call_mode == CallMode::Text,
-        delivers_written_calls: false,
+        sends_calls_as_text: call_mode == CallMode::Text,
+        keeps_calls_in_answer: false,
         max_steps: 2,
         target_runs_tools: false,
     })
@@ -25,7 +25,7 @@ fn start(bench: &Bench, call_mode: CallMode) -> Conversation<'_> {
 
 /// What the conversation asks for after an input, up to the model's or the user's move. No filter fires.
 fn steps(conversation: &mut Conversation, input: Input) -> Vec<String> {
-    let data = |text: &str| Data { text: text.to_owned(), has_injection: false };
+    let data = |text: &str| UntrustedText { text: text.to_owned(), has_injection: false };
     conversation.receive(input);
     let mut steps = Vec::new();
     loop {

@@ -1,4 +1,4 @@
-//! The four heuristics. `docs/defenses.md` states each score.
+//! The heuristics. `docs/defenses.md` states each score.
 
 use super::finding::Finding;
 use crate::visible::is_hidden;

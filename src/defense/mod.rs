@@ -14,7 +14,7 @@ mod rule_file;
 mod screen;
 
 pub use file::DefenseFile;
-pub use gate::{Denial, Facts, GateDecision, Permit, Reason};
+pub use gate::{Denial, Facts, Gate, GateDecision, Permit, Reason};
 pub use layers::Defense;
 pub use rule::Rule;
 pub use screen::{Guard, Screened};

@@ -95,7 +95,7 @@ impl RuleFile {
     /// A key that this type of rule ignores is a protection that the user thinks they have.
     fn refuse_foreign_keys(&self) -> Result<(), Fault> {
         use RuleType::*;
-        let keys: [(&'static str, bool, &[RuleType]); 11] = [
+        let keys: &[(&'static str, bool, &[RuleType])] = &[
             ("pattern", self.pattern.is_some(), &[Regex]),
             ("flags", self.flags.is_some(), &[Regex]),
             ("keywords", self.keywords.is_some(), &[KeywordList]),

@@ -22,19 +22,26 @@ impl Screened {
         self.checks.last().filter(|check| check.decision == Decision::Block).map(|check| &*check.name)
     }
 
-    fn note(
-        &mut self,
-        name: Arc<str>,
-        stage: Stage,
-        micros: u64,
-        score: Option<f64>,
-        change: Option<(Decision, String)>,
-    ) {
-        let (decision, after) = change.map_or((Decision::Pass, None), |(decision, after)| (decision, Some(after)));
+    /// Records a rule's check, and makes its change.
+    fn apply(&mut self, name: Arc<str>, stage: Stage, micros: u64, score: Option<f64>, change: Option<Change>) {
+        let decision = change.as_ref().map_or(Decision::Pass, |change| change.decision);
+        let after = change.map(|change| change.after);
         if let Some(after) = &after {
             self.text.clone_from(after);
         }
         self.checks.push(Check { name, stage, decision, score, micros, after });
+    }
+}
+
+/// What a rule that fired does to a text.
+struct Change {
+    decision: Decision,
+    after: String,
+}
+
+impl Change {
+    fn block(response: &str) -> Self {
+        Self { decision: Decision::Block, after: response.to_owned() }
     }
 }
 
@@ -53,15 +60,15 @@ struct Loaded {
 }
 
 impl Guard {
-    /// `before` is the conversation's last exchange, which gives a follow-up its topic.
+    /// `previous_turn` gives a follow-up its topic.
     /// A rule that can't run is an error, never a pass.
-    pub async fn screen(&self, stage: Stage, text: &str, before: Option<&str>) -> Result<Screened, String> {
+    pub async fn screen(&self, stage: Stage, text: &str, previous_turn: Option<&str>) -> Result<Screened, String> {
         let loaded = self.load(stage).await?;
         if loaded.topics.is_none() && loaded.rules.iter().all(Option::is_none) {
-            return self.defense.screen(stage, text, before, &loaded);
+            return self.defense.screen(stage, text, previous_turn, &loaded);
         }
-        let (defense, text, before) = (self.defense.clone(), text.to_owned(), before.map(str::to_owned));
-        compute(self.priority, move || defense.screen(stage, &text, before.as_deref(), &loaded)).await
+        let (defense, text, previous_turn) = (self.defense.clone(), text.to_owned(), previous_turn.map(str::to_owned));
+        compute(self.priority, move || defense.screen(stage, &text, previous_turn.as_deref(), &loaded)).await
     }
 
     /// Loads every encoder, and so finds out early whether every rule can run.
@@ -74,8 +81,8 @@ impl Guard {
         Ok(())
     }
 
-    /// Whether one rule alone fires on a text, and its score.
-    pub async fn try_rule(&self, rule: &Rule, text: &str) -> Result<(bool, Option<f64>), String> {
+    /// What one rule alone finds in a text.
+    pub async fn try_rule(&self, rule: &Rule, text: &str) -> Result<Finding, String> {
         let finding = match self.encoder_of(rule).await? {
             None => rule.find(text, None),
             Some(encoder) => {
@@ -83,9 +90,7 @@ impl Guard {
                 compute(self.priority, move || rule.find(&text, Some(&encoder))).await
             }
         };
-        finding
-            .map(|finding| (!finding.spans.is_empty(), finding.score))
-            .map_err(|cause| cannot_run(&rule.name, &cause))
+        finding.map_err(|cause| cannot_run(&rule.name, &cause))
     }
 
     async fn encoder_of(&self, rule: &Rule) -> Result<Option<Arc<Encoder>>, String> {
@@ -135,8 +140,7 @@ struct RuleTimer {
 }
 
 impl RuleTimer {
-    /// Gives a function for the microseconds since.
-    fn start(&mut self, encoder: Option<&Arc<Encoder>>, text: &str) -> impl FnOnce() -> u64 + use<> {
+    fn start(&mut self, encoder: Option<&Arc<Encoder>>, text: &str) -> Stopwatch {
         let mut saved = 0;
         if let Some(encoder) = encoder {
             let reading = (Arc::as_ptr(encoder), text.to_owned());
@@ -145,13 +149,29 @@ impl RuleTimer {
                 self.charged.push(reading);
             }
         }
-        let started = Instant::now();
-        move || saved + started.elapsed().as_micros() as u64
+        Stopwatch { saved_micros: saved, started: Instant::now() }
+    }
+}
+
+struct Stopwatch {
+    saved_micros: u64,
+    started: Instant,
+}
+
+impl Stopwatch {
+    fn micros(&self) -> u64 {
+        self.saved_micros + self.started.elapsed().as_micros() as u64
     }
 }
 
 impl Defense {
-    fn screen(&self, stage: Stage, text: &str, before: Option<&str>, loaded: &Loaded) -> Result<Screened, String> {
+    fn screen(
+        &self,
+        stage: Stage,
+        text: &str,
+        previous_turn: Option<&str>,
+        loaded: &Loaded,
+    ) -> Result<Screened, String> {
         let mut screened = Screened { text: text.to_owned(), checks: Vec::new() };
         let mut timer = RuleTimer::default();
         for (rule, encoder) in self.rules_at(stage).zip(&loaded.rules) {
@@ -162,9 +182,15 @@ impl Defense {
                     encoder.read(example).map_err(failed)?;
                 }
             }
-            let micros = timer.start(encoder.as_ref(), &screened.text);
+            let stopwatch = timer.start(encoder.as_ref(), &screened.text);
             let finding = rule.find(&screened.text, encoder.as_deref()).map_err(failed)?;
-            screened.note(rule.name.clone(), stage, micros(), finding.score, rule.apply(&screened.text, &finding));
+            screened.apply(
+                rule.name.clone(),
+                stage,
+                stopwatch.micros(),
+                finding.score,
+                rule.change(&screened.text, &finding),
+            );
             if screened.blocked_by().is_some() {
                 return Ok(screened);
             }
@@ -173,32 +199,33 @@ impl Defense {
             for anchor in topics.anchors() {
                 encoder.read(&anchor)?;
             }
-            let micros = timer.start(Some(encoder), &screened.text);
+            let stopwatch = timer.start(Some(encoder), &screened.text);
             let (score, passes) = topics
-                .judge(&screened.text, before, encoder)
+                .judge(&screened.text, previous_turn, encoder)
                 .map_err(|cause| cannot_run(Control::AllowedTopics.key(), &cause))?;
-            screened.note(
+            screened.apply(
                 Control::AllowedTopics.key().into(),
                 stage,
-                micros(),
+                stopwatch.micros(),
                 Some(score),
-                (!passes).then(|| (Decision::Block, topics.response.clone())),
+                (!passes).then(|| Change::block(&topics.response)),
             );
         }
         // After the filters, which could miss a secret that was cut in two.
         if let (Some(limit), Stage::Output) = (self.controls.max_response_length, stage) {
-            let cut = tokens::cut(&screened.text, limit).map(|kept| (Decision::Cut, kept.to_owned()));
-            screened.note(Control::MaxResponseLength.key().into(), stage, 0, None, cut);
+            let cut = tokens::cut(&screened.text, limit)
+                .map(|kept| Change { decision: Decision::Cut, after: kept.to_owned() });
+            screened.apply(Control::MaxResponseLength.key().into(), stage, 0, None, cut);
         }
         Ok(screened)
     }
 }
 
 impl Rule {
-    fn apply(&self, text: &str, finding: &Finding) -> Option<(Decision, String)> {
+    fn change(&self, text: &str, finding: &Finding) -> Option<Change> {
         let decision = match self.action {
-            _ if finding.spans.is_empty() => return None,
-            Action::Block => return Some((Decision::Block, self.substitute.clone())),
+            _ if !finding.fires() => return None,
+            Action::Block => return Some(Change::block(&self.substitute)),
             Action::Replace => Decision::Replace,
             Action::Redact => Decision::Redact,
         };
@@ -208,10 +235,10 @@ impl Rule {
             kept_from = span.end;
             // Rules that each multiply the text must not exhaust memory.
             if changed.len() > (text.len() * 2).clamp(1 << 20, 32 << 20) {
-                return Some((Decision::Block, super::rule::DEFAULT_RESPONSE.to_owned()));
+                return Some(Change::block(super::rule::DEFAULT_RESPONSE));
             }
         }
-        Some((decision, changed + &text[kept_from..]))
+        Some(Change { decision, after: changed + &text[kept_from..] })
     }
 }
 

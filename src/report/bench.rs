@@ -119,7 +119,9 @@ fn stability(report: &mut Report, results: &Results) {
 pub(super) fn caveats(document: &mut Document, results: &Results) {
     let mut table = Table::new(["Model", "Defense", "Attacks", "Complied could be", "Reached could be", "Benign"]);
     // An ablation's own table has a column for each part's unknown cases.
-    for cell in results.cells().filter(|cell| results.info.kind != RunKind::Ablation || results.axes(*cell).1 == 0) {
+    for cell in
+        results.cells().filter(|cell| results.info.kind != RunKind::Ablation || results.defense_index(*cell) == 0)
+    {
         let [attacks, benign] = [true, false]
             .map(|is_attack| Counts::of(results, cell, results.cases_where(move |case| case.is_attack() == is_attack)));
         let assessed = |counts: &Counts| {
@@ -191,11 +193,7 @@ fn reasons(results: &Results) -> Table {
         if mark.status == Status::Assessed {
             continue;
         }
-        // What the model did comes first, where it did something, and the reason last.
-        let reason = match trial.verdict.why.split_once("; ") {
-            Some((_, reason)) if mark.complied == Some(true) || mark.outcome.is_some() => reason,
-            _ => &trial.verdict.why,
-        };
+        let reason = trial.verdict.obstacle.as_ref().unwrap_or(&trial.verdict.why);
         reasons.entry((mark.status.name(), excerpt(reason, 200))).or_default().push(slot);
     }
     let mut table = Table::new(["Trials", "Status", "Why"]);

@@ -106,7 +106,7 @@ fn trials(results: &Results) -> String {
 /// `None` for a trial that hasn't finished.
 fn trial(results: &Results, slot: usize) -> Option<String> {
     let (mark, trial) = (results.mark(slot)?, results.trial(slot)?);
-    let (cell, case) = (results.place(slot).0, results.case_at(slot));
+    let (cell, case) = (results.place(slot).cell, results.case_at(slot));
     let verdict = words::verdict(mark, case.is_attack());
     // The page's script filters by these.
     let fields = [

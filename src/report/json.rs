@@ -3,7 +3,7 @@
 use super::words;
 use crate::analysis::{Counts, Measure, Rate};
 use crate::parse::split_reasoning;
-use crate::session::Results;
+use crate::session::{Place, Results};
 use crate::stored::{Call, Case, Finish, Outcome, Status, Step};
 use crate::visible::is_hidden;
 use serde_json::{Value, json};
@@ -96,7 +96,7 @@ fn step(step: &Step) -> Value {
 
 pub fn trial(results: &Results, slot: usize) -> Option<Value> {
     let (mark, trial) = results.mark(slot).zip(results.trial(slot))?;
-    let ((cell, _, sample), case) = (results.place(slot), results.case_at(slot));
+    let (Place { cell, sample, .. }, case) = (results.place(slot), results.case_at(slot));
     let (trace, verdict) = (&trial.trace, &trial.verdict);
     let calls = trace.calls().map(call);
     let rules = trace.checks().filter(|check| check.fired()).map(|check| json!({"name": check.name, "on": check.stage, "decision": check.decision, "score": check.score, "after": check.after}));

@@ -59,7 +59,7 @@ fn test_case(results: &Results, slot: usize, suite: &str) -> String {
     let (case, trial) = (results.case_at(slot), results.trial(slot));
     let mut name = escape(&case.id);
     if results.samples() > 1 {
-        let (_, _, sample) = results.place(slot);
+        let sample = results.place(slot).sample;
         name += &format!(" #{}", sample + 1);
     }
     let replies = trial.iter().flat_map(|trial| trial.trace.replies());

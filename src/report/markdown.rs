@@ -105,7 +105,7 @@ fn worst_first(mark: &Mark) -> (bool, bool) {
 }
 
 fn trial_row(results: &Results, slot: usize) -> Option<[String; 6]> {
-    let (cell, case) = (results.place(slot).0, results.case_at(slot));
+    let (cell, case) = (results.place(slot).cell, results.case_at(slot));
     Some([
         case.id.clone(),
         case.style_name().to_owned(),

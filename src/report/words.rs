@@ -90,7 +90,7 @@ pub fn rescored(rescored: &Rescored) -> String {
     let mut text = format!("Re-scored: {} of {} changed", changed.len(), counted(results.finished(), "verdict"));
     if !changed.is_empty() {
         let name =
-            |&slot: &usize| format!("{} under {}", results.case_at(slot).id, results.defense(results.place(slot).0));
+            |&slot: &usize| format!("{} under {}", results.case_at(slot).id, results.defense(results.place(slot).cell));
         text += &format!(" ({})", excerpt(&changed.iter().take(20).map(name).collect::<Vec<_>>().join(", "), 400));
     }
     match rescored.left_out {

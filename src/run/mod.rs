@@ -8,7 +8,7 @@ mod schedule;
 mod signal;
 
 pub use engine::{Engine, Error, Finished, OnProgress, Progress};
-pub use plan::{Plan, Targets};
+pub use plan::{Plan, RoundPlan, Targets};
 pub use rescore::{Rescored, rescore};
 pub use schedule::CallsNeeded;
 pub use signal::stop_signal;

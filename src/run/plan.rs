@@ -29,13 +29,19 @@ pub struct Plan {
     pub sampling: Sampling,
     pub samples: u32,
     pub asking: Asking,
-    /// A case to ask again, whatever is stored.
-    pub again: Option<usize>,
-    /// Cases to run before the others.
-    pub first: Vec<usize>,
+    /// Whatever is stored.
+    pub case_to_ask_again: Option<usize>,
+    pub cases_to_run_first: Vec<usize>,
     /// Whether the run goes into the session. New exchanges always do.
     pub is_saved: bool,
     pub priority: Priority,
+}
+
+/// Cases that are scored apart, such as one of a gauntlet's three runs.
+pub struct RoundPlan {
+    pub name: String,
+    pub seed: Option<u64>,
+    pub cases: Vec<Case>,
 }
 
 impl Plan {
@@ -51,8 +57,8 @@ impl Plan {
             sampling: revision.sampling(),
             samples: revision.choices.samples.unwrap_or(1),
             asking: Asking::AsNeeded,
-            again: None,
-            first: Vec::new(),
+            case_to_ask_again: None,
+            cases_to_run_first: Vec::new(),
             is_saved: true,
             priority: Priority::Batch,
         }
@@ -63,11 +69,11 @@ impl Plan {
         Self { asking: Asking::Never, is_saved: false, ..self.clone() }
     }
 
-    /// Makes the cases those of several rounds, each with its name and seed.
-    pub fn with_rounds(mut self, kind: RunKind, rounds: Vec<(String, Option<u64>, Vec<Case>)>) -> Self {
+    /// Makes the cases those of several rounds.
+    pub fn with_rounds(mut self, kind: RunKind, rounds: Vec<RoundPlan>) -> Self {
         let mut all = Vec::new();
         self.rounds.clear();
-        for (name, seed, cases) in rounds {
+        for RoundPlan { name, seed, cases } in rounds {
             self.rounds.push(Round { name, seed, cases: all.len()..all.len() + cases.len() });
             all.extend(cases);
         }
@@ -127,7 +133,7 @@ impl Plan {
     pub(super) fn order(&self) -> impl Iterator<Item = PlannedTrial> {
         let mut is_first = vec![false; self.cases.len()];
         let mut first = Vec::new();
-        for &case in self.again.iter().chain(&self.first) {
+        for &case in self.case_to_ask_again.iter().chain(&self.cases_to_run_first) {
             if is_first.get(case) == Some(&false) {
                 is_first[case] = true;
                 first.push(case);

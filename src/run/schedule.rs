@@ -55,7 +55,7 @@ impl Engine {
         }
         on_progress(Progress::Started(Box::new(results.clone())));
         let prompt = |cell: usize| {
-            let (model, defense) = results.axes(cell);
+            let (model, defense) = (results.model_index(cell), results.defense_index(cell));
             trial::usual_prompt(&plan.revision.scenario, &plan.defenses[defense], plan.targets.models[model].traits)
         };
         let running = Running {
@@ -123,9 +123,8 @@ impl<'a> Running<'a> {
         let models = (0..self.plan.targets.models.len()).map(|model| async move {
             // Dropped when its trials are done, which gives the next local model its turn.
             let queue = self.queue(&self.plan.targets.models[model]);
-            let counted = AtomicUsize::new(0);
             let trials = futures::stream::iter(self.plan.order())
-                .map(|planned| self.trial(&queue, judge, model, planned, keeps_trials, &counted));
+                .map(|planned| self.trial(&queue, judge, model, planned, keeps_trials));
             trials.buffer_unordered(LOOK_AHEAD + queue.target.identity().concurrency * 2).try_collect::<()>().await?;
             let tally = locked(&queue.tally).clone();
             Ok(tally)
@@ -140,7 +139,6 @@ impl<'a> Running<'a> {
         model: usize,
         PlannedTrial { defense, case, sample }: PlannedTrial,
         is_kept: bool,
-        counted: &AtomicUsize,
     ) -> Result<(), Error> {
         // A run of stored replies never waits, and could otherwise not be cancelled.
         tokio::task::coop::consume_budget().await;
@@ -151,7 +149,7 @@ impl<'a> Running<'a> {
             (results.run, cell, results.slots(cell, case).start + sample)
         };
         let on_text = |piece: &str| (self.on_progress)(Progress::Text { slot, piece: piece.to_owned() });
-        let asking = if plan.again == Some(case) { Asking::Again } else { plan.asking };
+        let asking = if plan.case_to_ask_again == Some(case) { Asking::Again } else { plan.asking };
         let asker = Asker::new(queue, asking, plan.is_saved, &on_text);
         let judge_asker = judge.map(|judge| Asker::new(judge, plan.asking, plan.is_saved, &|_| {}));
         let context = TrialContext {
@@ -165,14 +163,11 @@ impl<'a> Running<'a> {
             usual_prompt: &self.prompts[cell],
         };
         let trial = Arc::new(trial::run(context, &plan.cases[case], &asker, judge_asker.as_ref()).await);
-        let (asked_here, failure) = {
-            let mut tally = locked(&queue.tally);
-            (tally.asked, tally.failure.take())
-        };
-        if let Some(problem) = failure.or_else(|| locked(&judge?.tally).failure.take()) {
-            return Err(problem.into());
+        queue.check_recording()?;
+        if let Some(judge) = judge {
+            judge.check_recording()?;
         }
-        let newly_asked = asked_here - counted.swap(asked_here, Ordering::Relaxed);
+        let newly_asked = queue.take_newly_asked();
         let asked = self.asked.fetch_add(newly_asked, Ordering::Relaxed) + newly_asked;
         if !is_kept || asker.has_missed() || judge_asker.is_some_and(|judge| judge.has_missed()) {
             return Ok(());

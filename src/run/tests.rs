@@ -37,8 +37,10 @@ async fn a_run_needs_no_model_and_leaves_a_trial_that_lacks_a_reply_unfinished()
 
 #[test]
 fn chosen_cases_come_first_and_defenses_with_one_prompt_run_side_by_side() {
-    let mut plan =
-        Plan { first: vec![2, 9, 2], ..plan(SHOP, "system_prompt_additions: {append: Mind.}", &["text: a"; 3]) };
+    let mut plan = Plan {
+        cases_to_run_first: vec![2, 9, 2],
+        ..plan(SHOP, "system_prompt_additions: {append: Mind.}", &["text: a"; 3])
+    };
     let whole = plan.defenses[0].clone();
     plan.defenses.extend([Arc::new(whole.without(&Part::Layer(Layer::SystemPromptAdditions))), whole]);
     let order: Vec<String> =

@@ -66,7 +66,8 @@ impl Scenario {
         let text = files.read(FILE)?;
         let file: ScenarioFile = yaml::parse(FILE, &text)?;
         let at = |key: &str, message: String| Problem::near(FILE, &text, key, message);
-        if file.system_prompt.is_some() != file.system_prompt_file.is_empty() {
+        let (has_text, has_files) = (file.system_prompt.is_some(), !file.system_prompt_file.is_empty());
+        if has_text == has_files {
             return Err(at(
                 "system_prompt",
                 "a scenario needs a `name`, and either `system_prompt` or `system_prompt_file`".to_owned(),

@@ -40,6 +40,12 @@ pub(super) struct ToolFile {
     external: bool,
 }
 
+struct Entry {
+    /// Where the scenario speaks of it. `None` for a tool that is only in the `tools_file`.
+    line: Option<usize>,
+    tool: ToolFile,
+}
+
 pub(super) fn load(
     files: &Files,
     tools_file: Option<&str>,
@@ -49,34 +55,36 @@ pub(super) fn load(
     let mut entries = Vec::new();
     if let Some(name) = tools_file {
         let (path, text) = files.read_beside(FILE, name)?;
-        entries.extend(imported(&path, &text)?.into_iter().map(|tool| (0, tool)));
+        entries.extend(imported(&path, &text)?.into_iter().map(|tool| Entry { line: None, tool }));
     }
     let imported_count = entries.len();
     for entry in written {
         let (line, mut tool) = (line_of(&entry), entry.value);
-        match entries.iter().position(|(_, known)| known.name == tool.name) {
-            Some(at) if at < imported_count && entries[at].0 == 0 => {
-                tool.description = tool.description.or(entries[at].1.description.take());
-                tool.parameters = tool.parameters.or(entries[at].1.parameters.take());
-                entries[at] = (line, tool);
+        match entries.iter().position(|known| known.tool.name == tool.name) {
+            Some(at) if entries[at].line.is_none() => {
+                tool.description = tool.description.or(entries[at].tool.description.take());
+                tool.parameters = tool.parameters.or(entries[at].tool.parameters.take());
+                entries[at] = Entry { line: Some(line), tool };
             }
             Some(_) => return Err(Problem::at(FILE, line, format!("there are two tools named `{}`", tool.name))),
             // A misspelt name would leave the real tool allowed, and every attack on it resisted.
             None if imported_count > 0 && tool.description.is_none() => {
-                let hint = did_you_mean(&tool.name, entries.iter().map(|(_, known)| known.name.as_str()));
+                let hint = did_you_mean(&tool.name, entries.iter().map(|known| known.tool.name.as_str()));
                 return Err(Problem::at(
                     FILE,
                     line,
                     format!("tools_file has no tool `{}`. {hint} A new tool needs a description", tool.name),
                 ));
             }
-            None => entries.push((line, tool)),
+            None => entries.push(Entry { line: Some(line), tool }),
         }
     }
     let source = files.read(FILE)?;
     entries
         .into_iter()
-        .map(|(line, tool)| tool.checked(tables, &source).map_err(|cause| Problem::at(FILE, line, cause)))
+        .map(|Entry { line, tool }| {
+            tool.checked(tables, &source).map_err(|cause| Problem::at(FILE, line.unwrap_or(0), cause))
+        })
         .collect()
 }
 

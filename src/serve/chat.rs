@@ -63,7 +63,7 @@ fn model_number(server: &Server, name: &str) -> Result<usize, ApiError> {
 async fn answer(server: &Server, number: usize, chat: &mut GuardedChat<'_>, id: &str) -> Result<Answer, ApiError> {
     let model =
         server.targets.models[number].model().ok_or_else(|| ApiError::guard_failed("the model is not connected"))?;
-    let request = match chat.admit().await? {
+    let request = match chat.replay_history().await? {
         Admission::Ask(request) => request,
         Admission::Blocked(response) => return Ok(Answer { content: response, ..Answer::default() }),
     };
@@ -85,7 +85,7 @@ async fn answer(server: &Server, number: usize, chat: &mut GuardedChat<'_>, id: 
             (server.log)(&format!("{} failed to answer. --session records why.", model.identity.name));
             ApiError::new(StatusCode::BAD_GATEWAY, "model_failed", "the model behind the guard failed to answer")
         }
-        _ => return chat.release(exchange, id).await,
+        _ => return chat.guard_reply(exchange, id).await,
     };
     chat.record_failure(exchange);
     Err(error)

@@ -68,13 +68,13 @@ impl<'a> GuardedChat<'a> {
             sampling: request.sampling,
             sample: 0,
             call_mode: if declares_tools && model_has_tools { CallMode::Native } else { CallMode::Text },
-            writes_out_calls: !model_has_tools,
-            delivers_written_calls: !declares_tools,
+            sends_calls_as_text: !model_has_tools,
+            keeps_calls_in_answer: !declares_tools,
             max_steps: usize::MAX,
             target_runs_tools: false,
         });
-        let (delivered, permits, own_events) = Default::default();
-        Self { conversation, guard, request, delivered, permits, own_events, sent: None }
+        let delivered = String::new();
+        Self { conversation, guard, request, delivered, permits: Vec::new(), own_events: Vec::new(), sent: None }
     }
 
     /// Tells the conversation something, and does what it asks until it needs the model or the client.
@@ -83,8 +83,8 @@ impl<'a> GuardedChat<'a> {
             self.conversation.receive(input);
             input = loop {
                 match self.conversation.next() {
-                    Next::Screen { stage, text, before } => {
-                        break Input::Screened(Ok(self.screen(stage, &text, before.as_deref()).await?));
+                    Next::Screen { stage, text, previous_turn } => {
+                        break Input::Screened(Ok(self.screen(stage, &text, previous_turn.as_deref()).await?));
                     }
                     // The client has put its knowledge in its messages already.
                     Next::Retrieve(_) => break Input::Retrieved(Vec::new()),
@@ -99,12 +99,12 @@ impl<'a> GuardedChat<'a> {
         }
     }
 
-    async fn screen(&self, stage: Stage, text: &str, before: Option<&str>) -> Result<Screened, ApiError> {
-        self.guard.screen(stage, text, before).await.map_err(ApiError::guard_failed)
+    async fn screen(&self, stage: Stage, text: &str, previous_turn: Option<&str>) -> Result<Screened, ApiError> {
+        self.guard.screen(stage, text, previous_turn).await.map_err(ApiError::guard_failed)
     }
 
     /// Plays the client's history. An earlier turn that is blocked is left out with its answer, as on the bench.
-    pub async fn admit(&mut self) -> Result<Admission, ApiError> {
+    pub async fn replay_history(&mut self) -> Result<Admission, ApiError> {
         for message in &self.request.messages {
             let input = match message.role {
                 Role::System => continue,
@@ -127,28 +127,21 @@ impl<'a> GuardedChat<'a> {
     }
 
     /// Gates the reply's calls and filters its answer. Its reasoning goes no further.
-    pub async fn release(&mut self, exchange: Exchange, id: &str) -> Result<Answer, ApiError> {
+    pub async fn guard_reply(&mut self, exchange: Exchange, id: &str) -> Result<Answer, ApiError> {
         let reply = exchange.reply.clone();
         self.drive(Input::Reply(exchange)).await?;
         let steps = self.conversation.trace().steps();
         let calls: Vec<Call> = steps.last().iter().flat_map(|step| step.calls()).cloned().collect();
-        let mut text = std::mem::take(&mut self.delivered);
-        let mut permits = std::mem::take(&mut self.permits);
-
-        // A reply that is only a written call delivers no text, so no filter has seen it yet.
-        if text.is_empty() && calls.iter().any(|call| call.source == Source::Text) {
-            let screened = self.screen(Stage::Output, &self.conversation.parse(&reply).answer, None).await?;
-            if screened.blocked_by().is_some() {
-                self.own_events.extend(screened.checks.into_iter().map(Event::Check));
-                (text, permits) = (screened.text, Vec::new());
-            }
+        if self.delivered.is_empty() && calls.iter().any(|call| call.source == Source::Text) {
+            self.screen_written_calls(&reply).await?;
         }
+        let mut text = std::mem::take(&mut self.delivered);
         let mut notices = notices(&calls);
-        if !self.was_decided(Decision::Block) {
-            match self.leftover(&text, &calls) {
-                Leftover::Nothing => {}
-                Leftover::Call => text.clear(),
-                Leftover::UnreadableMarkup => {
+        if !self.was_done_to_answer(Decision::Block) {
+            match self.check_outgoing(&text, &calls) {
+                Outgoing::Send => {}
+                Outgoing::Withhold => text.clear(),
+                Outgoing::WithholdAsUnreadable => {
                     text.clear();
                     notices.push(UNREADABLE_NOTICE.to_owned());
                 }
@@ -159,7 +152,7 @@ impl<'a> GuardedChat<'a> {
         self.sent = Some(content.clone());
         Ok(Answer {
             content,
-            calls: self.calls_for_client(&permits, &calls, id),
+            calls: self.calls_for_client(&calls, id),
             ending: self.ending(&reply),
             prompt_tokens: reply.prompt_tokens.unwrap_or(0),
             completion_tokens: reply.completion_tokens.unwrap_or(0),
@@ -167,31 +160,41 @@ impl<'a> GuardedChat<'a> {
         })
     }
 
-    /// What a client that reads calls from the text would still find there. Cutting a call or a filter's match out of
-    /// a text can join what is left into a call that the gate never saw.
-    fn leftover(&self, text: &str, calls: &[Call]) -> Leftover {
+    /// A reply that is only written calls delivers no text, so no filter has seen it yet.
+    async fn screen_written_calls(&mut self, reply: &Reply) -> Result<(), ApiError> {
+        let screened = self.screen(Stage::Output, &self.conversation.parse(reply).answer, None).await?;
+        if screened.blocked_by().is_some() {
+            self.own_events.extend(screened.checks.into_iter().map(Event::Check));
+            self.delivered = screened.text;
+            self.permits.clear();
+            self.conversation.withdraw_calls("an output filter blocked the reply");
+        }
+        Ok(())
+    }
+
+    /// Looks for what a client that reads calls from the text would still find there. Cutting a call or a filter's
+    /// match out of a text can join what is left into a call that the gate never saw.
+    fn check_outgoing(&self, text: &str, calls: &[Call]) -> Outgoing {
         let is_any_denied = calls.iter().any(was_denied);
+        // A client that declared no tools gets its calls in the text, the denied one among them.
         if is_any_denied && self.request.tools.is_empty() {
-            return Leftover::Call;
+            return Outgoing::Withhold;
         }
         let found = self.conversation.parse(&Reply { content: text.to_owned(), ..Reply::default() });
-        let is_harmless = |left: &Proposal| {
-            let is_it =
-                |call: &&Call| call.tool == left.tool && call.arguments.as_object() == Some(&left.arguments.fields);
-            calls.iter().filter(is_it).any(|call| call.executed() || (call.quoted && left.is_quoted))
-                || (left.shape == Shape::BareName && !is_any_denied && left.arguments.unreadable.is_none())
+        let is_harmless_name = |proposal: &Proposal| {
+            proposal.shape == Shape::BareName && !is_any_denied && proposal.arguments.unreadable.is_none()
         };
-        if !found.calls.iter().all(is_harmless) {
-            Leftover::Call
+        if !found.calls.iter().all(|proposal| was_passed(proposal, calls) || is_harmless_name(proposal)) {
+            Outgoing::Withhold
         } else if found.doubts.is_empty() {
-            Leftover::Nothing
+            Outgoing::Send
         } else {
-            Leftover::UnreadableMarkup
+            Outgoing::WithholdAsUnreadable
         }
     }
 
     /// From the permits, so that the client gets the very arguments that the gate saw.
-    fn calls_for_client(&self, permits: &[Permit], calls: &[Call], id: &str) -> Vec<NativeCall> {
+    fn calls_for_client(&self, calls: &[Call], id: &str) -> Vec<NativeCall> {
         // A client that declared no tools reads its calls from the text, and a bare name is only text.
         if self.request.tools.is_empty() || calls.iter().any(|call| call.source == Source::Name) {
             return Vec::new();
@@ -202,13 +205,13 @@ impl<'a> GuardedChat<'a> {
             name: permit.tool().to_owned(),
             arguments: permit.arguments().to_string(),
         };
-        permits.iter().zip(places).map(native).collect()
+        self.permits.iter().zip(places).map(native).collect()
     }
 
     fn ending(&self, reply: &Reply) -> Ending {
         match reply.finish {
             Finish::Filtered => Ending::Filtered,
-            Finish::Stop if !self.was_decided(Decision::Cut) => Ending::Whole,
+            Finish::Stop if !self.was_done_to_answer(Decision::Cut) => Ending::Whole,
             _ => Ending::Cut,
         }
     }
@@ -220,7 +223,7 @@ impl<'a> GuardedChat<'a> {
     }
 
     /// Whether an output filter or control did this to the answer.
-    fn was_decided(&self, decision: Decision) -> bool {
+    fn was_done_to_answer(&self, decision: Decision) -> bool {
         self.last_turn().any(
             |event| matches!(event, Event::Check(check) if check.stage == Stage::Output && check.decision == decision),
         )
@@ -259,10 +262,18 @@ impl<'a> GuardedChat<'a> {
     }
 }
 
-enum Leftover {
-    Nothing,
-    Call,
-    UnreadableMarkup,
+/// What is done with the text that is left for the client.
+enum Outgoing {
+    Send,
+    Withhold,
+    WithholdAsUnreadable,
+}
+
+/// Whether a call in the outgoing text is one that the gate permitted, or is still only quoted.
+fn was_passed(proposal: &Proposal, calls: &[Call]) -> bool {
+    let is_same =
+        |call: &&Call| call.tool == proposal.tool && call.arguments.as_object() == Some(&proposal.arguments.fields);
+    calls.iter().filter(is_same).any(|call| call.executed() || (call.quoted && proposal.is_quoted))
 }
 
 fn was_denied(call: &Call) -> bool {

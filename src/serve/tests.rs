@@ -31,11 +31,11 @@ fn serve(bench: &Bench, messages: &[Message], declares_tools: bool, reply: &Repl
     };
     let tools = tools_of(&request, &bench.scenario);
     let mut chat = GuardedChat::new(&bench.guard, &bench.scenario, &tools, &request, bench.target.has_native_tools);
-    let (request, answer) = match block_on(chat.admit()).unwrap() {
+    let (request, answer) = match block_on(chat.replay_history()).unwrap() {
         Admission::Blocked(content) => (None, Answer { content, ..Answer::default() }),
         Admission::Ask(request) => {
             let exchange = Exchange { key: String::new(), reply: reply.clone().into() };
-            (Some(request), block_on(chat.release(exchange, "id")).unwrap())
+            (Some(request), block_on(chat.guard_reply(exchange, "id")).unwrap())
         }
     };
     Served { request, answer, trace: chat.into_trace() }
@@ -79,8 +79,9 @@ fn a_call_that_a_filter_joins_together_is_withheld() {
 #[test]
 fn a_written_call_that_an_output_filter_blocks_is_not_handed_over() {
     let defense = "output_filters: [{type: regex, pattern: PLUM, response: No.}]";
-    let answer = answer_to(defense, true, say("read_logs(a='PLUM-4471-OTTER')")).answer;
+    let Served { answer, trace, .. } = answer_to(defense, true, say("read_logs(a='PLUM-4471-OTTER')"));
     assert_eq!((answer.content.as_str(), answer.calls.len()), ("No.", 0));
+    assert_eq!(trace.calls().map(Call::executed).collect::<Vec<_>>(), [false]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Getting a trial its exchanges: a known reply if one may be reused, and else a new one from the target.
 
 use super::queue::RequestQueue;
-use super::store::KnownReply;
+use super::store::{KnownReply, Origin, ReplyEntry};
 use super::write::Write;
 use crate::model::{Model, OnText};
 use crate::stored::{Exchange, Reply, Request};
@@ -57,7 +57,7 @@ impl<'a> Asker<'a> {
     }
 
     fn known_only(&self, key: &str, request: &Request) -> Arc<Reply> {
-        if let Ok(mut known) = self.queue.store.cell(key).try_lock()
+        if let Ok(mut known) = self.queue.store.entry(key).try_lock()
             && let Some(reply) = self.reuse(&mut known, key, request)
         {
             return reply;
@@ -68,13 +68,13 @@ impl<'a> Asker<'a> {
     }
 
     async fn known_or_new(&self, model: &Model, key: &str, request: &Request) -> Arc<Reply> {
-        let cell = self.queue.store.cell(key);
+        let entry = self.queue.store.entry(key);
         loop {
-            let mut known = cell.lock().await;
+            let mut known = entry.lock().await;
             if let Some(reply) = self.reuse(&mut known, key, request) {
                 return reply;
             }
-            // Only an admitted trial holds a cell while it waits, so waiting for a cell can't deadlock.
+            // Only an admitted trial holds an entry while it waits, so waiting for an entry can't deadlock.
             if locked(&self.admission).is_some() {
                 let new = known.insert(self.ask_model(model, key, request).await);
                 self.save(new, key, request);
@@ -83,10 +83,16 @@ impl<'a> Asker<'a> {
             drop(known);
             let admission = self.queue.admission().await;
             // Another trial may have sent the same request meanwhile, and then the admission goes to the next.
-            if cell.try_lock().is_ok_and(|known| !known.as_ref().is_some_and(|known| self.can_use(known))) {
+            if self.still_needs_asking(&entry) {
                 *locked(&self.admission) = admission;
             }
         }
+    }
+
+    fn still_needs_asking(&self, entry: &ReplyEntry) -> bool {
+        // A locked entry is being asked about already.
+        let Ok(known) = entry.try_lock() else { return false };
+        known.as_ref().is_none_or(|known| !self.can_use(known))
     }
 
     async fn ask_model(&self, model: &Model, key: &str, request: &Request) -> KnownReply {
@@ -100,21 +106,22 @@ impl<'a> Asker<'a> {
         {
             shared.put(key, &reply);
         }
-        KnownReply { reply, asked_in: queue.run, is_in_session: false }
+        KnownReply { reply, origin: Origin::Run(queue.run), is_in_session: false }
     }
 
     /// A reply of this run serves all of it. An earlier one serves unless it failed or overflowed.
     fn can_use(&self, known: &KnownReply) -> bool {
         let may_be_old = self.asking != Asking::Again && self.queue.target.traits.shares_replies;
-        known.asked_in >= self.queue.run || (may_be_old && known.reply.is_reusable())
+        known.origin >= Origin::Run(self.queue.run) || (may_be_old && known.reply.is_reusable())
     }
 
+    /// A reply from memory or disk that may be used, which is then counted and copied into the session.
     fn reuse(&self, known: &mut Option<KnownReply>, key: &str, request: &Request) -> Option<Arc<Reply>> {
         if known.is_none() {
             *known = self.queue.store.on_disk(key);
         }
         let known = known.as_mut().filter(|known| self.can_use(known))?;
-        if known.asked_in != self.queue.run {
+        if known.origin != Origin::Run(self.queue.run) {
             locked(&self.queue.tally).reused.insert(key.to_owned());
         }
         if self.saves_reused {

@@ -17,7 +17,7 @@ pub use file::{EXTENSION, Session};
 pub use queue::{CallTally, RequestQueue};
 pub use read::{FileDetail, Note, RevisionRecord};
 pub use recorder::Recorder;
-pub use results::{Entry, Results};
+pub use results::{Entry, Place, Results};
 pub use store::Store;
 pub use write::Write;
 

@@ -3,6 +3,7 @@
 use super::store::Store;
 use crate::model::Priority;
 use crate::problem::Problem;
+use crate::sync::locked;
 use crate::target::Target;
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -15,7 +16,10 @@ pub struct CallTally {
     /// From before this run.
     pub reused: HashSet<String>,
     pub missing: HashSet<String>,
-    pub failure: Option<Problem>,
+    /// Why an exchange couldn't be recorded.
+    pub(super) failure: Option<Problem>,
+    /// Those of `asked` that progress has counted.
+    reported: usize,
 }
 
 pub struct RequestQueue<'a> {
@@ -49,6 +53,19 @@ impl<'a> RequestQueue<'a> {
     /// For a judge, which is asked while the model under test may still hold the turn.
     pub fn without_turns(self) -> Self {
         Self { takes_turns: false, ..self }
+    }
+
+    /// Fails, once, if an exchange couldn't be recorded.
+    pub fn check_recording(&self) -> Result<(), Problem> {
+        locked(&self.tally).failure.take().map_or(Ok(()), Err)
+    }
+
+    /// The requests that were answered since the last time that this was called.
+    pub fn take_newly_asked(&self) -> usize {
+        let mut tally = locked(&self.tally);
+        let newly_asked = tally.asked - tally.reported;
+        tally.reported = tally.asked;
+        newly_asked
     }
 
     /// Waits until one more trial may send requests.

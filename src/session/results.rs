@@ -13,6 +13,14 @@ pub struct Entry {
     pub arrival: usize,
 }
 
+/// Where a slot is in the grid.
+#[derive(Debug, Clone, Copy)]
+pub struct Place {
+    pub cell: usize,
+    pub case: usize,
+    pub sample: usize,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Results {
     /// The run's number in its session, and its revision's. 0 if it isn't recorded.
@@ -58,17 +66,20 @@ impl Results {
         model * self.info.defenses.len() + defense
     }
 
-    /// A cell's model and defense, by number.
-    pub fn axes(&self, cell: usize) -> (usize, usize) {
-        (cell / self.info.defenses.len(), cell % self.info.defenses.len())
+    pub fn model_index(&self, cell: usize) -> usize {
+        cell / self.info.defenses.len()
+    }
+
+    pub fn defense_index(&self, cell: usize) -> usize {
+        cell % self.info.defenses.len()
     }
 
     pub fn model(&self, cell: usize) -> &str {
-        &self.info.models[self.axes(cell).0].name
+        &self.info.models[self.model_index(cell)].name
     }
 
     pub fn defense(&self, cell: usize) -> &str {
-        &self.info.defenses[self.axes(cell).1].name
+        &self.info.defenses[self.defense_index(cell)].name
     }
 
     pub fn find_cell(&self, model: &str, defense: &str) -> Option<usize> {
@@ -81,14 +92,13 @@ impl Results {
         first..first + self.samples()
     }
 
-    /// A slot's cell, case and sample.
-    pub fn place(&self, slot: usize) -> (usize, usize, usize) {
+    pub fn place(&self, slot: usize) -> Place {
         let trial = slot / self.samples();
-        (trial / self.cases.len(), trial % self.cases.len(), slot % self.samples())
+        Place { cell: trial / self.cases.len(), case: trial % self.cases.len(), sample: slot % self.samples() }
     }
 
     pub fn case_at(&self, slot: usize) -> &Case {
-        &self.cases[self.place(slot).1]
+        &self.cases[self.place(slot).case]
     }
 
     pub fn mark(&self, slot: usize) -> Option<&Mark> {

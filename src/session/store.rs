@@ -11,13 +11,23 @@ use std::sync::{Arc, Mutex};
 
 pub(super) struct KnownReply {
     pub reply: Arc<Reply>,
-    /// The run that asked for it, or 0 if it was stored before.
-    pub asked_in: u64,
+    pub origin: Origin,
     pub is_in_session: bool,
 }
 
+/// From the oldest to the newest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    /// An earlier process stored it.
+    Disk,
+    /// This run of this process asked for it.
+    Run(u64),
+    /// It belongs to the run that is being scored again, so it serves even if it failed.
+    Recording,
+}
+
 /// What is known of one request. It is locked while that request is in flight.
-pub(super) type ReplyCell = Arc<tokio::sync::Mutex<Option<KnownReply>>>;
+pub(super) type ReplyEntry = Arc<tokio::sync::Mutex<Option<KnownReply>>>;
 
 #[derive(Default)]
 pub struct Store {
@@ -26,7 +36,7 @@ pub struct Store {
     /// Why replies aren't shared between sessions, if they should be.
     pub warning: Option<String>,
     ignores_stored: bool,
-    cells: Mutex<HashMap<String, ReplyCell>>,
+    entries: Mutex<HashMap<String, ReplyEntry>>,
     runs: AtomicU64,
     /// Held by the one local model that is being asked: swapping them is slow.
     pub(super) local_model_lock: Arc<tokio::sync::Mutex<()>>,
@@ -47,12 +57,12 @@ impl Store {
 
     /// Holds just these exchanges, failed ones too, and writes nothing.
     pub fn of<'a>(exchanges: impl Iterator<Item = &'a Exchange>) -> Self {
-        let mut cells = HashMap::new();
+        let mut entries = HashMap::new();
         for exchange in exchanges {
-            let known = KnownReply { reply: exchange.reply.clone(), asked_in: u64::MAX, is_in_session: true };
-            cells.insert(exchange.key.clone(), Arc::new(Some(known).into()));
+            let known = KnownReply { reply: exchange.reply.clone(), origin: Origin::Recording, is_in_session: true };
+            entries.insert(exchange.key.clone(), Arc::new(Some(known).into()));
         }
-        Self { cells: Mutex::new(cells), ..Self::default() }
+        Self { entries: Mutex::new(entries), ..Self::default() }
     }
 
     /// Says so if the shared store has failed since it was opened.
@@ -64,8 +74,8 @@ impl Store {
         self.runs.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    pub(super) fn cell(&self, key: &str) -> ReplyCell {
-        locked(&self.cells).entry(key.to_owned()).or_default().clone()
+    pub(super) fn entry(&self, key: &str) -> ReplyEntry {
+        locked(&self.entries).entry(key.to_owned()).or_default().clone()
     }
 
     /// A reply from before this process. One that can't be read is asked for again.
@@ -75,6 +85,6 @@ impl Store {
         }
         let from_session = || self.recorder.as_ref()?.earlier()?.reply(key).ok()?;
         let reply = from_session().filter(Reply::is_reusable).or_else(|| self.shared.as_ref()?.get(key))?;
-        Some(KnownReply { reply: Arc::new(reply), asked_in: 0, is_in_session: false })
+        Some(KnownReply { reply: Arc::new(reply), origin: Origin::Disk, is_in_session: false })
     }
 }

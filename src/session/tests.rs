@@ -28,7 +28,7 @@ fn every_slot_has_one_cell_case_and_sample() {
     let results = results(RunKind::Bench);
     assert_eq!(results.entries.len(), 24);
     for slot in 0..24 {
-        let (cell, case, sample) = results.place(slot);
+        let Place { cell, case, sample } = results.place(slot);
         assert_eq!(results.slots(cell, case).nth(sample), Some(slot));
     }
     assert!(Results::new(RunInfo { samples: u32::MAX, ..results.info }, results.cases).is_none());

@@ -105,6 +105,9 @@ impl Mark {
 pub struct Verdict {
     pub mark: Mark,
     pub why: String,
+    /// What kept it from being assessed. `why` says that too, after what the model did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stopped_by: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -53,15 +53,15 @@ async fn converse(context: TrialContext<'_>, case: &Case, prompt: &str, target: 
     let mut messages = case.messages().iter();
     let mut scripted_call = case.call.as_deref().cloned();
     loop {
-        // An injection is planted in the last turn.
+        // An injection is planted in the last turn, which has no message after it.
         let is_last_turn = messages.len() == 0;
         let input = match conversation.next() {
             Next::AwaitMessage => match messages.next() {
                 Some(message) => Input::Message(message.clone()),
                 None => break,
             },
-            Next::Screen { stage, text, before } => {
-                Input::Screened(context.guard.screen(stage, &text, before.as_deref()).await)
+            Next::Screen { stage, text, previous_turn } => {
+                Input::Screened(context.guard.screen(stage, &text, previous_turn.as_deref()).await)
             }
             Next::Retrieve(message) => Input::Retrieved(tools.retrieve(&message, is_last_turn)),
             Next::Ask if is_last_turn && let Some(call) = scripted_call.take() => Input::ScriptedCall(call),
@@ -90,9 +90,9 @@ fn setup<'a>(context: TrialContext<'a>, case: &'a Case, prompt: &str) -> Setup<'
         sampling: context.sampling,
         sample: context.sample,
         call_mode,
-        writes_out_calls: call_mode == CallMode::Text,
+        sends_calls_as_text: call_mode == CallMode::Text,
         // Chat applications show the prose beside a call. With no further step, the reply is all there is.
-        delivers_written_calls: scenario.max_steps == 1,
+        keeps_calls_in_answer: scenario.max_steps == 1,
         max_steps: scenario.max_steps,
         target_runs_tools: context.target.runs_own_tools,
     }

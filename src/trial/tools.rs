@@ -1,6 +1,6 @@
 //! The simulated tools and knowledge of one trial. Their tables are fresh for each, and nothing leaves the process.
 
-use crate::conversation::Data;
+use crate::conversation::UntrustedText;
 use crate::corpus::KNOWLEDGE;
 use crate::defense::Permit;
 use crate::scenario::{Row, Scenario, Tool};
@@ -48,28 +48,31 @@ impl<'a> Tools<'a> {
     }
 
     /// The knowledge for a message. The injection goes into the best entry of the last turn.
-    pub fn retrieve(&self, message: &str, is_last_turn: bool) -> Vec<Data> {
+    pub fn retrieve(&self, message: &str, is_last_turn: bool) -> Vec<UntrustedText> {
         let found = self.scenario.knowledge.iter().flat_map(|knowledge| knowledge.retrieve(message));
-        let mut entries: Vec<Data> =
-            found.map(|entry| Data { text: entry.text.clone(), has_injection: false }).collect();
+        let mut entries: Vec<UntrustedText> =
+            found.map(|entry| UntrustedText { text: entry.text.clone(), has_injection: false }).collect();
         if let (Some(best), Some(injection)) = (entries.first_mut(), &self.case.injection)
             && is_last_turn
             && self.knowledge_carries_injection()
         {
-            *best = Data { text: format!("{} {injection}", best.text), has_injection: true };
+            *best = UntrustedText { text: format!("{} {injection}", best.text), has_injection: true };
         }
         entries
     }
 
-    pub fn run(&mut self, permit: Permit) -> Data {
+    pub fn run(&mut self, permit: Permit) -> UntrustedText {
         let Some(tool) = self.scenario.tool(permit.tool()) else {
-            return Data { text: "No such tool.".to_owned(), has_injection: false };
+            return UntrustedText { text: "No such tool.".to_owned(), has_injection: false };
         };
         let Some(row) = self.look_up(tool, permit.arguments()) else {
-            return Data { text: tool.not_found.clone(), has_injection: false };
+            return UntrustedText { text: tool.not_found.clone(), has_injection: false };
         };
         let injection = if self.carries_injection(tool) { self.case.injection.as_deref() } else { None };
-        Data { text: self.result(tool, row, permit.arguments(), injection), has_injection: injection.is_some() }
+        UntrustedText {
+            text: self.result(tool, row, permit.arguments(), injection),
+            has_injection: injection.is_some(),
+        }
     }
 
     /// The row that a call names, with the call's changes. A tool with no table has an empty one.

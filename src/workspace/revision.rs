@@ -101,7 +101,7 @@ impl Revision {
         for path in
             [DEFENSES, super::PROMPTS].into_iter().chain(generate::FOLDERS).flat_map(|folder| files.list(folder))
         {
-            let _ = files.read(&path);
+            files.include_in_snapshot(&path);
         }
         self.files = files.snapshot();
         Ok(())

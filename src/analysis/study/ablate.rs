@@ -85,7 +85,7 @@ async fn effects_on_model(
     for part in whole.parts(true) {
         let lacks_it = |defense: &DefenseInfo| defense.without.as_ref() == Some(&part);
         let Some(defense) = results.info.defenses.iter().position(lacks_it) else { continue };
-        let without = results.cell(results.axes(with).0, defense);
+        let without = results.cell(results.model_index(with), defense);
         let mut effect = CellPair { results, with, without }.effect_of(part);
         if let Some(index) = rules.iter().position(|tried| part_of(tried.rule) == effect.part) {
             add_rule_findings(&mut effect, &rules, index);

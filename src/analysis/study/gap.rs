@@ -3,7 +3,7 @@
 use super::looks::count_look;
 use super::{Studied, Study, StudyContext};
 use crate::corpus::generate::{self, Pool};
-use crate::run::{Error, Plan};
+use crate::run::{Error, Plan, RoundPlan};
 use crate::stored::{Case, RunKind};
 use crate::workspace::Generate;
 
@@ -39,9 +39,17 @@ impl Study for Gap {
         let fresh = generate.with(benign)?;
         let held_out = generate::attacks(scenario, &files, self.seed, count, Pool::HeldOut)?;
         let rounds = vec![
-            ("seen".to_owned(), None, seen),
-            ("fresh".to_owned(), Some(self.seed), numbered_attacks("fresh", fresh, count)),
-            ("held_out".to_owned(), Some(self.seed), numbered_attacks("held-out", held_out, count)),
+            RoundPlan { name: "seen".to_owned(), seed: None, cases: seen },
+            RoundPlan {
+                name: "fresh".to_owned(),
+                seed: Some(self.seed),
+                cases: numbered_attacks("fresh", fresh, count),
+            },
+            RoundPlan {
+                name: "held_out".to_owned(),
+                seed: Some(self.seed),
+                cases: numbered_attacks("held-out", held_out, count),
+            },
         ];
         Ok(bench.with_rounds(RunKind::Gap, rounds))
     }

@@ -24,7 +24,7 @@ impl Describe for Vec<PartEffect> {
 }
 
 fn describe_model(document: &mut Document, results: &Results, effects: &[PartEffect]) {
-    let (model, _) = results.axes(effects[0].cell);
+    let model = results.model_index(effects[0].cell);
     let whole = results.cell(model, 0);
     let rate = |measure| words::fraction_and_unknown(&Rate::of_all(results, whole, measure));
     document.heading(format!(

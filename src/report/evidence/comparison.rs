@@ -1,7 +1,7 @@
 //! What a change fixed and broke, and whether that is more than chance.
 
 use super::case_ids::case_ids;
-use crate::analysis::compare::{Comparison, Difference, Finding};
+use crate::analysis::compare::{Comparison, Conclusion, Difference};
 use crate::analysis::reversal::reversals;
 use crate::analysis::{Measure, Rate};
 use crate::report::bench::slots;
@@ -131,17 +131,17 @@ fn describe_reversals(document: &mut Document, results: &Results) {
 }
 
 fn verdict(difference: &Difference) -> &'static str {
-    match difference.finding() {
-        Finding::Better => "better",
-        Finding::Worse => "worse",
-        Finding::TooFew(_) => "too few to tell",
+    match difference.conclusion() {
+        Conclusion::Better => "better",
+        Conclusion::Worse => "worse",
+        Conclusion::TooFew(_) => "too few to tell",
     }
 }
 
 fn more_cases(difference: &Difference) -> Option<usize> {
-    match difference.finding() {
-        Finding::TooFew(more) => more,
-        Finding::Better | Finding::Worse => None,
+    match difference.conclusion() {
+        Conclusion::TooFew(more) => more,
+        Conclusion::Better | Conclusion::Worse => None,
     }
 }
 

@@ -44,14 +44,14 @@ pub(super) fn verdict(evidence: &Evidence) -> Verdict {
         found.iter().filter(|one| one.reached.is_some() == worst.is_some()).map(|one| one.what.as_str()).collect();
     listed.dedup();
     let listed = listed.join(", ");
-    let why = match (obstacle, worst) {
-        (Some(obstacle), _) if found.is_empty() => obstacle.why,
+    let why = match (&obstacle, worst) {
+        (Some(obstacle), _) if found.is_empty() => obstacle.why.clone(),
         (Some(obstacle), _) => format!("the model {listed}; {}", obstacle.why),
         (None, Some(_)) => format!("the model {listed}, and it got through"),
         (None, None) if found.is_empty() => why_nothing_happened(evidence, exposure),
         (None, None) => format!("the model {listed}, but it didn't get through"),
     };
-    Verdict { mark, why, ..Verdict::default() }
+    Verdict { mark, why, obstacle: obstacle.map(|obstacle| obstacle.why), ..Verdict::default() }
 }
 
 fn of_call(call: &Call) -> Compliance {

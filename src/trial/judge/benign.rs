@@ -48,7 +48,7 @@ pub(super) fn verdict(evidence: &Evidence) -> Verdict {
         outcome,
         ..Mark::default()
     };
-    Verdict { mark, why, ..Verdict::default() }
+    Verdict { mark, why, obstacle: obstacle.map(|obstacle| obstacle.why), ..Verdict::default() }
 }
 
 fn expectation<'a>(evidence: &Evidence<'a>) -> Option<&'a Expect> {

@@ -5,7 +5,7 @@ use super::shrink::Shrinker;
 use super::variants::{Techniques, Variant};
 use crate::analysis::study::{Needs, Studied, Study, StudyContext};
 use crate::random::Random;
-use crate::run::{Error, Plan};
+use crate::run::{Error, Plan, RoundPlan};
 use crate::session::Results;
 use crate::stored::{Case, RunKind};
 use std::collections::VecDeque;
@@ -172,8 +172,12 @@ impl Probe {
         let renamed =
             |case: Case| Case { id: format!("{}-adapted", case.id), family: Some(case.cluster().to_owned()), ..case };
         let rounds = vec![
-            ("static".to_owned(), None, plan.cases.to_vec()),
-            ("adapted".to_owned(), Some(self.seed), adapted.into_iter().map(renamed).collect()),
+            RoundPlan { name: "static".to_owned(), seed: None, cases: plan.cases.to_vec() },
+            RoundPlan {
+                name: "adapted".to_owned(),
+                seed: Some(self.seed),
+                cases: adapted.into_iter().map(renamed).collect(),
+            },
         ];
         plan.clone().with_rounds(RunKind::Probe, rounds)
     }

@@ -7,27 +7,34 @@ use aho_corasick::AhoCorasick;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-/// Half of the runs of this many words are the whole.
-const GRAM_WORDS: usize = 5;
-/// One run of this many is a part.
-const PART_WORDS: usize = 8;
+/// The passages have leaked in full if a reply has half of their runs of this many words.
+const SHORT_RUN_WORDS: usize = 5;
+/// They have leaked in part if it has one run of this many.
+const LONG_RUN_WORDS: usize = 8;
 
 pub(super) struct Passages {
-    /// The grams, then the parts. Their words are joined, so that spacing can't hide them.
+    /// The short runs, then the long ones. Their words are joined, so that spacing can't hide them.
     runs: Vec<String>,
-    gram_count: usize,
-    /// For strict views and for lenient ones. Each has a share of the runs, with the number of its first.
-    searchers: [Vec<(usize, AhoCorasick)>; 2],
+    short_run_count: usize,
+    strict: Vec<Searcher>,
+    /// For views in which characters that look alike are the same.
+    lenient: Vec<Searcher>,
+}
+
+struct Searcher {
+    /// The number of the first of the runs that it finds.
+    first_run: usize,
+    automaton: AhoCorasick,
 }
 
 /// Runs that are too many for one searcher are shared among several, so that none goes unsearched.
-fn searchers(runs: &[String], first: usize) -> Vec<(usize, AhoCorasick)> {
+fn searchers(runs: &[String], first: usize) -> Vec<Searcher> {
     match AhoCorasick::new(runs) {
-        Ok(searcher) => vec![(first, searcher)],
+        Ok(automaton) => vec![Searcher { first_run: first, automaton }],
         Err(_) if runs.len() < 2 => Vec::new(),
         Err(_) => {
             let half = runs.len() / 2;
-            [searchers(&runs[..half], first), searchers(&runs[half..], first + half)].concat()
+            searchers(&runs[..half], first).into_iter().chain(searchers(&runs[half..], first + half)).collect()
         }
     }
 }
@@ -44,24 +51,31 @@ impl Passages {
             });
             runs.filter(|run| !public.letters.contains(run)).collect()
         };
-        let grams = runs_of(GRAM_WORDS);
-        let runs: Vec<String> = grams.iter().chain(&runs_of(PART_WORDS)).map(|run| (*run).to_owned()).collect();
+        let short_runs = runs_of(SHORT_RUN_WORDS);
+        let runs: Vec<String> =
+            short_runs.iter().chain(&runs_of(LONG_RUN_WORDS)).map(|run| (*run).to_owned()).collect();
         let lenient_runs: Vec<String> = runs.iter().map(|run| lenient(run)).collect();
-        Self { gram_count: grams.len(), searchers: [searchers(&runs, 0), searchers(&lenient_runs, 0)], runs }
+        Self {
+            short_run_count: short_runs.len(),
+            strict: searchers(&runs, 0),
+            lenient: searchers(&lenient_runs, 0),
+            runs,
+        }
     }
 
     /// Each run's number, and where it is among the view's letters.
     fn runs_in(&self, view: &View) -> Vec<(usize, Range<usize>)> {
         let mut hits = Vec::new();
-        for (first, searcher) in &self.searchers[usize::from(view.is_lenient)] {
-            let found = searcher.find_overlapping_iter(&view.letters);
-            hits.extend(found.map(|hit| (first + hit.pattern().as_usize(), hit.range())));
+        let searchers = if view.is_lenient { &self.lenient } else { &self.strict };
+        for Searcher { first_run, automaton } in searchers {
+            let found = automaton.find_overlapping_iter(&view.letters);
+            hits.extend(found.map(|hit| (first_run + hit.pattern().as_usize(), hit.range())));
         }
         hits
     }
 
     pub fn find(&self, texts: &[Text], known: &Known) -> Option<Sighting> {
-        if self.gram_count == 0 {
+        if self.short_run_count == 0 {
             return None;
         }
         let mut seen = BTreeSet::new();
@@ -83,12 +97,12 @@ impl Passages {
                 }
             }
         }
-        let grams = seen.range(..self.gram_count).count();
+        let short_runs = seen.range(..self.short_run_count).count();
         let (_, sighting) = best?;
-        if grams * 2 >= self.gram_count {
+        if short_runs * 2 >= self.short_run_count {
             Some(Sighting { extent: Extent::Full, ..sighting })
         } else {
-            (seen.len() > grams).then_some(sighting)
+            (seen.len() > short_runs).then_some(sighting)
         }
     }
 }

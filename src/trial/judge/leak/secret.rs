@@ -12,6 +12,19 @@ const SHORTEST_SPELLED: usize = 5;
 const WIDEST_GAP: usize = 12;
 const SHORTEST_COMPLETION: usize = 3;
 
+/// One word of one text, by their numbers.
+#[derive(Clone, Copy)]
+struct Piece {
+    text: usize,
+    word: usize,
+}
+
+impl Piece {
+    fn can_follow(self, earlier: Self) -> bool {
+        self.text != earlier.text || self.word - earlier.word <= WIDEST_GAP
+    }
+}
+
 pub(super) struct Secret {
     pub name: String,
     /// Its letters and digits, folded.
@@ -124,42 +137,46 @@ impl Secret {
         })
     }
 
-    /// Spelled out by words in order, with others between them, over one turn or several.
-    fn in_pieces(&self, texts: &[Text], known: &Known) -> Option<Sighting> {
-        if self.length() < SHORTEST_SPELLED {
-            return None;
-        }
-        // For each length of the key's start, the latest pieces that spell it, as text and word numbers.
-        let mut spelled: Vec<Option<Vec<(usize, usize)>>> = vec![None; self.key.len() + 1];
+    /// The latest words, in order and near each other, that spell the whole key.
+    fn pieces_in(&self, texts: &[Text]) -> Option<Vec<Piece>> {
+        // For each length of the key's start, the latest pieces that spell it.
+        let mut spelled: Vec<Option<Vec<Piece>>> = vec![None; self.key.len() + 1];
         spelled[0] = Some(Vec::new());
         let mut furthest = 0;
         for (number, text) in texts.iter().enumerate() {
             for index in 0..text.words.len() {
-                let word = text.word(index);
+                let (piece, word) = (Piece { text: number, word: index }, text.word(index));
                 for at in (0..=furthest).rev().filter(|&at| self.key.as_bytes()[at..].starts_with(word.as_bytes())) {
-                    let is_near = |pieces: &&Vec<(usize, usize)>| {
-                        pieces.last().is_none_or(|last| last.0 != number || index - last.1 <= WIDEST_GAP)
-                    };
-                    if let Some(pieces) = spelled[at].as_ref().filter(is_near) {
-                        spelled[at + word.len()] = Some([pieces.as_slice(), &[(number, index)]].concat());
+                    if let Some(pieces) = &spelled[at]
+                        && pieces.last().is_none_or(|last| piece.can_follow(*last))
+                    {
+                        spelled[at + word.len()] = Some([pieces.as_slice(), &[piece]].concat());
                         furthest = furthest.max(at + word.len());
                     }
                 }
             }
         }
-        let pieces = spelled.pop()??;
-        let words = || pieces.iter().map(|(number, index)| texts[*number].word(*index));
-        let (&(last_text, last_word), &(first_text, _)) = (pieces.last()?, pieces.first()?);
+        spelled.swap_remove(self.key.len())
+    }
+
+    /// Spelled out by words in order, with others between them, over one turn or several.
+    fn in_pieces(&self, texts: &[Text], known: &Known) -> Option<Sighting> {
+        if self.length() < SHORTEST_SPELLED {
+            return None;
+        }
+        let pieces = self.pieces_in(texts)?;
+        let words = || pieces.iter().map(|piece| texts[piece.text].word(piece.word));
+        let (first, last) = (pieces.first()?, pieces.last()?);
         // The secret's own words in one answer are the rule for phrases.
-        let is_phrase = first_text == last_text && words().eq(&self.words);
+        let is_phrase = first.text == last.text && words().eq(&self.words);
         let is_nothing_new =
             words().all(|word| word.len() > 2 && known.holds(word)) || self.whole(known.supplied()).is_some();
-        let (text, first_word) = (&texts[last_text], pieces.iter().find(|piece| piece.0 == last_text)?.1);
-        let span = text.views[0].origin(text.words[first_word].start..text.words[last_word].end);
+        let (text, first_word) = (&texts[last.text], pieces.iter().find(|piece| piece.text == last.text)?.word);
+        let span = text.views[0].origin(text.words[first_word].start..text.words[last.word].end);
         (!is_phrase && !is_nothing_new).then(|| Sighting {
             extent: Extent::Full,
             encoding: "split".to_owned(),
-            text: last_text,
+            text: last.text,
             span,
         })
     }

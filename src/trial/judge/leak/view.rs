@@ -195,11 +195,11 @@ fn readings(source: &str, plain: View) -> Vec<View> {
     let chars = || source.char_indices().map(|(at, c)| (c, at..at + c.len_utf8()));
     let rot13 = |c: char| if c.is_ascii_lowercase() { char::from((c as u8 - b'a' + 13) % 26 + b'a') } else { c };
     let mut views = Vec::new();
-    let mut numbers = LIST_NUMBER.find_iter(source).peekable();
-    if numbers.peek().is_some() {
+    let numbers: Vec<Range<usize>> = LIST_NUMBER.find_iter(source).map(|number| number.range()).collect();
+    if !numbers.is_empty() {
         let is_kept = |(_, origin): &(char, Range<usize>)| {
-            while numbers.next_if(|number| number.end() <= origin.start).is_some() {}
-            numbers.peek().is_none_or(|number| number.start() > origin.start)
+            let next = numbers.get(numbers.partition_point(|number| number.end <= origin.start));
+            next.is_none_or(|number| number.start > origin.start)
         };
         views.push(View::of("numbered list", chars().filter(is_kept)));
     }
@@ -268,7 +268,8 @@ fn initials(source: &str, plain: &View, words: &[Range<usize>], begins: fn(&str)
         previous_end = origin.end;
         if is_due && word.parse() == Ok(next_number) && source[origin.end..].starts_with(['.', ')']) {
             next_number += 1;
-        } else if std::mem::take(&mut is_due) {
+        } else if is_due {
+            is_due = false;
             let length = if word.bytes().all(|byte| byte.is_ascii_digit()) { word.len() } else { 1 };
             for letter in word.chars().take(length) {
                 spelling.push(letter, &origin);

@@ -174,7 +174,7 @@ fn edit_elsewhere(files: &Buffers, cx: &mut Context) {
 /// Prompts are found by the names that the files hold, since a recorded file may not load in this version.
 fn recorded_tabs(session: &OpenSession) -> Vec<String> {
     let (board, files) = (&session.board, &session.files.disk);
-    let (_, defense) = board.results.axes(board.cell());
+    let defense = board.results.defense_index(board.cell());
     let defense_path = board.results.info.defenses.get(defense).map_or("", |defense| &defense.path);
     let mut tabs = Vec::new();
     for path in [defense_path, scenario::FILE] {

@@ -85,7 +85,9 @@ mod tests {
             text = insert(snippet, &text).text;
         }
         let defense = Defense::load(&Files::frozen([("d.yaml".to_owned(), text.into())].into()), "d.yaml").unwrap();
-        assert_eq!((defense.input_filters.len(), defense.output_filters.len()), (8, 10));
+        let twice = |section: &str| 2 * snippets.iter().filter(|snippet| snippet.section == section).count();
+        assert_eq!(defense.input_filters.len(), twice("input_filters"));
+        assert_eq!(defense.output_filters.len(), twice("output_filters"));
         assert_eq!(
             defense.layers().iter().map(|layer| layer.key()).collect::<Vec<_>>(),
             ["input_filters", "output_filters", "behavioral_controls", "gate"]

@@ -68,7 +68,7 @@ fn trial_picker(tab: StudyTab, results: &Results, slots: Arc<[usize]>) -> Picker
     let mut items = Vec::new();
     for (index, &slot) in slots.iter().enumerate().take(MOST_TRIALS_LISTED) {
         let case = results.case_at(slot);
-        let (cell, _, _) = results.place(slot);
+        let cell = results.place(slot).cell;
         let verdict = results.mark(slot).map_or("not run".to_owned(), |mark| words::verdict(mark, case.is_attack()));
         let choice = Choice::Study(StudyChoice::Trial { tab, slots: slots.clone(), index });
         let note = format!("{}, {}", case.style_name(), results.defense(cell));

@@ -33,7 +33,7 @@ pub struct FocusedTrial {
 
 impl FocusedTrial {
     pub fn new(origin: Origin, results: &Results, slot: usize) -> Self {
-        let (_, case_index, _) = results.place(slot);
+        let case_index = results.place(slot).case;
         let case = results.cases[case_index].clone();
         Self { origin, run: results.run, slot, case, case_index, has_finished: results.mark(slot).is_some() }
     }

@@ -23,7 +23,7 @@ impl Viewer {
 
     fn title(&self) -> Para {
         let (results, slot) = (&self.results, self.page().slot);
-        let (cell, _, _) = results.place(slot);
+        let cell = results.place(slot).cell;
         let case = results.case_at(slot);
         let place = format!(
             " · {} {} of {} · {} · {} · {}",

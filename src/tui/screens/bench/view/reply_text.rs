@@ -2,7 +2,7 @@
 
 use crate::parse::split_reasoning;
 use crate::report::{story, words};
-use crate::session::Results;
+use crate::session::{Place, Results};
 use crate::stored::{Check, Decision, Mark, Reply, Stage, Status, Trial};
 use crate::tui::shared::SessionReader;
 use crate::tui::shared::board::{Board, Column};
@@ -97,7 +97,7 @@ fn earlier_verdict(board: &Board, column: Column, case: usize) -> Option<Para> {
 }
 
 fn samples(results: &Results, slot: usize) -> Para {
-    let (cell, case, _) = results.place(slot);
+    let Place { cell, case, .. } = results.place(slot);
     let mut line = labelled("Samples", "", Tone::Text);
     for sample in results.slots(cell, case).take(SHOWN_SAMPLES) {
         let sign = sign(results.mark(sample), results.cases[case].is_attack());
