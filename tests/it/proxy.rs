@@ -75,7 +75,11 @@ fn a_run_through_litellm_outlives_one_of_two_servers() {
     let cases: usize = std::env::var("PROXY_CASES").map_or(20, |cases| cases.parse().unwrap());
     let command = format!("run -d prompted -d gated --limit {cases} --max-tokens 8 --session s.casehard");
     let mut run = place.command(&command).stdout(Stdio::null()).spawn().unwrap();
-    let so_far = || place.run("report s.casehard --format jsonl").lines();
+    // At first there is no session, and then no trial.
+    let so_far = || {
+        let ran = place.run("report s.casehard --format jsonl");
+        if ran.out.is_empty() { Vec::new() } else { ran.lines() }
+    };
     let replicas = |trials: &[Value]| {
         trials
             .iter()
