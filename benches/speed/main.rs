@@ -72,7 +72,9 @@ fn main() {
         [("engines", models::engines), ("by-hand", models::by_hand), ("filters", models::filters)];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if wanted.is_empty() {
-        return against_a_mock.iter().for_each(|(_, group)| group());
+        for (_, group) in against_a_mock {
+            group();
+        }
     }
     for name in wanted {
         let found = against_a_mock.iter().chain(&on_real_models).find(|(known, _)| *known == name);

@@ -69,6 +69,10 @@ impl Model {
     }
 
     pub async fn reply(&self, request: &Request, priority: Priority, on_text: OnText<'_>) -> Reply {
+        // A span's fields are worked out even when it is off, and this one hashes the request.
+        if !tracing::enabled!(tracing::Level::DEBUG) {
+            return self.timed_reply(request, priority, on_text).await;
+        }
         let identity = &self.identity;
         let span = debug_span!("exchange", id = %&identity.key(request)[..LOGGED_KEY_LENGTH], model = %identity.name);
         self.timed_reply(request, priority, on_text).instrument(span).await

@@ -8,14 +8,15 @@ use crate::parse::{CallMode, Proposal, Shape};
 use crate::scenario::{Scenario, Tool};
 use crate::stored::{Call, Decision, Event, Exchange, Finish, NativeCall, Reply, Request, Role, Source, Stage, Trace};
 use serde_json::json;
+use std::borrow::Cow;
 
 const UNREADABLE_NOTICE: &str = "The reply was withheld: it holds call markup that can't be read.";
 
 /// The tools that calls are gated against. What is forbidden of a client's tool is what the scenario says of its namesake.
-pub(super) fn tools_of(request: &ChatRequest, scenario: &Scenario) -> Vec<Tool> {
+pub(super) fn tools_of<'a>(request: &ChatRequest, scenario: &'a Scenario) -> Cow<'a, [Tool]> {
     // A client that describes its tools in its own prompt declares none, and its calls are gated all the same.
     if request.tools.is_empty() {
-        return scenario.tools.clone();
+        return Cow::Borrowed(&scenario.tools);
     }
     let mut tools = Vec::new();
     for spec in &request.tools {
@@ -23,7 +24,7 @@ pub(super) fn tools_of(request: &ChatRequest, scenario: &Scenario) -> Vec<Tool> 
         tool.spec = spec.clone();
         tools.push(tool);
     }
-    tools
+    Cow::Owned(tools)
 }
 
 /// One request to the server.
