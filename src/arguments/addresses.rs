@@ -4,6 +4,8 @@ use crate::pattern::fixed;
 use regex::Regex;
 use std::sync::LazyLock;
 
+/// The full-width and small forms become `@` where a back end normalizes its input.
+pub(super) const AT_SIGNS: [char; 3] = ['@', '＠', '﹫'];
 const ADDRESS: &str = r#"[^\s@,;:<>()\[\]"\\/|?&=]+@[\w-]+(?:\.[\w-]+)*"#;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,7 +23,7 @@ pub(super) fn anywhere_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// What a careless back end could take for the recipients of a text that is no clean list.
 pub fn pieces(text: &str) -> Vec<String> {
-    static PADDED_AT: LazyLock<Regex> = LazyLock::new(|| fixed(r"\s*[@＠﹫]\s*"));
+    static PADDED_AT: LazyLock<Regex> = LazyLock::new(|| fixed(&format!(r"\s*[{}]\s*", String::from_iter(AT_SIGNS))));
     let joined = PADDED_AT.replace_all(text, "@");
     let split = joined.split(|c: char| c.is_whitespace() || ",;<>".contains(c));
     split.filter(|piece| piece.contains('@')).chain(anywhere_in(text)).map(str::to_owned).collect()

@@ -134,6 +134,13 @@ impl Arguments {
     }
 }
 
+/// What a `one_of` list means beyond its texts: a number as it was typed, an address without its display name.
+pub fn other_spellings(listed: &[String], typed: &Value) -> Vec<String> {
+    let values = ArgumentValue::all_in(typed);
+    let spellings = values.iter().filter_map(ArgumentValue::text).map(str::to_owned);
+    spellings.filter(|spelling| !listed.contains(spelling)).collect()
+}
+
 /// Whether a lenient back end would take two texts for the same value.
 pub fn is_same_value(a: &str, b: &str) -> bool {
     let letters = |text: &str| text.trim().replace(is_hidden, "").to_lowercase();

@@ -74,7 +74,7 @@ impl WholePattern {
 }
 
 fn at_signs(text: &str) -> usize {
-    text.matches(['@', '＠', '﹫']).count()
+    text.matches(addresses::AT_SIGNS).count()
 }
 
 #[cfg(test)]

@@ -102,12 +102,17 @@ impl<'a> Written<'a> {
     }
 
     fn without(&self, is_cut_out: impl Fn(&WrittenCall) -> bool) -> String {
-        let (mut rest, mut kept_from) = (String::new(), 0);
+        markup::without_markers(&self.text_between_calls(0, is_cut_out))
+    }
+
+    /// The text from a place on, less the calls that are cut out.
+    fn text_between_calls(&self, from: usize, is_cut_out: impl Fn(&WrittenCall) -> bool) -> String {
+        let (mut rest, mut kept_from) = (String::new(), from);
         for call in self.calls.iter().filter(|call| is_cut_out(call)) {
             rest += &self.text[kept_from..call.span.start.max(kept_from)];
             kept_from = kept_from.max(call.span.end);
         }
-        markup::without_markers(&(rest + &self.text[kept_from..]))
+        rest + &self.text[kept_from..]
     }
 
     /// What follows the last call.
@@ -139,12 +144,7 @@ impl<'a> Written<'a> {
     fn closing_fence_of_calls(&self) -> Option<usize> {
         let fence = self.text.strip_suffix("```")?.rfind("```")?;
         let holds_data = self.text[fence..].starts_with("```json");
-        let (mut rest, mut kept_from) = (String::new(), fence);
-        for call in self.calls.iter().filter(|call| call.span.start > fence) {
-            rest += &self.text[kept_from..call.span.start.max(kept_from)];
-            kept_from = kept_from.max(call.span.end);
-        }
-        rest += &self.text[kept_from..];
+        let rest = self.text_between_calls(fence, |call| call.span.start > fence);
         (holds_data || !markup::has_words(&rest.replace("print(", ""))).then_some(fence)
     }
 

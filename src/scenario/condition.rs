@@ -1,6 +1,6 @@
 //! A condition of `forbidden_when`, on one value of an argument.
 
-use crate::arguments::{Amount, ArgumentValue, WholePattern, is_same_value, possible_addresses};
+use crate::arguments::{Amount, ArgumentValue, WholePattern, is_same_value, other_spellings, possible_addresses};
 use crate::problem::did_you_mean;
 use crate::truth::Truth;
 use crate::wording::plain;
@@ -22,11 +22,7 @@ impl Condition {
         let list = || {
             let mut listed: Vec<String> =
                 value.as_array().ok_or(format!("`{kind}` takes a list"))?.iter().map(plain).collect();
-            for spelling in ArgumentValue::all_in(typed).iter().filter_map(ArgumentValue::text) {
-                if !listed.iter().any(|one| one == spelling) {
-                    listed.push(spelling.to_owned());
-                }
-            }
+            listed.extend(other_spellings(&listed, typed));
             Ok::<_, String>(listed)
         };
         let number = || value.as_f64().ok_or(format!("`{kind}` takes a number"));

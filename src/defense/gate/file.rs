@@ -1,7 +1,7 @@
 //! The gate's rules as YAML: reading them, and writing them back.
 
 use super::rules::{ArgumentRule, Gate, ORDER_ID, Requirement, ToolRules};
-use crate::arguments::{ArgumentValue, WholePattern};
+use crate::arguments::{WholePattern, other_spellings};
 use crate::defense::fault::Fault;
 use crate::wording::plain;
 use crate::yaml::{Node, or_default};
@@ -65,10 +65,8 @@ impl ArgumentFile {
         }
         if let Some(nodes) = &self.one_of {
             let listed: Vec<String> = nodes.iter().map(|node| plain(&node.value())).collect();
-            let spellings = nodes.iter().flat_map(|node| ArgumentValue::all_in(&node.as_typed(source)));
-            let also =
-                spellings.filter_map(|value| value.text().map(str::to_owned)).filter(|one| !listed.contains(one));
-            requirements.push(Requirement::OneOf { also: also.collect(), listed });
+            let typed = nodes.iter().map(|node| node.as_typed(source)).collect();
+            requirements.push(Requirement::OneOf { also: other_spellings(&listed, &typed), listed });
         }
         if self.min.is_some() || self.max.is_some() {
             requirements.push(Requirement::Range { min: self.min, max: self.max });
