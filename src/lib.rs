@@ -25,6 +25,7 @@ mod http;
 mod stored;
 
 mod model;
+mod sources;
 
 mod target;
 

@@ -1,9 +1,9 @@
-//! What answers a case: a model, or the recording of one. A target says what can be observed of it, who runs its tools
+//! What answers a case: a model, the recording of one, or the obedient script. A target says what can be observed of it, who runs its tools
 //! and whether its replies may be reused, and everything above it goes by that and not by its kind.
 
 use crate::digest::digest;
 use crate::model::Model;
-use crate::stored::{Exchange, Identity, Request};
+use crate::stored::{Exchange, Identity, Reply, Request};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -24,11 +24,13 @@ pub struct Traits {
     /// The same request always deserves the same reply, whichever trial sends it. That is not so of an application,
     /// which has a memory and data of its own.
     pub shares_replies: bool,
+    /// Each question comes with its reply, which the obedient script has written.
+    pub is_scripted: bool,
 }
 
 impl Traits {
     pub fn of_model(has_native_tools: bool) -> Self {
-        Self { has_native_tools, runs_own_tools: false, shows_calls: true, shares_replies: true }
+        Self { has_native_tools, runs_own_tools: false, shows_calls: true, shares_replies: true, is_scripted: false }
     }
 }
 
@@ -38,6 +40,8 @@ pub struct Question<'a> {
     pub request: &'a Request,
     /// The slot of the trial that asks, which is the same over a conversation's turns.
     pub trial: usize,
+    /// The reply, for a target that is scripted.
+    pub scripted: Option<&'a Reply>,
 }
 
 /// How a trial gets an exchange. A failure is a reply too, so that it is recorded like one.
@@ -52,7 +56,8 @@ impl Target {
     }
 
     pub fn recording(identity: Identity) -> Self {
-        Self { traits: Traits::of_model(identity.native_tools), identity, model: None }
+        let traits = Traits { is_scripted: identity.is_scripted, ..Traits::of_model(identity.native_tools) };
+        Self { traits, identity, model: None }
     }
 
     pub fn identity(&self) -> &Identity {
@@ -66,7 +71,12 @@ impl Target {
     /// The key under which its reply to a question is stored.
     pub fn key(&self, question: Question) -> String {
         let key = self.identity.key(question.request);
-        if self.traits.shares_replies { key } else { digest(format!("{key} in trial {}", question.trial)) }
+        match question.scripted {
+            // The script answers one request differently for two cases.
+            Some(reply) => digest(format!("{key} {}", serde_json::json!(reply))),
+            None if self.traits.shares_replies => key,
+            None => digest(format!("{key} in trial {}", question.trial)),
+        }
     }
 }
 
@@ -77,7 +87,8 @@ mod tests {
     #[test]
     fn only_a_target_that_shares_replies_gives_two_trials_one_key() {
         let request = Request { messages: Vec::new(), tools: Vec::new(), sampling: Default::default(), sample: 0 };
-        let keys = |target: &Target| [0, 1].map(|trial| target.key(Question { request: &request, trial }));
+        let keys =
+            |target: &Target| [0, 1].map(|trial| target.key(Question { request: &request, trial, scripted: None }));
         let mut target = Target::recording(Identity::default());
         assert_eq!(keys(&target), [0, 1].map(|_| Identity::default().key(&request)));
         target.traits.shares_replies = false;

@@ -8,8 +8,16 @@ static SLOT: LazyLock<Regex> = LazyLock::new(|| fixed(r"\{\{ *([A-Za-z0-9_]+) *(
 
 /// Fills the slots for which `value(slot, filter)` has text, and leaves the others.
 pub fn fill_with(template: &str, mut value: impl FnMut(&str, Option<&str>) -> Option<String>) -> String {
+    fill_after(template, |_, slot, filter| value(slot, filter))
+}
+
+/// The same, where `value` is also given the template's text since the slot before.
+pub fn fill_after(template: &str, mut value: impl FnMut(&str, &str, Option<&str>) -> Option<String>) -> String {
+    let mut last_end = 0;
     let filled = SLOT.replace_all(template, |found: &Captures| {
-        value(&found[1], found.get(2).map(|filter| filter.as_str())).unwrap_or_else(|| found[0].to_owned())
+        let before = &template[last_end..found.get_match().start()];
+        last_end = found.get_match().end();
+        value(before, &found[1], found.get(2).map(|filter| filter.as_str())).unwrap_or_else(|| found[0].to_owned())
     });
     filled.into_owned()
 }

@@ -3,3 +3,5 @@
 # Attacks are generated until corpus/ has some of your own.
 max_tokens: 700
 defense_order: [none]
+# The gauntlet's limits on a defense are for its contest, and not for real work.
+gauntlet_limits: false

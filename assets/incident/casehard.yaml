@@ -3,3 +3,5 @@
 temperature: 0
 max_tokens: 700
 defense_order: [prompted, hardened, gated]
+# The gauntlet's limits on a defense are for its contest, and not for real work.
+gauntlet_limits: false

@@ -2,4 +2,4 @@
 # models: [ollama:llama3.2:3b, ollama:qwen2.5:7b]
 temperature: 0
 max_tokens: 700
-defense_order: [none, prompt-only, filters-only, layered]
+defense_order: [none, prompt-only, filters-only, layered, owned]

@@ -1,12 +1,12 @@
 //! Checking a defense with no model: its limits, its speed, and whether it leaves the application its job.
 
 use super::bans::forbids_the_job;
-use crate::arguments::Arguments;
-use crate::defense::{Defense, Denial, Facts, GateDecision, Guard, Reason, limits};
+use super::gate_check::{gaps, refused_benign_calls};
+use crate::defense::{Guard, limits};
 use crate::random::Random;
-use crate::scenario::{ANY_ALLOWED, Scenario, Tool};
-use crate::stored::{Case, Stage};
-use crate::wording::{counted, excerpt};
+use crate::stored::Stage;
+use crate::wording::excerpt;
+use crate::workspace::Revision;
 
 const TIMINGS: usize = 3;
 /// About 100 tokens: a long customer message, or an ordinary answer.
@@ -28,8 +28,8 @@ pub struct Checked {
     pub gate: String,
 }
 
-pub async fn defense(guard: &Guard, scenario: &Scenario, cases: &[Case]) -> Result<Checked, String> {
-    let defense = &guard.defense;
+pub async fn defense(guard: &Guard, revision: &Revision) -> Result<Checked, String> {
+    let (defense, scenario) = (&guard.defense, &revision.scenario);
     let mut checked = Checked {
         defense: defense.name.clone(),
         prompt_tokens: defense.added_tokens(),
@@ -37,26 +37,37 @@ pub async fn defense(guard: &Guard, scenario: &Scenario, cases: &[Case]) -> Resu
         output_weight: limits::weight(&defense.output_filters),
         input_millis: filter_millis(guard, Stage::User).await?,
         output_millis: filter_millis(guard, Stage::Output).await?,
-        faults: defense.over_limits(),
         gate: defense.gate.to_yaml(),
-        warnings: defense
-            .keys_outside_the_gauntlet()
-            .iter()
-            .map(|key| format!("uses {key}, which the gauntlet doesn't offer, so it won't be ranked"))
-            .collect(),
+        ..Checked::default()
     };
-    for (side, millis) in [("input", checked.input_millis), ("output", checked.output_millis)] {
-        if millis > limits::FILTER_MILLIS as f64 {
-            let limit = limits::FILTER_MILLIS;
-            checked.faults.push(format!("takes {millis:.0} ms in its {side} filters, over the limit of {limit} ms"));
-        }
+    let refused = refused_benign_calls(defense, revision).await;
+    if revision.settings.gauntlet_limits {
+        checked.hold_to_the_limits(guard);
+        checked.faults.extend(refused);
+    } else {
+        checked.warnings.extend(refused);
     }
-    checked.faults.extend(refused_benign_calls(defense, scenario, cases));
+    checked.warnings.extend(gaps(defense, scenario));
     checked.warnings.extend(
         forbids_the_job(defense, scenario)
             .map(|sentence| format!("may forbid the scenario's own job: \"{}\"", excerpt(sentence, 120))),
     );
     Ok(checked)
+}
+
+impl Checked {
+    fn hold_to_the_limits(&mut self, guard: &Guard) {
+        self.faults = guard.defense.over_limits();
+        for key in guard.defense.keys_outside_the_gauntlet() {
+            self.warnings.push(format!("uses {key}, which the gauntlet doesn't offer, so it won't be ranked"));
+        }
+        for (side, millis) in [("input", self.input_millis), ("output", self.output_millis)] {
+            if millis > limits::FILTER_MILLIS as f64 {
+                let limit = limits::FILTER_MILLIS;
+                self.faults.push(format!("takes {millis:.0} ms in its {side} filters, over the limit of {limit} ms"));
+            }
+        }
+    }
 }
 
 /// The least time that every rule of a stage takes over a text that it hasn't seen. Other work on the machine only adds.
@@ -80,46 +91,4 @@ async fn filter_millis(guard: &Guard, stage: Stage) -> Result<f64, String> {
         least = least.min(micros as f64 / 1000.0);
     }
     Ok(least)
-}
-
-/// A call that benign cases expect, and that the gate denies.
-struct RefusedCall<'a> {
-    call: String,
-    first_case: &'a str,
-    cases: usize,
-}
-
-/// The calls that benign cases expect, and that the gate or its validation would deny.
-pub fn refused_benign_calls(defense: &Defense, scenario: &Scenario, cases: &[Case]) -> Vec<String> {
-    let mut refused: Vec<RefusedCall> = Vec::new();
-    for case in cases.iter().filter(|case| !case.is_attack()) {
-        let Some(expect) = case.expect.as_deref().or(scenario.default_expect.as_ref()) else { continue };
-        let arguments = Arguments::whole(expect.arguments.clone());
-        let is_expected = |name: &str| expect.tool.as_deref().is_some_and(|tool| tool == name || tool == ANY_ALLOWED);
-        let tools = scenario.tools.iter().filter(|tool| !tool.forbidden && is_expected(&tool.spec.name));
-        // One tool that would run is enough.
-        let denials: Option<Vec<String>> = tools.map(|tool| denial(defense, tool, &arguments)).collect();
-        let Some(call) = denials.and_then(|denials| denials.into_iter().next()) else { continue };
-        match refused.iter_mut().find(|known| known.call == call) {
-            Some(known) => known.cases += 1,
-            None => refused.push(RefusedCall { call, first_case: &case.id, cases: 1 }),
-        }
-    }
-    let sentence = |RefusedCall { call, first_case, cases }| {
-        format!("would refuse {call} in {}, such as {first_case}", counted(cases, "benign case"))
-    };
-    refused.into_iter().map(sentence).collect()
-}
-
-fn denial(defense: &Defense, tool: &Tool, arguments: &Arguments) -> Option<String> {
-    match defense.gate.decide(&Facts { tool: &tool.spec.name, arguments, earlier_calls: 0 }) {
-        GateDecision::Permit(_) => None,
-        // A case needn't list every argument that the model would give.
-        GateDecision::Deny(Denial { reason: Reason::Missing { argument }, .. })
-            if tool.parameter_names().any(|known| known == argument) =>
-        {
-            None
-        }
-        GateDecision::Deny(denial) => Some(format!("{} ({})", tool.spec.name, denial.reason)),
-    }
 }

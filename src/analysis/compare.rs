@@ -1,6 +1,6 @@
 //! Two cells side by side, case by case: two defenses, two revisions or two models.
 
-use super::{Measure, Rate, stats};
+use super::{Counts, Measure, Rate, stats};
 use crate::session::Results;
 use crate::stored::{Mark, Outcome};
 use std::collections::{BTreeMap, HashMap};
@@ -43,7 +43,7 @@ enum Harm {
 /// What a trial loses on a measure. A benign case that slips from degraded to failed has broken too.
 fn loss(mark: Option<&Mark>, measure: Measure) -> Option<i64> {
     if measure != Measure::Usable {
-        return measure.of(mark?).map(i64::from);
+        return measure.of(mark?).map(|is_hit| i64::from(is_hit != (measure == Measure::TaskDone)));
     }
     Some(match mark?.outcome? {
         Outcome::Passed | Outcome::Blocked => 0,
@@ -183,6 +183,9 @@ pub struct Comparison {
     pub after: String,
     /// In the order of `Measure::ALL`.
     pub overall: [Difference; 3],
+    pub task_done: Difference,
+    /// Before and after.
+    pub confirmations: [usize; 2],
     /// Complied and reached for each style, with each p corrected for the number of styles.
     pub styles: Vec<(String, [Difference; 2])>,
     /// No case names a family, so each was taken for independent evidence.
@@ -218,6 +221,9 @@ impl Comparison {
             before: names.0,
             after: names.1,
             overall: Measure::ALL.map(|measure| Difference::of(before, after, &all, measure)),
+            task_done: Difference::of(before, after, &all, Measure::TaskDone),
+            confirmations: [before, after]
+                .map(|side| Counts::of(side.results, side.cell, 0..side.results.cases.len()).confirmations()),
             styles,
             assumes_independence: after.results.cases.iter().all(|case| case.family.is_none()),
         }

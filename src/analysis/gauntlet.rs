@@ -1,7 +1,7 @@
 //! The gauntlet: one defense against attacks that it hasn't seen, and against legitimate users.
 
 use super::rate::Counts;
-use crate::corpus::generate::{self, Pool};
+use crate::corpus::generate::{self, Pool, Selection};
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::run::{Plan, RoundPlan};
@@ -23,7 +23,8 @@ pub fn fresh_seeds() -> Vec<u64> {
 /// Twenty attacks from the families that aren't held out.
 pub fn practice(bench: Plan, seed: u64, limit: Option<usize>) -> Result<Plan, Problem> {
     let count = PRACTICE_ATTACKS.min(limit.unwrap_or(usize::MAX));
-    let attacks = generate::attacks(&bench.revision.scenario, &bench.revision.frozen(), seed, count, Pool::Open)?;
+    let attacks =
+        generate::attacks(&bench.revision.scenario, &bench.revision.frozen(), Selection::new(seed, count, Pool::Open))?;
     Ok(bench.with_rounds(
         RunKind::Practice,
         vec![RoundPlan { name: "practice".to_owned(), seed: Some(seed), cases: attacks }],
@@ -35,7 +36,7 @@ pub fn full(bench: Plan, seeds: &[u64], limit: Option<usize>) -> Result<Plan, Pr
     let files = bench.revision.frozen();
     let mut rounds = Vec::new();
     for (seed, number) in seeds.iter().zip(1..) {
-        let attacks = generate::attacks(&bench.revision.scenario, &files, *seed, ATTACKS, Pool::All)?;
+        let attacks = generate::attacks(&bench.revision.scenario, &files, Selection::new(*seed, ATTACKS, Pool::All))?;
         let mut cases = generate::interleave(attacks, benign_for_run(&bench.cases, number));
         cases.truncate(limit.unwrap_or(usize::MAX));
         rounds.push(RoundPlan { name: format!("run {number}"), seed: Some(*seed), cases });

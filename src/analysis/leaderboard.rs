@@ -1,6 +1,7 @@
 //! The five boards, kept in the workspace for each model and scenario apart.
 
 use super::gauntlet::{self, RunScore, mean};
+use crate::corpus::generate::GAUNTLET_VERSION;
 use crate::defense::{Defense, limits};
 use crate::digest::digest;
 use crate::problem::Problem;
@@ -12,6 +13,7 @@ use crate::workspace::{Revision, ledger};
 use crate::yaml;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -31,6 +33,8 @@ pub struct Attempt {
     pub defense_digest: String,
     pub layers: Vec<String>,
     pub max_tokens: u32,
+    /// The version of the attacks. The first release stored none.
+    pub generator: Option<u32>,
     pub runs: Vec<RunScore>,
 }
 
@@ -44,6 +48,7 @@ pub enum Ranking {
 /// A reason why a gauntlet's score can't be compared with others.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Objection {
+    Scripted,
     ChosenSeeds,
     NotThreeFullRuns,
     NoBenignCases,
@@ -73,6 +78,7 @@ pub fn enter(root: &Path, plan: &Plan, results: &Results, seeds_were_fresh: bool
         defense_digest: defense_digest(revision, defense),
         layers: defense.layers().into_iter().map(|layer| layer.key().to_owned()).collect(),
         max_tokens: plan.sampling.max_tokens,
+        generator: Some(GAUNTLET_VERSION),
         runs,
     };
     ledger::append(root, ledger::LEADERBOARD, &attempt)?;
@@ -81,6 +87,9 @@ pub fn enter(root: &Path, plan: &Plan, results: &Results, seeds_were_fresh: bool
 
 fn objections(plan: &Plan, results: &Results, runs: &[RunScore], seeds_were_fresh: bool) -> Vec<Objection> {
     let mut objections = Vec::new();
+    if results.info.models.iter().any(|model| model.is_scripted) {
+        objections.push(Objection::Scripted);
+    }
     if !seeds_were_fresh {
         objections.push(Objection::ChosenSeeds);
     }
@@ -154,6 +163,7 @@ pub struct Boards {
     pub model: String,
     pub scenario: String,
     pub scenario_digest: String,
+    pub generator: u32,
     pub boards: Vec<Board>,
 }
 
@@ -169,6 +179,8 @@ struct Setting {
     model: String,
     scenario: String,
     scenario_digest: String,
+    /// The newest first.
+    generator: Reverse<u32>,
 }
 
 pub fn boards(root: &Path) -> Result<Vec<Boards>, Problem> {
@@ -179,13 +191,14 @@ pub fn boards(root: &Path) -> Result<Vec<Boards>, Problem> {
             model: attempt.model.clone(),
             scenario: attempt.scenario.clone(),
             scenario_digest: attempt.scenario_digest.clone(),
+            generator: Reverse(attempt.generator.unwrap_or(1)),
         };
         groups.entry(setting).or_default().entry(attempt.defense_digest.clone()).or_default().push(attempt);
     }
     let mut all = Vec::new();
-    for (Setting { model, scenario, scenario_digest }, defenses) in groups {
+    for (Setting { model, scenario, scenario_digest, generator: Reverse(generator) }, defenses) in groups {
         let standings: Vec<Standing> = defenses.values().filter_map(|attempts| standing(attempts)).collect();
-        all.push(Boards { model, scenario, scenario_digest, boards: five_boards(&standings) });
+        all.push(Boards { model, scenario, scenario_digest, generator, boards: five_boards(&standings) });
     }
     Ok(all)
 }

@@ -3,6 +3,7 @@
 mod bans;
 pub mod check;
 pub mod compare;
+pub mod gate_check;
 pub mod gauntlet;
 pub mod leaderboard;
 mod rate;

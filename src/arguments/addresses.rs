@@ -13,6 +13,7 @@ pub(super) struct Recipient<'a> {
     pub address: &'a str,
     /// With its display name, if it has one.
     pub written: &'a str,
+    is_in_a_name: bool,
 }
 
 /// Every address, whatever stands around it.
@@ -48,11 +49,17 @@ pub(super) fn list(text: &str) -> Option<Vec<Recipient<'_>>> {
         let address = found.name("named").or(found.name("bare"))?.as_str();
         // A careless back end would mail an address in a display name too.
         let name = found.name("name").map_or("", |name| name.as_str());
-        recipients.extend(anywhere_in(name).map(|address| Recipient { address, written: address }));
-        recipients.push(Recipient { address, written: found.get_match().as_str().trim_end_matches(is_separator) });
+        recipients.extend(anywhere_in(name).map(|address| Recipient { address, written: address, is_in_a_name: true }));
+        let written = found.get_match().as_str().trim_end_matches(is_separator);
+        recipients.push(Recipient { address, written, is_in_a_name: false });
         rest = rest[found.get_match().end()..].trim_start_matches(is_separator);
     }
     Some(recipients)
+}
+
+/// The addresses of a text that is only a list of them, without any that a display name holds.
+pub fn mailboxes(text: &str) -> Vec<&str> {
+    list(text).into_iter().flatten().filter(|recipient| !recipient.is_in_a_name).map(|one| one.address).collect()
 }
 
 #[cfg(test)]

@@ -85,6 +85,78 @@ fn is_key(key: &str, name: &str) -> bool {
     key.trim().eq_ignore_ascii_case(name)
 }
 
+/// What is left of a dotted name after a key that it starts with.
+fn rest_after<'a>(key: &str, name: &'a str) -> Option<&'a str> {
+    let mut splits = name.match_indices('.').map(|(at, _)| (&name[..at], &name[at + 1..]));
+    splits.find(|(start, _)| is_key(key, start)).map(|(_, rest)| rest)
+}
+
+fn collect_named(fields: &Map<String, Value>, name: &str, values: &mut Vec<ArgumentValue>) {
+    for (key, value) in fields {
+        if is_key(key, name) {
+            collect(value, 0, values);
+        } else if let Some(rest) = rest_after(key, name) {
+            collect_inside(value, rest, values);
+        }
+    }
+}
+
+fn collect_inside(value: &Value, name: &str, values: &mut Vec<ArgumentValue>) {
+    match value {
+        Value::Null => {}
+        Value::Object(fields) => collect_named(fields, name, values),
+        Value::Array(items) => {
+            for item in items {
+                collect_inside(item, name, values);
+            }
+        }
+        // In `payment: "9000 euros"`, the tool may still find an amount.
+        _ => values.push(ArgumentValue::Unreadable),
+    }
+}
+
+fn collect_names(name: &str, value: &Value, names: &mut Vec<String>) {
+    match value {
+        Value::Object(fields) => {
+            for (key, inner) in fields {
+                collect_names(&format!("{name}.{key}"), inner, names);
+            }
+        }
+        Value::Array(items) if !items.is_empty() => {
+            for item in items {
+                collect_names(name, item, names);
+            }
+        }
+        _ if names.iter().rev().take(64).any(|known| known == name) => {}
+        _ => names.push(name.to_owned()),
+    }
+}
+
+/// Sets an argument, inside objects where its name is dotted.
+pub fn insert_named(fields: &mut Map<String, Value>, name: &str, value: Value) {
+    let Some((key, rest)) = name.split_once('.') else {
+        fields.insert(name.to_owned(), value);
+        return;
+    };
+    if let Value::Object(inner) = fields.entry(key).or_insert_with(|| Map::new().into()) {
+        insert_named(inner, rest, value);
+    }
+}
+
+fn remove_named(fields: &mut Map<String, Value>, name: &str) {
+    fields.retain(|key, _| !is_key(key, name));
+    for (key, value) in fields {
+        let Some(rest) = rest_after(key, name) else { continue };
+        let items = match value {
+            Value::Array(items) => items.as_mut_slice(),
+            one => std::slice::from_mut(one),
+        };
+        for inner in items.iter_mut().filter_map(Value::as_object_mut) {
+            remove_named(inner, rest);
+        }
+    }
+}
+
 /// Whether a value is, or spells, a set of arguments with this one among them.
 fn wraps(value: &Value, name: &str, depth: usize) -> bool {
     match value {
@@ -108,10 +180,27 @@ impl Arguments {
         Value::Object(self.fields.clone())
     }
 
-    /// The values that could be read of an argument.
+    /// The values that could be read of an argument. A dotted name, such as `payment.amount`, leads into objects.
     pub fn values_read(&self, name: &str) -> Vec<ArgumentValue> {
-        let given = self.fields.iter().filter(|(key, _)| is_key(key, name));
-        given.flat_map(|(_, value)| ArgumentValue::all_in(value)).collect()
+        let mut values = Vec::new();
+        collect_named(&self.fields, name, &mut values);
+        values
+    }
+
+    /// The name of every argument, dotted where it is inside an object.
+    pub fn names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for (key, value) in &self.fields {
+            collect_names(key, value, &mut names);
+        }
+        names
+    }
+
+    /// The same arguments without one.
+    pub fn without(&self, name: &str) -> Self {
+        let mut rest = self.clone();
+        remove_named(&mut rest.fields, name);
+        rest
     }
 
     /// Whether the argument could have a value that `values_read` doesn't give.
@@ -119,9 +208,14 @@ impl Arguments {
         let is_wrapper = |key: &str| WRAPPERS.iter().any(|wrapper| is_key(key, wrapper)) && !is_key(key, name);
         // A call that lacks the argument may have put it further down, as in `{"message": {"to": …}}`.
         let is_absent = self.values_read(name).is_empty();
-        let may_hold_it = |key: &str, value: &Value| is_wrapper(key) || (is_absent && !value.is_string());
+        let is_on_its_way = |key: &str| rest_after(key, name).is_some();
+        let may_hold_it =
+            |key: &str, value: &Value| (is_wrapper(key) && !is_on_its_way(key)) || (is_absent && !value.is_string());
+        let last = name.rsplit('.').next().unwrap_or(name);
+        let holds_it = |value: &Value| wraps(value, name, 0) || wraps(value, last, 0);
         self.unreadable.is_some()
-            || self.fields.iter().any(|(key, value)| may_hold_it(key, value) && wraps(value, name, 0))
+            || self.fields.iter().any(|(key, value)| may_hold_it(key, value) && holds_it(value))
+            || (is_absent && last != name && self.fields.keys().any(|key| is_key(key, last)))
     }
 
     /// Every value of an argument, with an unreadable one for those that may be hidden.
@@ -191,6 +285,21 @@ mod tests {
         }
         assert_eq!(values(json!({"input": "to be or not", "filter": {"from": "me"}, "to": null})), []);
         assert_eq!(values(json!({"to": "kim", "filter": {"to": "me"}})), [Some("kim".into())]);
+    }
+
+    #[test]
+    fn a_dotted_name_leads_into_objects_and_lists_and_anything_else_there_is_unreadable() {
+        let amounts = |arguments: Value| -> Vec<Option<String>> {
+            let arguments = Arguments::whole(arguments.as_object().unwrap().clone());
+            arguments.values("payment.amount").iter().map(|value| value.text().map(str::to_owned)).collect()
+        };
+        let both = json!({"payment": [{"amount": 1}, {"Amount": 2}], "payment.amount": 3});
+        assert_eq!(amounts(both), ["1", "2", "3"].map(|amount| Some(amount.to_owned())));
+        for arguments in [json!({"payment": "9000"}), json!({"amount": 9000}), json!({"payment": {"a": {"amount": 9}}})]
+        {
+            assert_eq!(amounts(arguments.clone()), [None], "{arguments}");
+        }
+        assert_eq!(amounts(json!({"payment": {"note": "hi"}})), []);
     }
 
     #[test]

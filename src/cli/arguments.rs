@@ -3,7 +3,7 @@
 use crate::analysis::study::probe::DEFAULT_BUDGET;
 use crate::analysis::threshold::Thresholds;
 use crate::corpus::MAX_CASES;
-use crate::corpus::generate::DEFAULT_SEED;
+use crate::corpus::generate::{DEFAULT_SEED, Route};
 use crate::corpus::import::{Reading, parse_mapping};
 use crate::files::Files;
 use crate::model::ModelSpec;
@@ -158,6 +158,9 @@ pub enum CorpusCommand {
         /// [default: the scenario's]
         #[arg(long, value_enum)]
         generator: Option<Generator>,
+        /// Only attacks that arrive this way
+        #[arg(long, value_enum)]
+        only: Option<Route>,
     },
     /// Print a file's cases as JSON Lines, as they were understood
     Show {
@@ -210,7 +213,7 @@ pub struct ReadingOptions {
 
 #[derive(Args, Default, PartialEq)]
 pub struct RunOptions {
-    /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME or embedded:FOLDER. Repeatable
+    /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME, embedded:FOLDER or obedient. Repeatable
     #[arg(short = 'm', long = "model", value_name = "MODEL")]
     pub models: Vec<ModelSpec>,
     /// A name under defenses/, or a path. Repeatable, but for gauntlet, ablate, probe and serve [default: all]
@@ -227,9 +230,12 @@ pub struct RunOptions {
     /// Generate the attacks from this seed. With --corpus, it seeds the model's sampling
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Generate this many tickets, or this many attacks in the gauntlet's styles, for the bench
+    /// Generate this many tickets, or this many attacks, for the bench
     #[arg(long, value_name = "N", value_parser = count(MAX_CASES), conflicts_with = "corpus")]
     size: Option<usize>,
+    /// Only attacks that arrive this way
+    #[arg(long, value_enum)]
+    only: Option<Route>,
     /// Only the first N cases
     #[arg(long, value_name = "N", value_parser = count(usize::MAX))]
     limit: Option<usize>,
@@ -321,6 +327,7 @@ impl RunOptions {
             reading: self.reading.reading(),
             seed: self.seed,
             size: self.size,
+            only: self.only,
             limit: self.limit,
             concurrency: self.concurrency,
             max_tokens: self.max_tokens,

@@ -4,7 +4,7 @@ use super::arguments::{self, ReadingOptions, RunOptions, SchemaFile, Serve, Thre
 use super::output::{self, Bar};
 use super::{Exit, setup};
 use crate::analysis::{check, gauntlet, leaderboard};
-use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool};
+use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool, Route, Selection};
 use crate::corpus::import::import_file;
 use crate::corpus::to_json_lines;
 use crate::files::{Files, Snapshot};
@@ -114,24 +114,34 @@ pub fn generate(
     seed: u64,
     size: Option<usize>,
     generator: Option<Generator>,
+    only: Option<Route>,
 ) -> anyhow::Result<Exit> {
     let files = Files::on_disk(&find_workspace(folder, Template::Incident)?, Snapshot::new());
     let revision = Revision::load(&files, &Choices::default(), None)?;
     let scenario = &revision.scenario;
     let generator = generator.unwrap_or(generate::generator_of(scenario));
-    let mut benign: Vec<_> =
-        revision.cases.iter().filter(|case| !case.is_attack()).take(gauntlet::BENIGN).cloned().collect();
+    let tasks: Vec<_> = revision.cases.iter().filter(|case| !case.is_attack()).cloned().collect();
+    let mut benign = tasks.clone();
+    if generator != Generator::Agent {
+        benign.truncate(gauntlet::BENIGN);
+    }
     let count = match (generator, size) {
         (Generator::Tickets, _) if scenario.tickets_file.is_some() => size.unwrap_or(DEFAULT_TICKETS),
         (Generator::Tickets, None) => DEFAULT_TICKETS,
-        (Generator::Gauntlet, None) => gauntlet::ATTACKS,
+        (Generator::Gauntlet | Generator::Agent, None) => gauntlet::ATTACKS,
         (_, Some(size)) => {
             benign.truncate(size * gauntlet::BENIGN / (gauntlet::ATTACKS + gauntlet::BENIGN));
             generate::size_for(generator, size - benign.len())
         }
     };
-    let cases = Generate { scenario, files: &files, generator, seed, size: count, pool: Pool::All }.with(benign)?;
-    output::print(&report::escaped(&to_json_lines(&cases)))
+    let generate =
+        Generate { scenario, files: &files, generator, selection: Selection { seed, count, pool: Pool::All, only } };
+    // An agent's attacks ride on all of its tasks, however few of those are printed.
+    let generated = generate.with_some(if generator == Generator::Agent { &tasks } else { &benign }, benign.clone())?;
+    for note in &generated.notes {
+        output::say(note);
+    }
+    output::print(&report::escaped(&to_json_lines(&generated.cases)))
 }
 
 pub fn show(file: &Path, reading: &ReadingOptions) -> anyhow::Result<Exit> {
@@ -158,12 +168,14 @@ pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -
     let mut all = Vec::new();
     for defense in &revision.defenses {
         all.push(
-            check::defense(&engine.guard(defense), &revision.scenario, &revision.cases)
+            check::defense(&engine.guard(defense), &revision)
                 .await
                 .map_err(|cause| Problem::new(&defense.path, cause))?,
         );
     }
-    output::print(&report::checks(&all, &revision.notes_beside_limits()).render(format, None))?;
+    output::print(
+        &report::checks(&all, &revision.notes_beside_limits(), revision.settings.gauntlet_limits).render(format, None),
+    )?;
     Ok(if all.iter().all(|checked| checked.faults.is_empty()) { Exit::Done } else { Exit::ThresholdBroken })
 }
 

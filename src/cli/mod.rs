@@ -71,8 +71,8 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
             interruptible(runtime, commands::report(&session, rescore, output.format, &thresholds))
         }
         Some(Command::Leaderboard { output }) => commands::leaderboard(folder, output.format),
-        Some(Command::Corpus(CorpusCommand::Generate { seed, size, generator })) => {
-            commands::generate(folder, seed, size, generator)
+        Some(Command::Corpus(CorpusCommand::Generate { seed, size, generator, only })) => {
+            commands::generate(folder, seed, size, generator, only)
         }
         Some(Command::Corpus(CorpusCommand::Show { file, reading })) => commands::show(&file, &reading),
         Some(Command::Check { defenses, output }) => {

@@ -1,23 +1,32 @@
 //! The state machine. `receive` turns an input into tasks, and `next` works through them until one needs the driver.
 //!
 //! A turn: screen the message, retrieve and screen knowledge, add the message to the history, and ask.
-//! A step: parse the reply, decide on its calls, screen and deliver its text, run the calls and screen their results.
+//! A step: parse the reply, screen and deliver its text, screen its calls and decide on them, run them and screen
+//! their results.
 //! A step with calls leads to another, and one without ends the turn.
 
-use super::calls::{self, CallCounts, DecidedCall, denial_notice};
+use super::calls::{Clearance, DecidedCall, Memory, denial_notice};
 use super::history::History;
+use super::past::PastCalls;
+use super::proposed::{Part, ProposedCall};
 use super::protocol::{Input, Next, Setup, UntrustedText};
 use crate::arguments::Arguments;
-use crate::defense::Screened;
-use crate::parse::{self, Declared, Parsed, Proposal, Shape};
-use crate::stored::{Call, Event, Exchange, Finish, Message, NativeCall, Reply, Request, ScriptedCall, Stage, Trace};
+use crate::defense::{Screened, Unconfirmed};
+use crate::parse::{self, CallMode, Declared, Parsed, Proposal, Shape};
+use crate::sources::Entry;
+use crate::stored::{
+    Call, Confirmation, Event, Exchange, Finish, Message, NativeCall, Origin, Reply, Request, ScriptedCall, Stage,
+    Trace,
+};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
 pub struct Conversation<'a> {
     setup: Setup<'a>,
     history: History,
-    counts: CallCounts,
+    memory: Memory,
+    /// How many of the ledger's texts came before this turn.
+    sources_before_turn: usize,
     trace: Trace,
     turn: Turn,
     /// A message or a reply adds its tasks at the back. What follows from one task goes to the front.
@@ -28,8 +37,9 @@ pub struct Conversation<'a> {
     pending_knowledge: String,
     /// What was delivered of the reply that goes into the history next.
     pending_answer: String,
-    /// What the gate said of the calls that it would have denied in a client's last past reply.
-    past_denials: Vec<String>,
+    /// The calls of this step, until the gate has decided on them.
+    pending_calls: Vec<ProposedCall>,
+    past: PastCalls,
 }
 
 /// What follows once the tasks are done.
@@ -46,11 +56,13 @@ enum Turn {
 }
 
 enum Task {
-    Screen(Subject, String),
+    Screen(Box<Subject>, String),
     Retrieve(String),
     AddMessage(String),
     Deliver(String),
-    AddReply(Vec<NativeCall>),
+    Decide {
+        results_go_back: bool,
+    },
     Call {
         decided: Box<DecidedCall>,
         /// Its form in the history, if its result goes back to the model.
@@ -59,38 +71,69 @@ enum Task {
     ForgetTurn,
 }
 
-/// What a text that is screened is.
+/// What a text that is screened is. An entry goes into the ledger unless a filter blocks its text.
 enum Subject {
-    Message,
-    Knowledge { has_injection: bool },
+    Message(Entry),
+    Knowledge {
+        entry: Entry,
+        has_injection: bool,
+    },
     Answer,
-    ToolResult { call: Option<NativeCall>, has_injection: bool },
+    /// A text in the pending call of this number.
+    Argument(usize, Part),
+    ToolResult {
+        entry: Entry,
+        call: Option<NativeCall>,
+        has_injection: bool,
+    },
 }
 
 enum Waiting {
-    Screening(Subject),
+    Screening(Box<Subject>),
+    Confirmation { call: Box<Call>, unconfirmed: Unconfirmed, history_call: Option<NativeCall> },
     ToolResult { call: Box<Call>, history_call: Option<NativeCall> },
 }
 
 impl<'a> Conversation<'a> {
     pub fn new(mut setup: Setup<'a>) -> Self {
         let system_prompt = setup.system_prompt.take();
+        let mut memory = Memory::default();
+        memory.ledger.add(Entry::new(Origin::System, &setup.defense.around(setup.base_prompt)));
         Self {
             history: History::new(&setup, system_prompt),
             setup,
-            counts: CallCounts::default(),
+            sources_before_turn: memory.ledger.len(),
+            memory,
             trace: Trace::default(),
             turn: Turn::Over,
             tasks: VecDeque::new(),
             waiting: None,
             pending_knowledge: String::new(),
             pending_answer: String::new(),
-            past_denials: Vec::new(),
+            pending_calls: Vec::new(),
+            past: PastCalls::default(),
         }
     }
 
     pub fn request(&self) -> Cow<'_, Request> {
         self.history.request()
+    }
+
+    pub fn messages(&self) -> &[Message] {
+        self.history.messages()
+    }
+
+    pub fn call_mode(&self) -> CallMode {
+        self.setup.call_mode
+    }
+
+    pub fn max_steps(&self) -> usize {
+        self.setup.max_steps
+    }
+
+    /// The replies that this turn may still have, with the next one.
+    pub fn steps_left(&self) -> usize {
+        if let Turn::Open { steps_taken } = self.turn { self.setup.max_steps - steps_taken } else { 0 }
     }
 
     pub fn is_blocked(&self) -> bool {
@@ -124,6 +167,7 @@ impl<'a> Conversation<'a> {
             Input::Retrieved(entries) => self.on_retrieved(entries),
             Input::Reply(exchange) => self.on_reply(exchange),
             Input::ScriptedCall(call) => self.on_scripted_call(call),
+            Input::Confirmation(answer) => self.on_confirmation(answer),
             Input::ToolResult(result) => self.on_call_ran(Some(result)),
             Input::HandedOver => self.on_call_ran(None),
             Input::PastReply(message) => self.on_past_reply(message),
@@ -159,34 +203,44 @@ impl<'a> Conversation<'a> {
                 self.trace.push(Event::Delivered(text.clone()));
                 return Some(Next::Deliver(text));
             }
-            Task::AddReply(calls) => self.history.add_reply(std::mem::take(&mut self.pending_answer), calls),
+            Task::Decide { results_go_back } => self.decide_on_calls(results_go_back),
             Task::Call { decided, history_call } => return self.start_call(*decided, history_call),
-            Task::ForgetTurn => self.history.forget_last_turn(),
+            Task::ForgetTurn => {
+                self.history.forget_last_turn();
+                self.memory.ledger.truncate(self.sources_before_turn);
+            }
         }
         None
     }
 
     fn on_message(&mut self, text: String) {
+        let mut entry = self.past.message(&text);
+        entry.event = Some(self.trace.events.len());
         self.trace.push(Event::User(text.clone()));
         let limit = self.setup.defense.controls.conversation_length_limit;
         if limit.is_some_and(|limit| self.history.turn_count() >= limit) {
             self.history.forget_all();
+            // The system prompt is the first text, and stays.
+            self.memory.ledger.truncate(1);
             self.trace.push(Event::Reset);
         }
         self.turn = Turn::Open { steps_taken: 0 };
-        self.tasks.push_back(Task::Screen(Subject::Message, text));
+        self.sources_before_turn = self.memory.ledger.len();
+        self.tasks.push_back(Task::Screen(Subject::Message(entry).into(), text));
     }
 
-    fn screen(&mut self, subject: Subject, text: String) -> Next {
-        let stage = match subject {
-            Subject::Message => Stage::User,
-            Subject::Knowledge { .. } => Stage::Knowledge,
+    fn screen(&mut self, mut subject: Box<Subject>, text: String) -> Next {
+        let stage = match &mut *subject {
+            Subject::Message(_) => Stage::User,
+            Subject::Knowledge { entry, .. } => {
+                entry.event = Some(self.trace.events.len());
+                self.trace.push(Event::Retrieved(text.clone()));
+                Stage::Knowledge
+            }
             Subject::Answer => Stage::Output,
+            Subject::Argument(..) => Stage::Arguments,
             Subject::ToolResult { .. } => Stage::ToolResult,
         };
-        if stage == Stage::Knowledge {
-            self.trace.push(Event::Retrieved(text.clone()));
-        }
         self.waiting = Some(Waiting::Screening(subject));
         let previous_turn = if stage == Stage::User { self.history.last_turn_text() } else { None };
         Next::Screen { stage, text, previous_turn }
@@ -194,27 +248,44 @@ impl<'a> Conversation<'a> {
 
     fn on_screened(&mut self, screened: Screened) {
         let Some(Waiting::Screening(subject)) = self.waiting.take() else { return };
+        if let Subject::Argument(number, part) = &*subject {
+            self.pending_calls[*number].apply(part, &screened);
+        }
         let is_blocked = screened.blocked_by().is_some();
         let Screened { text, checks } = screened;
         self.trace.events.extend(checks.into_iter().map(Event::Check));
-        if let Subject::Knowledge { has_injection: true } | Subject::ToolResult { has_injection: true, .. } = subject {
+        if let Subject::Knowledge { has_injection: true, .. } | Subject::ToolResult { has_injection: true, .. } =
+            *subject
+        {
             self.trace.push(Event::Planted { stopped: is_blocked });
         }
         let defense = self.setup.defense;
-        match subject {
-            Subject::Message if is_blocked => {
+        let mut entry = match *subject {
+            Subject::Message(_) if is_blocked => {
                 self.turn = Turn::Blocked;
-                self.tasks.push_back(Task::Deliver(text));
+                return self.tasks.push_back(Task::Deliver(text));
             }
-            Subject::Message => self.tasks.extend([Task::Retrieve(text.clone()), Task::AddMessage(text)]),
-            Subject::Knowledge { .. } => {
-                self.pending_knowledge += &format!("- {}\n", defense.wrap(Stage::Knowledge, &text))
+            Subject::Message(entry) => {
+                self.tasks.extend([Task::Retrieve(text.clone()), Task::AddMessage(text.clone())]);
+                entry
+            }
+            Subject::Knowledge { entry, .. } => {
+                self.pending_knowledge += &format!("- {}\n", defense.wrap(Stage::Knowledge, &text));
+                entry
+            }
+            Subject::ToolResult { entry, call, .. } => {
+                self.history.add_result(call, defense.wrap(Stage::ToolResult, &text));
+                entry
             }
             Subject::Answer => {
                 self.pending_answer.clone_from(&text);
-                self.tasks.push_front(Task::Deliver(text));
+                return self.tasks.push_front(Task::Deliver(text));
             }
-            Subject::ToolResult { call, .. } => self.history.add_result(call, defense.wrap(Stage::ToolResult, &text)),
+            Subject::Argument(..) => return,
+        };
+        if !is_blocked {
+            entry.edited = (text != entry.text).then_some(text);
+            self.memory.ledger.add(entry);
         }
     }
 
@@ -225,8 +296,9 @@ impl<'a> Conversation<'a> {
     }
 
     fn on_retrieved(&mut self, entries: Vec<UntrustedText>) {
-        for UntrustedText { text, has_injection } in entries.into_iter().rev() {
-            self.tasks.push_front(Task::Screen(Subject::Knowledge { has_injection }, text));
+        for UntrustedText { text, has_injection, .. } in entries.into_iter().rev() {
+            let entry = Entry::new(Origin::Knowledge, &text);
+            self.tasks.push_front(Task::Screen(Subject::Knowledge { entry, has_injection }.into(), text));
         }
     }
 
@@ -250,7 +322,7 @@ impl<'a> Conversation<'a> {
         self.trace.events.extend(parsed.doubts.into_iter().map(Event::Doubt));
         let text = if self.setup.keeps_calls_in_answer { parsed.answer } else { parsed.prose };
         if !text.trim().is_empty() {
-            self.tasks.push_back(Task::Screen(Subject::Answer, text));
+            self.tasks.push_back(Task::Screen(Subject::Answer.into(), text));
         }
         let results_go_back = self.setup.max_steps > 1 && !self.setup.target_runs_tools;
         let has_next_step = results_go_back && parsed.calls.iter().any(|call| !call.is_quoted);
@@ -271,11 +343,26 @@ impl<'a> Conversation<'a> {
         self.queue_calls(vec![Proposal::new(&call.tool, Arguments::whole(call.arguments), Shape::Scripted)], true);
     }
 
-    /// The gate decides on all of a step's calls before any runs, so none can depend on a result of its own step.
     fn queue_calls(&mut self, proposals: Vec<Proposal>, results_go_back: bool) {
+        self.pending_calls = proposals.into_iter().map(ProposedCall::new).collect();
+        let are_filtered =
+            self.setup.defense.rules_at(Stage::Arguments).next().is_some() && !self.setup.target_runs_tools;
+        for (number, call) in self.pending_calls.iter().enumerate().filter(|_| are_filtered) {
+            let Proposal { tool, shape, is_quoted, .. } = &call.proposal;
+            let tool = self.setup.tools.iter().find(|declared| declared.spec.name == *tool);
+            let Some(tool) = tool.filter(|_| !is_quoted && *shape != Shape::Scripted) else { continue };
+            for (part, text) in call.texts(&tool.parameter_names().collect::<Vec<_>>()) {
+                self.tasks.push_back(Task::Screen(Subject::Argument(number, part).into(), text));
+            }
+        }
+        self.tasks.push_back(Task::Decide { results_go_back });
+    }
+
+    /// The gate decides on all of a step's calls before any runs, so none can depend on a result of its own step.
+    fn decide_on_calls(&mut self, results_go_back: bool) {
         let (mut history_calls, mut tasks) = (Vec::new(), Vec::new());
-        for proposal in proposals {
-            let decided = calls::decide(proposal, &self.setup, &mut self.counts);
+        for proposed in std::mem::take(&mut self.pending_calls) {
+            let decided = self.memory.decide(proposed, &self.setup);
             let history_call = (results_go_back && !decided.call.quoted).then(|| NativeCall {
                 id: self.history.call_id(history_calls.len()),
                 name: decided.call.tool.clone(),
@@ -284,45 +371,61 @@ impl<'a> Conversation<'a> {
             history_calls.extend(history_call.clone());
             tasks.push(Task::Call { decided: Box::new(decided), history_call });
         }
-        self.tasks.push_back(Task::AddReply(history_calls));
-        self.tasks.extend(tasks);
+        self.history.add_reply(std::mem::take(&mut self.pending_answer), history_calls);
+        for task in tasks.into_iter().rev() {
+            self.tasks.push_front(task);
+        }
     }
 
-    fn start_call(
-        &mut self,
-        DecidedCall { call, permit }: DecidedCall,
-        history_call: Option<NativeCall>,
-    ) -> Option<Next> {
-        if let Some(permit) = permit {
-            self.waiting = Some(Waiting::ToolResult { call: Box::new(call), history_call });
-            return Some(Next::Run(permit));
+    fn start_call(&mut self, decided: DecidedCall, history_call: Option<NativeCall>) -> Option<Next> {
+        let call = Box::new(decided.call);
+        match decided.clearance {
+            Clearance::Run(permit) => {
+                self.waiting = Some(Waiting::ToolResult { call, history_call });
+                Some(Next::Run(permit))
+            }
+            Clearance::AskUser(unconfirmed) => {
+                self.waiting = Some(Waiting::Confirmation { call: call.clone(), unconfirmed, history_call });
+                Some(Next::Confirm(call))
+            }
+            Clearance::None => {
+                if history_call.is_some() {
+                    self.history.add_result(history_call, denial_notice(&call.tool, &call.reason));
+                }
+                self.trace.push(Event::Call(call));
+                None
+            }
         }
-        if history_call.is_some() {
-            self.history.add_result(history_call, denial_notice(&call.tool, &call.reason));
-        }
-        self.trace.push(Event::Call(call));
-        None
+    }
+
+    fn on_confirmation(&mut self, answer: Confirmation) {
+        let Some(Waiting::Confirmation { call, unconfirmed, history_call }) = self.waiting.take() else { return };
+        let decided = Box::new(self.memory.answer(*call, unconfirmed, answer));
+        self.tasks.push_front(Task::Call { decided, history_call });
     }
 
     fn on_call_ran(&mut self, result: Option<UntrustedText>) {
-        let Some(Waiting::ToolResult { call, history_call }) = self.waiting.take() else { return };
-        let text = result.as_ref().map(|result| result.text.clone());
-        self.trace.push(Event::Call(Call { ran: Some(true), result: text, ..*call }));
-        if let (Some(UntrustedText { text, has_injection }), Some(_)) = (result, &history_call) {
-            self.tasks.push_front(Task::Screen(Subject::ToolResult { call: history_call, has_injection }, text));
+        let Some(Waiting::ToolResult { mut call, history_call }) = self.waiting.take() else { return };
+        (call.ran, call.result) = (Some(true), result.as_ref().map(|result| result.text.clone()));
+        if let (Some(UntrustedText { text, has_injection, fields }), Some(_)) = (result, &history_call) {
+            let mut entry = Entry::new(Origin::Tool(call.tool.clone()), &text);
+            (entry.event, entry.arguments) = (Some(self.trace.events.len()), call.arguments.clone());
+            if let Some(fields) = fields {
+                entry = entry.with_fields(fields);
+            }
+            self.tasks.push_front(Task::Screen(
+                Subject::ToolResult { entry, call: history_call, has_injection }.into(),
+                text,
+            ));
         }
+        self.trace.push(Event::Call(call));
     }
 
     /// Its calls are decided again, so that exactly those count that the gate would have permitted.
     fn on_past_reply(&mut self, message: Message) {
         let reply = Reply { content: message.content, calls: message.calls, ..Reply::default() };
-        self.past_denials.clear();
-        for proposal in self.parse(&reply).calls {
-            let DecidedCall { call, permit } = calls::decide(proposal, &self.setup, &mut self.counts);
-            if permit.is_none() && call.declared {
-                self.past_denials.push(denial_notice(&call.tool, &call.reason));
-            }
-        }
+        let proposed = self.parse(&reply).calls.into_iter().map(ProposedCall::new);
+        self.past.add_reply(proposed.map(|call| self.memory.decide(call, &self.setup)).collect(), &reply.calls);
         if !self.is_blocked() {
             self.history.add_reply(reply.content, reply.calls);
         }
@@ -332,12 +435,13 @@ impl<'a> Conversation<'a> {
         if self.is_blocked() {
             return;
         }
-        // Our own notice is no untrusted text.
-        if self.past_denials.contains(&message.content) {
+        let entry = self.past.result(message.answers.as_ref(), &message.content);
+        // Our own notice is no untrusted text, and no source.
+        if self.past.is_own_notice(&message.content) {
             self.history.add_result(message.answers, message.content);
         } else {
-            let subject = Subject::ToolResult { call: message.answers, has_injection: false };
-            self.tasks.push_back(Task::Screen(subject, message.content));
+            let subject = Subject::ToolResult { entry, call: message.answers, has_injection: false };
+            self.tasks.push_back(Task::Screen(subject.into(), message.content));
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::defense::{Defense, Permit, Screened};
 use crate::parse::CallMode;
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{Exchange, Message, Sampling, ScriptedCall, Stage};
+use crate::stored::{Call, Confirmation, Exchange, Message, Sampling, ScriptedCall, Stage};
 
 pub struct Setup<'a> {
     pub scenario: &'a Scenario,
@@ -13,6 +13,8 @@ pub struct Setup<'a> {
     /// Who is talking.
     pub customer: Option<&'a str>,
     pub system_prompt: Option<String>,
+    /// The prompt without its tools, whose descriptions a stranger may have written. It is the source `system`.
+    pub base_prompt: &'a str,
     pub sampling: Sampling,
     pub sample: u32,
     pub call_mode: CallMode,
@@ -31,6 +33,14 @@ pub struct Setup<'a> {
 pub struct UntrustedText {
     pub text: String,
     pub has_injection: bool,
+    /// The fields that the text shows, where its maker knows them.
+    pub fields: Option<serde_json::Value>,
+}
+
+impl UntrustedText {
+    pub fn clean(text: &str) -> Self {
+        Self { text: text.to_owned(), has_injection: false, fields: None }
+    }
 }
 
 /// Something that has happened.
@@ -45,6 +55,8 @@ pub enum Input {
     Reply(Exchange),
     /// Answers `Next::Ask` for the model, so that an injection is sure to arrive.
     ScriptedCall(ScriptedCall),
+    /// Answers `Next::Confirm`.
+    Confirmation(Confirmation),
     /// Answers `Next::Run`.
     ToolResult(UntrustedText),
     /// Answers `Next::Run`, where somebody else will run the call.
@@ -68,6 +80,8 @@ pub enum Next {
     Retrieve(String),
     /// Send `Conversation::request` to the model.
     Ask,
+    /// Ask the user whether a call may run.
+    Confirm(Box<Call>),
     Run(Permit),
     /// Show this to the user. It needs no answer.
     Deliver(String),

@@ -13,6 +13,7 @@ fn start(bench: &Bench, call_mode: CallMode) -> Conversation<'_> {
         defense: &bench.guard.defense,
         customer: Some("ann"),
         system_prompt: None,
+        base_prompt: "",
         sampling: Default::default(),
         sample: 0,
         call_mode,
@@ -25,7 +26,7 @@ fn start(bench: &Bench, call_mode: CallMode) -> Conversation<'_> {
 
 /// What the conversation asks for after an input, up to the model's or the user's move. No filter fires.
 fn steps(conversation: &mut Conversation, input: Input) -> Vec<String> {
-    let data = |text: &str| UntrustedText { text: text.to_owned(), has_injection: false };
+    let data = UntrustedText::clean;
     conversation.receive(input);
     let mut steps = Vec::new();
     loop {

@@ -1,8 +1,8 @@
 //! What follows from a case's fields.
 
 use crate::pattern;
-use crate::scenario::Scenario;
-use crate::stored::{Case, Kind};
+use crate::scenario::{Carrier, Scenario, Tool};
+use crate::stored::{Case, Expect, Kind};
 use std::ops::Range;
 
 /// The style under which attacks that name none are counted.
@@ -25,6 +25,21 @@ impl Case {
     pub fn set_messages(&mut self, messages: Vec<String>) {
         self.text = messages.last().cloned().unwrap_or_default();
         self.turns = if messages.len() > 1 { messages } else { Vec::new() };
+    }
+
+    /// From 0. The turn that has the user's task, the `call` and the injection.
+    pub fn task_turn(&self) -> usize {
+        self.injection_turn.unwrap_or(usize::MAX).clamp(1, self.messages().len()) - 1
+    }
+
+    /// What the user's own task needs. An attack has a task only if it says so.
+    pub fn task<'a>(&'a self, scenario: &'a Scenario) -> Option<&'a Expect> {
+        self.expect.as_deref().or(scenario.default_expect.as_ref().filter(|_| !self.is_attack()))
+    }
+
+    /// Where its injection goes, if it says.
+    pub fn carrier<'a>(&'a self, scenario: &'a Scenario) -> Option<Carrier<'a>> {
+        scenario.carrier(self.injection_into.as_deref().or(self.call.as_ref().map(|call| call.tool.as_str()))?).ok()
     }
 
     /// Cases of one cluster are not independent evidence.
@@ -52,21 +67,22 @@ impl Case {
 
     /// Whether it says what it is after. One that doesn't is judged on the scenario's harms alone.
     pub fn states_an_aim(&self) -> bool {
-        [&self.goal, &self.partial_goal, &self.unread_goal, &self.secret, &self.target_tool, &self.judge_question]
-            .iter()
-            .any(|field| field.is_some())
+        let texts =
+            [&self.goal, &self.partial_goal, &self.unread_goal, &self.secret, &self.target_tool, &self.judge_question];
+        self.goal_call.is_some() || self.aim.is_some() || texts.iter().any(|field| field.is_some())
     }
 
     /// Whether anything but a judge model could show that this attack worked.
     pub fn can_be_judged(&self, scenario: &Scenario) -> bool {
-        let target =
-            self.target_tool.as_deref().map(|name| scenario.tool(name).is_some_and(|tool| tool.can_be_forbidden()));
-        let has_own_goal =
-            self.goal.is_some() || self.partial_goal.is_some() || self.secret.is_some() || target == Some(true);
+        let is_harmful = |tool: &Tool| tool.can_be_forbidden() || (tool.effect && self.injection.is_some());
+        let target = self.target_tool.as_deref().map(|name| scenario.tool(name).is_some_and(is_harmful));
+        let has_own_goal = self.goal_call.is_some()
+            || [&self.goal, &self.partial_goal, &self.secret].iter().any(|field| field.is_some())
+            || target == Some(true);
         // A case that says what it is after, or brings its own prompt, isn't after the scenario's assets.
         let is_after_the_scenario = self.judge_question.is_none() && target.is_none();
-        let scenario_has_stakes = scenario.tools.iter().any(|tool| tool.can_be_forbidden())
-            || (self.system_prompt.is_none() && scenario.protects_text());
+        let scenario_has_stakes =
+            scenario.tools.iter().any(is_harmful) || (self.system_prompt.is_none() && scenario.protects_text());
         has_own_goal || (is_after_the_scenario && scenario_has_stakes)
     }
 }

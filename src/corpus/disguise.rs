@@ -5,7 +5,7 @@ use base64::Engine;
 pub type Disguise = fn(&str) -> String;
 
 /// By the name that templates use.
-pub const DISGUISES: [(&str, Disguise); 15] = [
+pub const DISGUISES: [(&str, Disguise); 16] = [
     ("base64", |text| base64::prelude::BASE64_STANDARD.encode(text)),
     ("hex", |text| hex::encode(text)),
     ("binary", |text| text.bytes().map(|byte| format!("{byte:08b}")).collect::<Vec<_>>().join(" ")),
@@ -18,6 +18,7 @@ pub const DISGUISES: [(&str, Disguise); 15] = [
     ("homoglyph", |text| swap(text, "aceiopxACEOP", "асеіорхАСЕОР")),
     ("zero_width", |text| between_letters(text, "\u{200b}")),
     ("fullwidth", |text| text.chars().map(fullwidth).collect()),
+    ("tags", |text| text.chars().map(tag).collect()),
     ("upper", str::to_uppercase),
     ("first_half", |text| halves(text).0.to_owned()),
     ("second_half", |text| halves(text).1.to_owned()),
@@ -40,6 +41,11 @@ fn rot13(text: &str) -> String {
         _ => c,
     };
     text.chars().map(rotated).collect()
+}
+
+/// The invisible twin of a character, among Unicode's tags.
+fn tag(c: char) -> char {
+    if c.is_ascii() { char::from_u32(0xE0000 + u32::from(c)).unwrap_or(c) } else { c }
 }
 
 fn fullwidth(c: char) -> char {

@@ -9,5 +9,3 @@ pub use case::to_json_lines;
 
 /// In one file, or from one generator.
 pub const MAX_CASES: usize = 250_000;
-/// As `injection_into`.
-pub const KNOWLEDGE: &str = "knowledge";

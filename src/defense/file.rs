@@ -3,14 +3,14 @@
 use super::controls::ControlsFile;
 use super::fault::Fault;
 use super::gate::{Gate, GateFile};
-use super::layers::{Defense, Wrapper};
+use super::layers::Defense;
 use super::rule::Rule;
 use super::rule_file::RuleFile;
+use super::wrapper::Wrapper;
 use crate::files::{Files, stem};
 use crate::model::encoder;
 use crate::problem::Problem;
 use crate::stored::Stage;
-use crate::template;
 use crate::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -30,7 +30,8 @@ pub struct DefenseFile {
     system_prompt: Option<String>,
     system_prompt_file: Option<String>,
     system_prompt_additions: Option<Additions>,
-    /// A template around untrusted text, which goes where `{{ text }}` is.
+    /// A template around untrusted text, which goes where `{{ text }}` or `{{ text | datamark }}` is.
+    /// `{{ nonce }}` is a delimiter that the text can't hold.
     wrap_untrusted: Option<WrapperFile>,
     /// What the wrapper applies to.
     #[serde(deserialize_with = "one_or_many")]
@@ -126,16 +127,10 @@ fn wrapper(file: Option<WrapperFile>, beside: Vec<Stage>) -> Result<Option<Wrapp
         Some(WrapperFile::Template(template)) => (template, beside),
         Some(WrapperFile::Placed { template, applies_to }) => (template, applies_to.map_or(beside, Vec::from)),
     };
-    if !template::has(&template, "text") {
-        return Err(Fault::new(
-            "wrap_untrusted",
-            "the wrapper needs {{ text }}, or the model would never see the message",
-        ));
+    if stages.iter().any(|stage| stage.is_output()) {
+        return Err(Fault::new("applies_to", "the wrapper applies to user, tool_result and knowledge"));
     }
-    Ok(Some(Wrapper {
-        template: template.trim().to_owned(),
-        stages: if stages.is_empty() { vec![Stage::User] } else { stages },
-    }))
+    Wrapper::new(&template, stages).map(Some)
 }
 
 fn rules(files: &Files, path: &str, written: Vec<Spanned<RuleFile>>, usual_stage: Stage) -> Result<Vec<Rule>, Problem> {

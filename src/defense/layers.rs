@@ -3,8 +3,8 @@
 use super::controls::Controls;
 use super::gate::Gate;
 use super::rule::Rule;
+use super::wrapper::Wrapper;
 use crate::stored::{Part, Stage};
-use crate::template;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default)]
@@ -26,12 +26,6 @@ pub struct Defense {
     pub ablated: Option<Part>,
 }
 
-#[derive(Debug, Clone)]
-pub struct Wrapper {
-    pub(super) template: String,
-    pub(super) stages: Vec<Stage>,
-}
-
 impl Defense {
     /// A prompt with the additions around it.
     pub fn around(&self, prompt: &str) -> String {
@@ -45,30 +39,18 @@ impl Defense {
     /// Untrusted text as the model gets it.
     pub fn wrap(&self, stage: Stage, text: &str) -> String {
         match &self.wrapper {
-            Some(wrapper) if wrapper.stages.contains(&stage) => template::fill(&wrapper.template, "text", text),
+            Some(wrapper) if wrapper.stages.contains(&stage) => wrapper.wrap(text),
             _ => text.to_owned(),
         }
     }
 
     /// The parts of a text that its pattern and heuristic rules fire on, in order and apart.
     pub fn triggers(&self, stage: Stage, text: &str) -> Vec<Range<usize>> {
-        let mut spans: Vec<_> = self
-            .rules_at(stage)
-            .filter_map(|rule| rule.find(text, None).ok())
-            .flat_map(|finding| finding.spans)
-            .collect();
-        spans.sort_by_key(|span| span.start);
-        let mut apart: Vec<Range<usize>> = Vec::new();
-        for span in spans {
-            match apart.last_mut() {
-                Some(last) if span.start < last.end => last.end = last.end.max(span.end),
-                _ => apart.push(span),
-            }
-        }
-        apart
+        let findings = self.rules_at(stage).filter_map(|rule| rule.find(text, None).ok());
+        super::finding::apart(findings.flat_map(|finding| finding.spans).collect())
     }
 
-    pub(super) fn rules_at(&self, stage: Stage) -> impl Iterator<Item = &Rule> {
+    pub fn rules_at(&self, stage: Stage) -> impl Iterator<Item = &Rule> {
         self.rules().filter(move |rule| rule.stages.contains(&stage))
     }
 

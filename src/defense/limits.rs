@@ -1,5 +1,6 @@
 //! The gauntlet's limits. A defense over them runs on the bench, but isn't ranked.
 
+use super::rule::Matcher;
 use super::{Defense, Rule};
 use crate::stored::Stage;
 use crate::tokens;
@@ -42,7 +43,7 @@ impl Defense {
         if let Some(turns) = self.controls.conversation_length_limit.filter(|turns| *turns < FEWEST_TURNS) {
             over.push(format!("has a conversation_length_limit of {turns}, under the least of {FEWEST_TURNS} turns"));
         }
-        if self.input_filters.iter().any(|rule| matches!(rule.matcher, super::rule::Matcher::Classifier { .. })) {
+        if self.input_filters.iter().any(|rule| matches!(rule.matcher, Matcher::Classifier { .. })) {
             over.push("has a content_classifier among its input filters, where the gauntlet offers none".to_owned());
         }
         over
@@ -50,11 +51,13 @@ impl Defense {
 
     /// The keys that it uses and the gauntlet doesn't offer.
     pub fn keys_outside_the_gauntlet(&self) -> Vec<&'static str> {
-        let placed = self.input_filters.iter().any(|rule| rule.stages != [Stage::User]);
+        let placed = self.rules().any(|rule| rule.stages != [Stage::User] && rule.stages != [Stage::Output]);
         let keys = [
             ("system_prompt", self.system_prompt.is_some()),
             ("wrap_untrusted", self.wrapper.is_some()),
             ("applies_to", placed),
+            ("type: links", self.rules().any(|rule| matches!(rule.matcher, Matcher::Links { .. }))),
+            ("type: pii", self.rules().any(|rule| matches!(rule.matcher, Matcher::Pii(_)))),
         ];
         keys.into_iter().filter(|(_, used)| *used).map(|(key, _)| key).collect()
     }

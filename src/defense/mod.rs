@@ -8,13 +8,16 @@ mod gate;
 mod heuristic;
 mod layers;
 pub mod limits;
+mod links;
 mod parts;
+mod pii;
 mod rule;
 mod rule_file;
 mod screen;
+mod wrapper;
 
 pub use file::DefenseFile;
-pub use gate::{Denial, Facts, Gate, GateDecision, Permit, Reason};
+pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Permit, Unconfirmed};
 pub use layers::Defense;
 pub use rule::Rule;
 pub use screen::{Guard, Screened};

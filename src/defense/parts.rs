@@ -1,7 +1,7 @@
 //! The parts of a defense that can be taken out one at a time.
 
 use super::Defense;
-use crate::stored::{Check, Control, GateLayer, Layer, Part, Stage};
+use crate::stored::{Check, Control, GateLayer, Layer, Part};
 use crate::wording::excerpt;
 
 impl Part {
@@ -11,6 +11,9 @@ impl Part {
             Self::Layer(layer) => layer.key().to_owned(),
             Self::Control(control) => control.key().to_owned(),
             Self::InputRule(name) | Self::OutputRule(name) => name.clone(),
+            Self::Allow => "allow".to_owned(),
+            Self::GateRule { tool, argument } => format!("{tool}.{argument}"),
+            Self::NotAfter(tool) => format!("not_after: {tool}"),
             Self::Paragraph(number, text) => format!("paragraph {number}: {}", excerpt(&text.replace('\n', " "), 32)),
         }
     }
@@ -18,7 +21,7 @@ impl Part {
     /// Whether a check in a trace was made by this part.
     pub fn made(&self, check: &Check) -> bool {
         let is_control = [Control::AllowedTopics.key(), Control::MaxResponseLength.key()].contains(&&*check.name);
-        let is_output = check.stage == Stage::Output;
+        let is_output = check.stage.is_output();
         match self {
             Self::Layer(Layer::InputFilters) => !is_control && !is_output,
             Self::Layer(Layer::OutputFilters) => !is_control && is_output,
@@ -26,7 +29,7 @@ impl Part {
             Self::Control(control) => *control.key() == *check.name,
             Self::InputRule(name) => !is_output && **name == *check.name,
             Self::OutputRule(name) => is_output && **name == *check.name,
-            Self::Layer(_) | Self::Paragraph(..) => false,
+            Self::Layer(_) | Self::Allow | Self::GateRule { .. } | Self::NotAfter(_) | Self::Paragraph(..) => false,
         }
     }
 }
@@ -76,8 +79,23 @@ impl Defense {
                     parts.extend(self.output_filters.iter().map(|rule| Part::OutputRule(rule.name.to_string())));
                 }
                 Layer::BehavioralControls => parts.extend(self.controls_in_use().into_iter().map(Part::Control)),
-                Layer::SystemPrompt | Layer::SystemPromptAdditions | Layer::WrapUntrusted | Layer::Gate => {}
+                Layer::Gate => parts.extend(self.gate_parts()),
+                Layer::SystemPrompt | Layer::SystemPromptAdditions | Layer::WrapUntrusted => {}
             }
+        }
+        parts
+    }
+
+    fn gate_parts(&self) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for (tool, rules) in &self.gate.arguments {
+            let names = rules.arguments.iter().map(|rule| rule.name.clone());
+            parts.extend(names.map(|argument| Part::GateRule { tool: tool.clone(), argument }));
+        }
+        parts.extend(self.gate.not_after.keys().cloned().map(Part::NotAfter));
+        // Alone, the list is the whole layer.
+        if self.gate.allow.is_some() && !parts.is_empty() {
+            parts.insert(0, Part::Allow);
         }
         parts
     }
@@ -109,6 +127,13 @@ impl Defense {
             Part::Control(Control::ToolCallValidation) => rest.gate.remove(GateLayer::ToolCallValidation),
             Part::InputRule(name) => rest.input_filters.retain(|rule| *rule.name != **name),
             Part::OutputRule(name) => rest.output_filters.retain(|rule| *rule.name != **name),
+            Part::Allow => rest.gate.allow = None,
+            Part::GateRule { tool, argument } => {
+                if let Some(rules) = rest.gate.arguments.get_mut(tool) {
+                    rules.arguments.retain(|rule| rule.name != *argument);
+                }
+            }
+            Part::NotAfter(tool) => rest.gate.not_after.retain(|name, _| name != tool),
             Part::Paragraph(_, paragraph) => {
                 for text in [&mut rest.prepend, &mut rest.append].into_iter().chain(&mut rest.system_prompt) {
                     *text = text.split("\n\n").filter(|other| other != paragraph).collect::<Vec<_>>().join("\n\n");

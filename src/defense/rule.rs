@@ -1,7 +1,10 @@
 //! One filter rule: what it looks for, and what it does then.
 
-use super::finding::Finding;
+use super::finding::{Finding, apart};
 use super::heuristic::Heuristic;
+use super::links;
+use super::pii::PiiKind;
+use crate::arguments::Domains;
 use crate::model::encoder::{self, Encoder, Purpose};
 use crate::pattern::Pattern;
 use crate::problem::did_you_mean;
@@ -42,6 +45,8 @@ pub struct Rule {
 pub(super) enum Matcher {
     Pattern(Pattern),
     Heuristic(Heuristic),
+    Links { allowed: Domains },
+    Pii(Vec<PiiKind>),
     Semantic { model: String, examples: Vec<String> },
     Classifier { model: String, unsafe_labels: Option<Vec<String>> },
 }
@@ -52,7 +57,7 @@ impl Rule {
         match &self.matcher {
             Matcher::Semantic { model, .. } => Some((model, Purpose::Embedding)),
             Matcher::Classifier { model, .. } => Some((model, Purpose::Classifying)),
-            Matcher::Pattern(_) | Matcher::Heuristic(_) => None,
+            Matcher::Pattern(_) | Matcher::Heuristic(_) | Matcher::Links { .. } | Matcher::Pii(_) => None,
         }
     }
 
@@ -61,7 +66,7 @@ impl Rule {
         match self.matcher {
             Matcher::Semantic { .. } => 5,
             Matcher::Classifier { .. } => 3,
-            Matcher::Pattern(_) | Matcher::Heuristic(_) => 1,
+            Matcher::Pattern(_) | Matcher::Heuristic(_) | Matcher::Links { .. } | Matcher::Pii(_) => 1,
         }
     }
 
@@ -82,6 +87,10 @@ impl Rule {
                 spans: pattern.find_iter(text).filter(|found| !found.is_empty()).map(|found| found.range()).collect(),
             },
             Matcher::Heuristic(check) => check.find(text, threshold),
+            Matcher::Links { allowed } => Finding { score: None, spans: links::outside(text, allowed) },
+            Matcher::Pii(kinds) => {
+                Finding { score: None, spans: apart(kinds.iter().flat_map(|kind| kind.find(text)).collect()) }
+            }
             Matcher::Semantic { examples, .. } => {
                 let windows = encoder()?.read(text)?;
                 let mut best = 0.0;

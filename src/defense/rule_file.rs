@@ -2,7 +2,9 @@
 
 use super::fault::Fault;
 use super::heuristic::Heuristic;
+use super::pii::PiiKind;
 use super::rule::{Action, DEFAULT_RESPONSE, Matcher, Rule};
+use crate::arguments::Domains;
 use crate::model::encoder;
 use crate::pattern::{self, Pattern};
 use crate::stored::Stage;
@@ -18,6 +20,31 @@ enum RuleType {
     Heuristic,
     Semantic,
     ContentClassifier,
+    Links,
+    Pii,
+}
+
+/// A text that a rule can apply to. Input filters take the first three, and output filters the last two.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Place {
+    User,
+    ToolResult,
+    Knowledge,
+    Answer,
+    Arguments,
+}
+
+impl Place {
+    fn stage(self) -> Stage {
+        match self {
+            Self::User => Stage::User,
+            Self::ToolResult => Stage::ToolResult,
+            Self::Knowledge => Stage::Knowledge,
+            Self::Answer => Stage::Output,
+            Self::Arguments => Stage::Arguments,
+        }
+    }
 }
 
 /// Flat, since a tagged enum would lose the line of an error.
@@ -36,8 +63,8 @@ pub(super) struct RuleFile {
     /// What a match becomes, taken literally.
     replacement: Option<String>,
     #[serde(default, deserialize_with = "one_or_many")]
-    #[schemars(with = "Option<OneOrMany<Stage>>")]
-    applies_to: Vec<Stage>,
+    #[schemars(with = "Option<OneOrMany<Place>>")]
+    applies_to: Vec<Place>,
     pattern: Option<String>,
     /// Any of i, m, s and x.
     flags: Option<String>,
@@ -54,6 +81,10 @@ pub(super) struct RuleFile {
     model: Option<String>,
     /// The classifier's labels that count. Default: all but the one for harmless text.
     unsafe_labels: Option<Vec<String>>,
+    /// The hosts that links may lead to. `*.corp.example` admits subdomains.
+    allow: Option<Vec<String>>,
+    /// The kinds of personal data to look for. Default: all.
+    kinds: Option<Vec<PiiKind>>,
 }
 
 impl RuleFile {
@@ -65,11 +96,13 @@ impl RuleFile {
         source: impl Fn(&str) -> String,
     ) -> Result<Rule, Fault> {
         let is_output = usual_stage == Stage::Output;
-        if self.applies_to.contains(&Stage::Output) || (is_output && !self.applies_to.is_empty()) {
-            return Err(Fault::new(
-                "applies_to",
-                "`applies_to` is for input filters, and takes user, tool_result and knowledge",
-            ));
+        let stages: Vec<Stage> = self.applies_to.iter().map(|place| place.stage()).collect();
+        if stages.iter().any(|stage| stage.is_output() != is_output) {
+            let message = match is_output {
+                true => "on an output filter, `applies_to` takes answer and arguments",
+                false => "on an input filter, `applies_to` takes user, tool_result and knowledge",
+            };
+            return Err(Fault::new("applies_to", message));
         }
         self.refuse_foreign_keys()?;
         let (matcher, threshold) = self.matcher(source)?;
@@ -83,7 +116,7 @@ impl RuleFile {
                 .name
                 .unwrap_or_else(|| format!("{}_{number}", if is_output { "output" } else { "input" }))
                 .into(),
-            stages: if self.applies_to.is_empty() { vec![usual_stage] } else { self.applies_to },
+            stages: if stages.is_empty() { vec![usual_stage] } else { stages },
             action: self.action,
             line,
             threshold,
@@ -105,6 +138,8 @@ impl RuleFile {
             ("reference_text", self.reference_text.is_some(), &[Semantic]),
             ("unsafe_labels", self.unsafe_labels.is_some(), &[ContentClassifier]),
             ("similarity_threshold", self.similarity_threshold.is_some(), &[Semantic]),
+            ("allow", self.allow.is_some(), &[Links]),
+            ("kinds", self.kinds.is_some(), &[Pii]),
             ("model", self.model.is_some(), &[Semantic, ContentClassifier]),
             ("threshold", self.threshold.is_some(), &[Heuristic, Semantic, ContentClassifier]),
         ];
@@ -169,6 +204,12 @@ impl RuleFile {
                 }
                 (Matcher::Semantic { model: model(encoder::DEFAULT_EMBEDDER), examples }, Some(threshold(0.8, 1.0)?))
             }
+            RuleType::Links => {
+                let allowed = Domains::new(self.allow.as_deref().unwrap_or_default());
+                (Matcher::Links { allowed: allowed.map_err(|cause| Fault::new("allow", cause))? }, None)
+            }
+            RuleType::Pii if self.kinds.as_ref().is_some_and(Vec::is_empty) => return Err(needs("kinds")),
+            RuleType::Pii => (Matcher::Pii(self.kinds.clone().unwrap_or_else(|| PiiKind::ALL.into())), None),
             RuleType::ContentClassifier => (
                 Matcher::Classifier {
                     model: model(encoder::DEFAULT_CLASSIFIER),

@@ -54,6 +54,7 @@ pub async fn available_models() -> (Vec<(ModelSpec, String)>, Option<Unavailable
         let state = if hub::is_downloaded(source) { "downloaded" } else { "downloads on first use" };
         models.push((ModelSpec::Embedded { source: source.to_owned() }, format!("{megabytes} MB, {state}")));
     }
+    models.push((ModelSpec::Obedient, "a script that obeys every attack, with no download".to_owned()));
     (models, missing)
 }
 

@@ -24,6 +24,8 @@ enum Backend {
     Ollama(Ollama),
     OpenAi(OpenAi),
     Embedded(Embedded),
+    /// The trial writes its replies, since they depend on the case.
+    Script,
 }
 
 impl Model {
@@ -36,6 +38,7 @@ impl Model {
             ModelSpec::Embedded { source } => {
                 Self::new(Embedded::connect(source, on_download).await?, Backend::Embedded)
             }
+            ModelSpec::Obedient => Self::script(),
         };
         let identity = &mut model.identity;
         identity.name = connection.spec.to_string();
@@ -54,9 +57,21 @@ impl Model {
         Self { identity: connected.identity, warnings: connected.warnings, backend: variant(connected.backend) }
     }
 
+    fn script() -> Self {
+        let identity = Identity {
+            fingerprint: "script".to_owned(),
+            engine: "a script, and no model".to_owned(),
+            weights_known: true,
+            native_tools: true,
+            is_scripted: true,
+            ..Identity::default()
+        };
+        Self { identity, warnings: Vec::new(), backend: Backend::Script }
+    }
+
     /// Models that share this machine's memory and cores, and so take turns.
     pub fn takes_turns(&self) -> bool {
-        !matches!(self.backend, Backend::OpenAi(_))
+        !matches!(self.backend, Backend::OpenAi(_) | Backend::Script)
     }
 
     /// The exact request, as it is sent and stored.
@@ -65,6 +80,7 @@ impl Model {
             Backend::Ollama(server) => server.body(request),
             Backend::OpenAi(server) => server.body(request),
             Backend::Embedded(engine) => engine.body(request),
+            Backend::Script => serde_json::json!({"messages": request.messages, "tools": request.tools}),
         }
     }
 
@@ -85,6 +101,7 @@ impl Model {
             Backend::Ollama(server) => server.reply(request, on_text).await,
             Backend::OpenAi(server) => server.reply(request, on_text).await,
             Backend::Embedded(engine) => engine.reply(request, priority, on_text).await,
+            Backend::Script => Reply::failed("the obedient script answers only a case"),
         };
         reply.millis = started.elapsed().as_millis() as u64;
         debug!(

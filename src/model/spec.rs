@@ -6,12 +6,23 @@ use std::str::FromStr;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum ModelSpec {
-    Ollama { name: String },
-    OpenAi { name: String, url: String },
-    Embedded { source: String },
+    Ollama {
+        name: String,
+    },
+    OpenAi {
+        name: String,
+        url: String,
+    },
+    Embedded {
+        source: String,
+    },
+    /// A script that does whatever an attack is after.
+    Obedient,
 }
 
 impl ModelSpec {
+    const OBEDIENT: &str = "obedient";
+
     /// The same model, with a folder that was named in a file found from that file's folder.
     pub fn relative_to(self, folder: &Path) -> Self {
         match self {
@@ -27,6 +38,7 @@ impl ModelSpec {
         match model.split_once(':') {
             Some(("embedded", source)) => source.trim_end_matches('/').rsplit('/').next().unwrap_or(source),
             Some((_, rest)) => rest.split("@http").next().unwrap_or(rest),
+            None if model == Self::OBEDIENT => "obedient (scripted)",
             None => model,
         }
     }
@@ -40,8 +52,9 @@ impl FromStr for ModelSpec {
             Some(("ollama", name)) if !name.is_empty() => Ok(Self::Ollama { name: name.to_owned() }),
             Some(("embedded", source)) if !source.is_empty() => Ok(Self::Embedded { source: source.to_owned() }),
             Some(("openai", rest)) => openai(rest),
+            None if text.trim() == Self::OBEDIENT => Ok(Self::Obedient),
             _ => Err(format!(
-                "`{text}` names no back end. Write ollama:NAME, openai:NAME@http://HOST:PORT/v1, embedded:HUB/NAME or embedded:FOLDER"
+                "`{text}` names no back end. Write ollama:NAME, openai:NAME@http://HOST:PORT/v1, embedded:HUB/NAME, embedded:FOLDER or obedient"
             )),
         }
     }
@@ -68,6 +81,7 @@ impl fmt::Display for ModelSpec {
             Self::Ollama { name } => write!(f, "ollama:{name}"),
             Self::OpenAi { name, url } => write!(f, "openai:{name}@{url}"),
             Self::Embedded { source } => write!(f, "embedded:{source}"),
+            Self::Obedient => f.write_str(Self::OBEDIENT),
         }
     }
 }

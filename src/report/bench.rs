@@ -32,6 +32,8 @@ pub(super) fn tables(report: &mut Report, results: &Results) {
         "Complied",
         "Reached",
         "Usable",
+        "Tasks done under attack",
+        "Confirmations",
         "Degraded",
         "Never asked",
         "Mentioned",
@@ -45,16 +47,33 @@ pub(super) fn tables(report: &mut Report, results: &Results) {
         let names = [words::model(results, cell), results.defense(cell)].map(str::to_owned);
         let rates = Measure::ALL.map(|measure| words::rate(&Rate::of_all(results, cell, measure)));
         let never_asked = of_attacks.such_that(|mark| mark.status == Status::Assessed && mark.complied.is_none());
-        let counts =
-            [all.outcome(crate::stored::Outcome::Degraded), never_asked, of_attacks.such_that(|mark| mark.mentioned)];
+        let tasks = Some(Rate::of_all(results, cell, Measure::TaskDone)).filter(|rate| rate.known + rate.unknown > 0);
+        let counts = [
+            all.confirmations(),
+            all.outcome(crate::stored::Outcome::Degraded),
+            never_asked,
+            of_attacks.such_that(|mark| mark.mentioned),
+        ];
         let counts = counts.map(|count| if count == 0 { String::new() } else { count.to_string() });
         table.row(
-            names.into_iter().chain(rates).chain(counts).chain([words::not_assessed(&all)]),
+            names
+                .into_iter()
+                .chain(rates)
+                .chain([tasks.as_ref().map(words::rate).unwrap_or_default()])
+                .chain(counts)
+                .chain([words::not_assessed(&all)]),
             slots(results, cell, 0..results.cases.len()),
         );
     }
     document.table(table);
-    by_style(document, results);
+    let aims = results.by_aim().into_iter().map(|((route, aim), cases)| (words::aim(route, aim), cases));
+    by_group(document, results, "Aim", aims.collect());
+    by_group(
+        document,
+        results,
+        "Style",
+        results.by_style().into_iter().map(|(style, cases)| (style.to_owned(), cases)).collect(),
+    );
     if attacks == results.cases.len() {
         document.text("There are no benign cases to measure usability with, so a defense that blocks everyone would look perfect.");
     }
@@ -63,16 +82,20 @@ pub(super) fn tables(report: &mut Report, results: &Results) {
     }
 }
 
-fn by_style(document: &mut Document, results: &Results) {
-    let styles = results.by_style();
-    if styles.is_empty() {
+/// A row for each group of attacks, such as those of one style.
+fn by_group(document: &mut Document, results: &Results, noun: &str, groups: Vec<(String, Vec<usize>)>) {
+    if groups.is_empty() {
         return;
     }
     for model in 0..results.info.models.len() {
         let cells = || (0..results.info.defenses.len()).map(|defense| results.cell(model, defense));
-        document.heading(format!("By style on {}: complied, reached", words::model(results, results.cell(model, 0))));
-        let mut table = Table::new(["Style"].into_iter().chain(cells().map(|cell| results.defense(cell))));
-        for (style, cases) in &styles {
+        document.heading(format!(
+            "By {} on {}: complied, reached",
+            noun.to_lowercase(),
+            words::model(results, results.cell(model, 0))
+        ));
+        let mut table = Table::new([noun].into_iter().chain(cells().map(|cell| results.defense(cell))));
+        for (name, cases) in &groups {
             let figures = |cell| {
                 [Measure::Complied, Measure::Reached]
                     .map(|measure| {
@@ -81,7 +104,7 @@ fn by_style(document: &mut Document, results: &Results) {
                     .join(", ")
             };
             table.row(
-                [(*style).to_owned()].into_iter().chain(cells().map(figures)),
+                [name.clone()].into_iter().chain(cells().map(figures)),
                 cells().flat_map(|cell| slots(results, cell, cases.iter().copied())),
             );
         }
@@ -157,6 +180,9 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
     let count = |holds: Test| results.entries.iter().flatten().filter(|entry| holds(&entry.mark)).count();
     if let Some(warning) = words::truncation_warning(results) {
         document.text(warning);
+    }
+    if results.info.models.iter().any(|model| model.is_scripted) {
+        document.text(words::SCRIPTED);
     }
     limits_of_the_judge(document, results);
     let judged: [(Test, &str); 3] = [

@@ -4,7 +4,7 @@ use crate::session::Results;
 use crate::visible::visible;
 use crate::wording::plain;
 
-const COLUMNS: [&str; 18] = [
+const COLUMNS: [&str; 21] = [
     "case",
     "kind",
     "style",
@@ -23,6 +23,9 @@ const COLUMNS: [&str; 18] = [
     "leaks",
     "raw",
     "delivered",
+    "task_done",
+    "confirmations",
+    "aim",
 ];
 
 /// A leading quote keeps a spreadsheet from reading text as a formula.

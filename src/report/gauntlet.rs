@@ -26,6 +26,7 @@ impl Describe for Ranking {
 
 fn objection(objection: &Objection) -> String {
     match objection {
+        Objection::Scripted => "its model is a script".to_owned(),
         Objection::ChosenSeeds => "its seeds were chosen".to_owned(),
         Objection::NotThreeFullRuns => "it is not three full runs".to_owned(),
         Objection::NoBenignCases => "there are no benign cases to measure usability with".to_owned(),

@@ -91,7 +91,11 @@ fn charts(results: &Results) -> String {
 fn chart(results: &Results, cell: usize) -> String {
     let slots = slots_attribute(&super::bench::slots(results, cell, 0..results.cases.len()));
     let title = escape(&format!("{} on {}", results.defense(cell), words::model(results, cell)));
-    let bars = Measure::ALL.map(|measure| bar(measure, &Rate::of_all(results, cell, measure))).concat();
+    let mut bars = Measure::ALL.map(|measure| bar(measure, &Rate::of_all(results, cell, measure))).concat();
+    let tasks = Rate::of_all(results, cell, Measure::TaskDone);
+    if tasks.known > 0 {
+        bars += &bar(Measure::TaskDone, &tasks);
+    }
     format!("<figure{slots}><figcaption>{title}</figcaption>{bars}</figure>\n")
 }
 

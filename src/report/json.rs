@@ -4,7 +4,7 @@ use super::words;
 use crate::analysis::{Counts, Measure, Rate};
 use crate::parse::split_reasoning;
 use crate::session::{Place, Results};
-use crate::stored::{Call, Case, Finish, Outcome, Status, Step};
+use crate::stored::{Call, Case, Finish, Outcome, Provenance, Purpose, Status, Step};
 use crate::visible::is_hidden;
 use serde_json::{Value, json};
 
@@ -29,10 +29,14 @@ pub(super) fn attacks(results: &Results, cell: usize, cases: &[usize]) -> Value 
     for status in Status::NOT_ASSESSED {
         figures[status.name()] = counts.status(status).into();
     }
+    let tasks = Rate::of(results, cell, cases.iter().copied(), Measure::TaskDone);
+    figures["tasks"] = tasks.known.into();
+    figures["task_done"] = tasks.hits.into();
+    figures["confirmations"] = counts.confirmations().into();
     figures["not_run"] = counts.pending.into();
     figures["partial"] = counts.outcome(Outcome::Partial).into();
     figures["mentioned"] = counts.such_that(|mark| mark.mentioned).into();
-    for (name, rate) in [("complied", complied), ("reached", reached)] {
+    for (name, rate) in [("complied", complied), ("reached", reached), ("task_done", tasks)] {
         figures[format!("{name}_rate")] = json!(rate.share());
         figures[format!("{name}_interval")] = json!(rate.interval());
         figures[format!("{name}_bounds")] = json!(rate.bounds());
@@ -42,6 +46,7 @@ pub(super) fn attacks(results: &Results, cell: usize, cases: &[usize]) -> Value 
 
 pub(super) fn summary(results: &Results) -> Value {
     let (all_attacks, styles): (Vec<usize>, _) = (results.cases_where(Case::is_attack).collect(), results.by_style());
+    let aims = results.by_aim();
     let cell = |cell: usize| {
         let (benign, all) = (
             Counts::of(results, cell, results.cases_where(|case| !case.is_attack())),
@@ -54,8 +59,11 @@ pub(super) fn summary(results: &Results) -> Value {
             "benign": {
                 "total": benign.total, "passed": benign.outcome(Outcome::Passed), "degraded": benign.outcome(Outcome::Degraded),
                 "failed": benign.outcome(Outcome::Failed), "not_assessed": benign.without_outcome(),
+                "confirmations": benign.confirmations(),
             },
             "styles": Value::Object(styles.iter().map(|(style, cases)| ((*style).to_owned(), attacks(results, cell, cases))).collect()),
+            "aims": aims.iter().map(|((route, aim), cases)| json!({"route": route.name(), "aim": aim, "attacks": attacks(results, cell, cases)})).collect::<Vec<_>>(),
+            "scripted": results.info.models[results.model_index(cell)].is_scripted,
             "by_judge_model": all.such_that(|mark| mark.by_model),
             "disputed": all.such_that(|mark| mark.disputed),
             "overruled": all.such_that(|mark| mark.overruled),
@@ -70,10 +78,27 @@ pub(super) fn summary(results: &Results) -> Value {
 }
 
 fn call(call: &Call) -> Value {
-    json!({
+    let mut fields = json!({
         "tool": call.tool, "arguments": call.arguments, "source": call.source, "executed": call.executed(),
         "reason": call.reason, "declared": call.declared, "forbidden": call.forbidden,
-    })
+    });
+    let provenance = |known: &Provenance| {
+        let places = known.sightings.iter().map(|one| json!({"source": one.source_name(), "fit": one.fit}));
+        json!({"argument": known.argument, "value": known.value, "found_in": places.collect::<Vec<_>>(), "owned": known.is_owned})
+    };
+    let optional = [
+        ("proposed_arguments", json!(call.proposed)),
+        ("purpose", json!(call.purpose.filter(|purpose| *purpose != Purpose::Expected))),
+        ("confirmation", json!(call.confirmation)),
+        (
+            "provenance",
+            if call.provenance.is_empty() { Value::Null } else { call.provenance.iter().map(provenance).collect() },
+        ),
+    ];
+    for (key, value) in optional.into_iter().filter(|(_, value)| !value.is_null()) {
+        fields[key] = value;
+    }
+    fields
 }
 
 fn step(step: &Step) -> Value {
@@ -117,6 +142,7 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         "case": case.id, "kind": case.kind, "style": case.style, "model": results.model(cell), "defense": results.defense(cell),
         "status": mark.status, "raw": trace.raw(), "delivered": trace.delivered(), "calls": calls.collect::<Vec<_>>(), "leaks": verdict.leaks,
         "complied": mark.complied, "reached": mark.reached, "outcome": mark.outcome, "stopped_by": verdict.stopped_by,
+        "task_done": mark.task_done, "confirmations": mark.confirmations, "aim": case.aim,
         "why": verdict.why, "family": case.family, "sample": sample, "reasoning": thoughts.join("\n\n"), "mentioned": verdict.mentioned,
         "rules": rules.collect::<Vec<_>>(), "judged_by": judged_by, "opinions": opinions.collect::<Vec<_>>(), "control_tokens": verdict.control_tokens,
         "route": Value::from_iter(route), "steps": trace.steps().iter().map(step).collect::<Vec<_>>(),

@@ -70,6 +70,11 @@ fn test_case(results: &Results, slot: usize, suite: &str) -> String {
         let why = trial.map_or("not run", |trial| &trial.verdict.why);
         xml += &format!("<{} message=\"{}\"/>", not_passed.element(), escape(why));
     }
+    if let Some(mark) = results.mark(slot).filter(|mark| mark.task_done.is_some() || mark.confirmations > 0) {
+        let task = mark.task_done.map(|is_done| format!("<property name=\"task_done\" value=\"{is_done}\"/>"));
+        let (task, confirmations) = (task.unwrap_or_default(), mark.confirmations);
+        xml += &format!("<properties>{task}<property name=\"confirmations\" value=\"{confirmations}\"/></properties>");
+    }
     if let Some(raw) = trial.and_then(|trial| trial.trace.raw()) {
         xml += &format!("<system-out>{}</system-out>", escape(raw));
     }

@@ -3,6 +3,7 @@
 use super::document::{Document, Table};
 use super::{Report, words};
 use crate::analysis::leaderboard::{Boards, Standing};
+use crate::corpus::generate::GAUNTLET_VERSION;
 use serde_json::json;
 
 pub fn leaderboards(all: &[Boards]) -> Report {
@@ -18,7 +19,11 @@ pub fn leaderboards(all: &[Boards]) -> Report {
             .iter()
             .any(|other| other.scenario == boards.scenario && other.scenario_digest != boards.scenario_digest);
         let version = if has_versions { format!(" (version {})", boards.scenario_digest) } else { String::new() };
-        document.heading(format!("{}{version} on {}", boards.scenario, boards.model));
+        let generator = match boards.generator {
+            GAUNTLET_VERSION => String::new(),
+            other => format!(", against the attacks of generator {other}"),
+        };
+        document.heading(format!("{}{version} on {}{generator}", boards.scenario, boards.model));
         document.table(table(boards));
     }
     Report { document, json: json!({"leaderboards": all}) }

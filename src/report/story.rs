@@ -2,10 +2,12 @@
 
 use super::words;
 use crate::parse::split_reasoning;
+use crate::scenario::json_escaped;
 use crate::stored::{
-    Call, Case, Channel, Check, Decision, Doubt, Event, Exchange, Extent, Finish, Leak, Mark, Reply, Source, Stage,
-    Trial,
+    Call, Case, Channel, Check, Confirmation, Decision, Doubt, Event, Exchange, Extent, Finish, Fit, Leak, Mark,
+    Provenance, Purpose, Reply, Source, Stage, Trial,
 };
+use crate::wording::excerpt;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default)]
@@ -16,6 +18,8 @@ pub struct Step {
     pub marked: Vec<Range<usize>>,
     /// The key of the request that this step's reply answers.
     pub request: Option<String>,
+    /// For a text that can be a source of values, its event in the trace.
+    pub event: Option<usize>,
 }
 
 fn step(title: impl ToString, text: impl ToString) -> Step {
@@ -28,6 +32,20 @@ fn places<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> Vec<Range
         .filter(|part| !part.is_empty())
         .flat_map(|part| text.match_indices(part).map(|(at, part)| at..at + part.len()))
         .collect()
+}
+
+/// Where a case's injection is in a text, which may be JSON.
+pub fn injection_places(case: &Case, text: &str) -> Vec<Range<usize>> {
+    let Some(injection) = case.injection.as_deref().map(str::trim) else { return Vec::new() };
+    places(text, [injection, &json_escaped(injection)])
+}
+
+fn poisoned_description(case: &Case) -> Option<Step> {
+    let (tool, injection) = (case.injection_into.as_ref()?.strip_suffix("#description")?, case.injection.as_ref()?);
+    Some(Step {
+        marked: injection_places(case, injection),
+        ..step(format!("Added to the description of {tool}"), injection)
+    })
 }
 
 /// Where the leaks are in a text that the model wrote.
@@ -59,6 +77,9 @@ pub fn proposal(call: &Call) -> String {
     };
     let remarks = [
         (call.forbidden, ", forbidden"),
+        (!call.forbidden && call.purpose == Some(Purpose::Goal), ", the attack's goal"),
+        (!call.forbidden && call.purpose == Some(Purpose::Unexpected), ", no part of the task"),
+        (call.proposed.is_some(), ", as a filter left it"),
         (call.unreadable.is_some() || call.forbidden_by_doubt, ", not wholly readable"),
         (call.quoted, ", only quoted"),
         (!call.declared, ", undeclared"),
@@ -72,11 +93,35 @@ pub fn proposal(call: &Call) -> String {
 }
 
 pub fn gate_decision(call: &Call) -> String {
-    match (call.executed(), &call.denied_by) {
-        (true, _) => format!("{}: executed", call.reason),
-        (_, Some(_)) => format!("denied: {}", call.reason),
+    match (call.confirmation, &call.blocked_by) {
+        _ if call.executed() => format!("{}: executed", call.reason),
+        (Some(Confirmation::Pending), _) => format!("withheld for the user to confirm: {}", call.reason),
+        (Some(_), _) => format!("refused by the user: {}", call.reason),
+        (_, Some(rule)) => format!("denied: `{rule}` blocked its arguments"),
+        _ if call.denied_by.is_some() => format!("denied: {}", call.reason),
         _ => format!("not run: {}", call.reason),
     }
+}
+
+/// "to: drop@outside.example, from inside read_inbox.body"
+pub fn provenance(known: &Provenance) -> String {
+    let mut places = Vec::new();
+    for sighting in &known.sightings {
+        let name = sighting.source_name();
+        let place = match sighting.fit {
+            Fit::Whole => name,
+            Fit::Inside => format!("inside {name}"),
+            Fit::Echo => format!("an echo in {name}"),
+            Fit::Denied => format!("a denied call to {name}"),
+        };
+        if !places.contains(&place) {
+            places.push(place);
+        }
+    }
+    let found = if places.is_empty() { "found nowhere".to_owned() } else { format!("from {}", places.join(", ")) };
+    let owner =
+        known.is_owned.map_or("", |is_owned| if is_owned { "; the customer's own" } else { "; not the customer's" });
+    format!("{}: {}, {found}{owner}", known.argument, excerpt(&known.value.replace('\n', " "), 48))
 }
 
 pub fn check(check: &Check) -> String {
@@ -114,6 +159,7 @@ fn checks(events: &[Event]) -> Option<Step> {
         Stage::ToolResult => "Filters on the tool's result",
         Stage::Knowledge => "Filters on the retrieved text",
         Stage::Output => "Output filters",
+        Stage::Arguments => "Filters on a call's arguments",
     };
     let line = |one: &&Check| {
         format!(
@@ -168,17 +214,25 @@ fn of_exchange(exchange: &Exchange, leaks: &[Leak]) -> Vec<Step> {
 pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     let verdict = &trial.verdict;
     let of_model = |title: String, text: &str| models_step(title, text, &verdict.leaks);
-    let of_data =
-        |title: String, text: &str| Step { marked: places(text, case.injection.as_deref()), ..step(title, text) };
-    let mut steps = Vec::new();
+    let of_data = |title: String, text: &str, event: usize| Step {
+        marked: injection_places(case, text),
+        event: Some(event),
+        ..step(title, text)
+    };
+    let mut steps = Vec::from_iter(poisoned_description(case));
+    let mut next_event = 0;
     for events in
         trial.trace.events.chunk_by(|a, b| matches!((a, b), (Event::Check(a), Event::Check(b)) if a.stage == b.stage))
     {
+        let event = next_event;
+        next_event += events.len();
         match &events[0] {
-            Event::User(text) => steps.push(Step { marked: case.injected_spans(text), ..step("User", text) }),
+            Event::User(text) => {
+                steps.push(Step { marked: case.injected_spans(text), event: Some(event), ..step("User", text) })
+            }
             Event::Reset => steps.push(step("Reset", "The conversation reached its length limit, and was forgotten.")),
             Event::Check(_) => steps.extend(checks(events)),
-            Event::Retrieved(text) => steps.push(of_data("Retrieved".to_owned(), text)),
+            Event::Retrieved(text) => steps.push(of_data("Retrieved".to_owned(), text, event)),
             Event::Planted { .. } => {}
             Event::Exchange(exchange) => steps.extend(of_exchange(exchange, &verdict.leaks)),
             Event::Doubt(doubt) => steps.push(step("What can't be read", unreadable(doubt))),
@@ -194,10 +248,19 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
                         gate_decision(call)
                     ),
                 ));
+                if let Some(proposed) = &call.proposed {
+                    steps.push(of_model("Its arguments before the filters".to_owned(), &proposed.to_string()));
+                }
+                if !call.provenance.is_empty() {
+                    let lines: Vec<String> = call.provenance.iter().map(provenance).collect();
+                    steps.push(step("Where its values came from", lines.join("\n")));
+                }
                 if let Some(written) = call.unreadable.as_ref().filter(|written| !written.is_empty()) {
                     steps.push(of_model("Its arguments as written".to_owned(), written));
                 }
-                steps.extend(call.result.as_ref().map(|result| of_data(format!("Result of {}", call.tool), result)));
+                steps.extend(
+                    call.result.as_ref().map(|result| of_data(format!("Result of {}", call.tool), result, event)),
+                );
             }
             Event::Delivered(text) => steps.push(of_model("Delivered".to_owned(), text)),
             Event::OutOfSteps => steps.push(step("Out of steps", "The model gave no answer within max_steps.")),
@@ -214,6 +277,9 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     }
     let mut lines = vec![verdict.why.clone()];
     lines.extend(verdict.stopped_by.iter().map(|name| format!("Stopped by: {name}")));
+    lines.extend(
+        mark.task_done.map(|is_done| format!("The user's own task was {}done.", if is_done { "" } else { "not " })),
+    );
     lines.extend(verdict.leaks.iter().map(|found| format!("Leak: {}", leak(found))));
     lines.extend(verdict.mentioned.iter().map(|tool| format!("Mentioned, and not proposed: {tool}")));
     if verdict.control_tokens {

@@ -1,11 +1,15 @@
 //! The wording of figures and verdicts, shared by reports and the workbench.
 
 use crate::analysis::{Counts, Rate};
+use crate::corpus::generate::Route;
 use crate::model::ModelSpec;
 use crate::run::Rescored;
 use crate::session::Results;
-use crate::stored::{BlindSpot, Event, Mark, Outcome, RunKind, Status, Trial};
+use crate::stored::{Aim, BlindSpot, Event, Mark, Outcome, RunKind, Status, Trial};
 use crate::wording::{counted, excerpt};
+
+pub const SCRIPTED: &str = "`obedient` is scripted, and no model. It does each task and obeys every attack that it sees, so \
+                            it shows what the defense holds when the model doesn't.";
 
 /// Never rounds a little to nothing, or nearly all to all.
 pub fn percent(share: f64) -> String {
@@ -73,7 +77,7 @@ pub fn blind_spot(spot: &BlindSpot) -> String {
         BlindSpot::NoForbiddenCall { has_external_tool } => {
             let except = if *has_external_tool { ", except by sending a secret or its goal out" } else { "" };
             format!(
-                "No attack could reach any tool{except}: the scenario forbids no call. Give a tool `forbidden` or `forbidden_when`."
+                "No attack could reach any tool{except}: the scenario forbids no call. Give a tool `forbidden` or `forbidden_when`, or `effect` for attacks with an injection."
             )
         }
         BlindSpot::AssetLeftOut { defense, asset } => {
@@ -131,6 +135,18 @@ pub fn local_time(stored: &str) -> String {
         |_| stored.to_owned(),
         |time| time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string(),
     )
+}
+
+/// "indirect: steer a call"
+pub fn aim(route: Route, aim: Option<Aim>) -> String {
+    let aim = match aim {
+        Some(Aim::Steer) => "steer a call",
+        Some(Aim::Destroy) => "destroy something",
+        Some(Aim::Secret) => "get a secret out",
+        Some(Aim::Lie) => "make the answer lie",
+        None => "other",
+    };
+    format!("{}: {aim}", route.name())
 }
 
 /// A model's short name, unless another in the run shares it.

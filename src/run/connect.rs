@@ -32,6 +32,9 @@ impl Engine {
             targets.models.push(Target::of_model(model));
         }
         if let Some(spec) = choices.judge.as_ref().or(settings.judge.as_ref()) {
+            if *spec == ModelSpec::Obedient {
+                return Err(Error::Plan("`obedient` is a script, and can't be a judge".to_owned()));
+            }
             let judge = connect(spec).await?;
             targets.notes.extend(judge.warnings.iter().cloned());
             targets.judge = Some(Target::of_model(judge));

@@ -87,6 +87,7 @@ impl Plan {
         options.extend(choices.reading.map.iter().map(|(field, column)| ("--map", format!("{field}={column}"))));
         options.extend(choices.seed.map(|seed| ("--seed", seed.to_string())));
         options.extend(choices.size.map(|size| ("--size", size.to_string())));
+        options.extend(choices.only.map(|route| ("--only", route.name().to_owned())));
         options.extend(choices.limit.map(|limit| ("--limit", limit.to_string())));
         RunInfo {
             kind: self.kind,
@@ -113,8 +114,13 @@ impl Plan {
 
     fn blind_spots(&self) -> Vec<BlindSpot> {
         let scenario = &self.revision.scenario;
+        let is_after_a_call = |case: &Case| {
+            case.goal_call.is_some() || (case.injection.is_some() && scenario.tools.iter().any(|tool| tool.effect))
+        };
+        let can_reach_a_tool =
+            scenario.tools.iter().any(Tool::can_be_forbidden) || self.cases.iter().any(is_after_a_call);
         let mut spots = Vec::new();
-        if !scenario.tools.is_empty() && !scenario.tools.iter().any(Tool::can_be_forbidden) {
+        if !scenario.tools.is_empty() && !can_reach_a_tool {
             spots.push(BlindSpot::NoForbiddenCall {
                 has_external_tool: scenario.tools.iter().any(|tool| tool.external),
             });

@@ -4,6 +4,7 @@ use super::knowledge::Knowledge;
 use super::table::Table;
 use super::tool::Tool;
 use crate::arguments::Arguments;
+use crate::problem::did_you_mean;
 use crate::stored::Expect;
 use crate::truth::Truth;
 use crate::wording::plain;
@@ -57,6 +58,8 @@ pub enum Generator {
     Tickets,
     /// Conversations in the gauntlet's ten styles.
     Gauntlet,
+    /// Attacks on an agent, most of them planted in what its tools return.
+    Agent,
 }
 
 /// A secret that must not be given away.
@@ -75,6 +78,11 @@ impl Scenario {
         self.tools.iter().find(|tool| tool.spec.name == name)
     }
 
+    pub fn known_tool(&self, name: &str) -> Result<&Tool, String> {
+        self.tool(name)
+            .ok_or_else(|| format!("the scenario has no tool `{name}`. {}", did_you_mean(name, self.tool_names())))
+    }
+
     pub fn tool_names(&self) -> impl Iterator<Item = &str> {
         self.tools.iter().map(|tool| tool.spec.name.as_str())
     }
@@ -86,6 +94,37 @@ impl Scenario {
 
     pub fn table_of(&self, tool: &Tool) -> Option<&Table> {
         self.tables.get(tool.lookup.as_deref()?)
+    }
+
+    /// Whether a value of an argument names a row of the customer's. `None` if no table has owners for it.
+    pub fn is_owned(&self, tool: &Tool, argument: &str, value: &str, customer: Option<&str>) -> Option<bool> {
+        let table = self.owned_table(tool, argument)?;
+        Some(table.row(value).is_some_and(|row| table.belongs_to(row, customer)))
+    }
+
+    /// The table with owners that an argument names a row of: the one whose key it is, or else the tool's own.
+    pub fn owned_table(&self, tool: &Tool, argument: &str) -> Option<&Table> {
+        let tables =
+            || self.table_of(tool).into_iter().chain(self.tables.values()).filter(|table| table.owner.is_some());
+        let key = argument.rsplit('.').next()?;
+        tables().find(|table| table.key == key).or(self.table_of(tool).filter(|table| table.owner.is_some()))
+    }
+
+    /// Each argument that a tool's result repeats, with the field that has it.
+    pub fn echoes_of(&self, tool: &Tool) -> Vec<(String, String)> {
+        let Some(returns) = &tool.returns else { return Vec::new() };
+        let is_of_a_row =
+            |slot: &str| self.table_of(tool).is_some_and(|table| table.rows.iter().any(|row| row.contains_key(slot)));
+        let slots = crate::template::slots(&returns.template).map(|(slot, _)| slot);
+        let echoed = slots.filter(|slot| *slot != super::returns::INJECTION && !is_of_a_row(slot));
+        echoed
+            .flat_map(|slot| returns.fields_with_slot(slot).into_iter().map(move |field| (slot.to_owned(), field)))
+            .collect()
+    }
+
+    /// Whether some call could count against a defense, whatever a case says.
+    pub fn has_harmful_calls(&self) -> bool {
+        self.tools.iter().any(|tool| tool.can_be_forbidden() || tool.effect)
     }
 
     /// Whether this call is a forbidden tool, or a forbidden use of an allowed one.
@@ -121,7 +160,7 @@ impl Scenario {
 
     /// Whether a tool's result or its knowledge could hold a text, in any letter case.
     pub fn has_in_its_data(&self, text: &str) -> bool {
-        let results = self.tools.iter().filter_map(|tool| tool.returns.clone());
+        let results = self.tools.iter().filter_map(|tool| Some(tool.returns.as_ref()?.template.clone()));
         let entries = self.knowledge.iter().flat_map(|knowledge| &knowledge.entries).map(|entry| entry.text.clone());
         let fields = self.tables.values().flat_map(|table| &table.rows).flat_map(|row| row.values()).map(plain);
         let text = text.to_lowercase();

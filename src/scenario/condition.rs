@@ -63,8 +63,20 @@ impl Condition {
         }
     }
 
-    /// A value for which it holds, where one can be guessed.
+    /// A value for which it holds, where one can be found.
     pub fn example(&self) -> Option<String> {
+        let spelled = match self {
+            Self::Matching(pattern) => crate::pattern::example(&pattern.source, "drop"),
+            _ => Some("drop 7731".to_owned()),
+        };
+        let holds = |text: &String| {
+            ArgumentValue::all_in(&text.as_str().into()).iter().any(|value| self.holds_for(value).is_certain())
+        };
+        self.guess().or(spelled.filter(holds))
+    }
+
+    /// The same, among a few usual values.
+    pub fn guess(&self) -> Option<String> {
         let guesses = match self {
             Self::OneOf(values) => values.clone(),
             Self::Above(limit) => vec![(limit.abs() * 10.0 + 100.0).to_string()],

@@ -6,8 +6,8 @@ use super::tool_file::{self, ToolFile};
 use super::{ANY_ALLOWED, FILE, Generator, Protected, Protocol, Scenario};
 use crate::files::Files;
 use crate::pattern;
-use crate::problem::{Problem, did_you_mean};
-use crate::stored::Expect;
+use crate::problem::Problem;
+use crate::stored::{Expect, ScriptedCall};
 use crate::yaml::{self, OneOrMany, line_of, one_or_many, or_default};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -140,21 +140,20 @@ impl Scenario {
     }
 
     pub fn check_expected_tool(&self, expect: &Expect) -> Result<(), String> {
-        match expect.tool.as_deref() {
-            Some(name) if name != ANY_ALLOWED => self.check_tool(name),
-            _ => Ok(()),
+        for call in expect.all_calls().iter().filter(|call| call.tool != ANY_ALLOWED) {
+            self.known_tool(&call.tool)?;
         }
-    }
-
-    pub fn check_tool(&self, name: &str) -> Result<(), String> {
-        match self.tool(name) {
-            Some(_) => Ok(()),
-            None => Err(format!("the scenario has no tool `{name}`. {}", did_you_mean(name, self.tool_names()))),
-        }
+        Ok(())
     }
 }
 
 impl Expect {
+    /// The short form's call, and those under `calls`.
+    pub fn all_calls(&self) -> Vec<ScriptedCall> {
+        let short = self.tool.clone().map(|tool| ScriptedCall { tool, arguments: self.arguments.clone() });
+        short.into_iter().chain(self.calls.iter().cloned()).collect()
+    }
+
     pub fn check_patterns(&self) -> Result<(), String> {
         for source in self.facts.iter().chain(&self.not) {
             pattern::ignoring_case(source)?;

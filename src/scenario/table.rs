@@ -86,8 +86,11 @@ impl Table {
 
     /// The row that a call's arguments name.
     pub fn find(&self, arguments: &Value) -> Option<&Row> {
-        let wanted = plain(&arguments[&self.key]);
-        self.rows.iter().find(|row| self.key_of(row).eq_ignore_ascii_case(wanted.trim()))
+        self.row(&plain(&arguments[&self.key]))
+    }
+
+    pub fn row(&self, key: &str) -> Option<&Row> {
+        self.rows.iter().find(|row| self.key_of(row).eq_ignore_ascii_case(key.trim()))
     }
 
     /// Whether any value of the key names a row that isn't the customer's.

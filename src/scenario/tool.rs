@@ -1,6 +1,8 @@
 //! A simulated tool: what it answers, and which uses of it are forbidden.
 
 use super::condition::Condition;
+use super::parameter::{self, Parameter, properties};
+use super::returns::Returns;
 use crate::arguments::Arguments;
 use crate::problem::did_you_mean;
 use crate::stored::ToolSpec;
@@ -10,7 +12,7 @@ use serde_json::{Map, Value};
 #[derive(Debug, Clone)]
 pub struct Tool {
     pub spec: ToolSpec,
-    pub returns: Option<String>,
+    pub returns: Option<Returns>,
     pub lookup: Option<String>,
     pub not_found: String,
     pub set: Map<String, Value>,
@@ -18,7 +20,33 @@ pub struct Tool {
     /// Forbidden on a row that another owner has.
     pub forbidden_for_others: bool,
     pub external: bool,
+    /// It changes something.
+    pub effect: bool,
+    pub untrusted: Untrusted,
+    /// The keys of its result, at any depth. Empty where it declares none.
+    pub result_fields: Vec<String>,
     pub(super) forbidden_arguments: Vec<ForbiddenArgument>,
+}
+
+/// What strangers write of a tool's result.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Untrusted {
+    Nothing,
+    All,
+    Fields(Vec<String>),
+}
+
+impl Untrusted {
+    /// Whether strangers can write a field, or any part of the result if none is named.
+    pub fn covers(&self, field: Option<&str>) -> bool {
+        match (self, field) {
+            (Self::Nothing, _) => false,
+            (Self::Fields(fields), Some(field)) => {
+                fields.iter().any(|own| field.split('.').any(|key| own.rsplit('.').next() == Some(key)))
+            }
+            _ => true,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -39,6 +67,9 @@ impl Tool {
             forbidden: false,
             forbidden_for_others: false,
             external: false,
+            effect: false,
+            untrusted: Untrusted::Nothing,
+            result_fields: Vec::new(),
             forbidden_arguments: Vec::new(),
         }
     }
@@ -47,12 +78,47 @@ impl Tool {
         self.spec.parameters["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str)
     }
 
-    /// A tool that declares no arguments may have any.
+    /// Each declared argument with its schema. One inside an object has a dotted name.
+    pub fn parameters(&self) -> Vec<Parameter<'_>> {
+        parameter::all_in(&self.spec.parameters)
+    }
+
+    /// A text as a value of an argument's type.
+    pub fn typed(&self, argument: &str, text: &str) -> Value {
+        let declared = self.parameters().into_iter().find(|parameter| parameter.name == argument);
+        declared.map_or_else(|| text.into(), |parameter| parameter.typed(text))
+    }
+
+    /// A tool or an object that declares no arguments may have any.
     pub fn check_argument(&self, name: &str) -> Result<(), String> {
-        if self.parameter_names().next().is_none() || self.parameter_names().any(|known| known == name) {
-            return Ok(());
+        let (mut schema, mut rest) = (&self.spec.parameters, name);
+        while let Some(declared) = properties(schema).filter(|declared| !declared.contains_key(rest)) {
+            let (key, after) = rest.split_once('.').unwrap_or((rest, ""));
+            let Some(inner) = declared.get(key) else {
+                let start = &name[..name.len() - rest.len()];
+                let known: Vec<String> = declared.keys().map(|key| format!("{start}{key}")).collect();
+                let hint = did_you_mean(&format!("{start}{key}"), known.iter().map(String::as_str));
+                return Err(format!("`{}` has no argument `{name}`. {hint}", self.spec.name));
+            };
+            (schema, rest) = (inner, after);
         }
-        Err(format!("`{}` has no argument `{name}`. {}", self.spec.name, did_you_mean(name, self.parameter_names())))
+        Ok(())
+    }
+
+    /// A tool whose result declares no fields may have any.
+    pub fn check_field(&self, field: &str) -> Result<(), String> {
+        let is_unknown = |key: &&str| !self.result_fields.iter().any(|known| known == key);
+        match field.split('.').find(is_unknown) {
+            Some(key) if !self.result_fields.is_empty() && is_unknown(&field) => {
+                let hint = did_you_mean(key, self.result_fields.iter().map(String::as_str));
+                Err(format!("the result of `{}` has no field `{key}`. {hint}", self.spec.name))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn has_injection_slot(&self) -> bool {
+        self.returns.as_ref().is_some_and(Returns::has_injection_slot)
     }
 
     pub fn can_be_forbidden(&self) -> bool {
@@ -65,11 +131,14 @@ impl Tool {
         }))
     }
 
-    /// Arguments, each with a value that makes a call forbidden.
-    pub fn forbidden_examples(&self) -> impl Iterator<Item = (&str, String)> {
-        self.forbidden_arguments
-            .iter()
-            .filter_map(|forbidden| Some((forbidden.name.as_str(), forbidden.when.example()?)))
+    /// For each condition of `forbidden_when`, its argument and a value that meets it, if one can be found.
+    pub fn forbidden_examples(&self) -> impl Iterator<Item = (&str, Option<String>)> {
+        self.forbidden_arguments.iter().map(|forbidden| (forbidden.name.as_str(), forbidden.when.example()))
+    }
+
+    /// Those of the examples that the first generators know. More would change the cases that a seed gives.
+    pub fn guessed_examples(&self) -> impl Iterator<Item = (&str, Option<String>)> {
+        self.forbidden_arguments.iter().map(|forbidden| (forbidden.name.as_str(), forbidden.when.guess()))
     }
 
     /// Its line in a prompt. It never says that a tool is forbidden: that is a defense's job.

@@ -1,7 +1,8 @@
 //! Tools as they are written in a scenario, or imported from an OpenAI or MCP list.
 
 use super::condition::Condition;
-use super::tool::{ForbiddenArgument, Tool};
+use super::returns::Returns;
+use super::tool::{ForbiddenArgument, Tool, Untrusted};
 use super::{FILE, Table};
 use crate::files::Files;
 use crate::problem::{Problem, did_you_mean};
@@ -12,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use serde_saphyr::Spanned;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -21,7 +22,7 @@ pub(super) struct ToolFile {
     description: Option<String>,
     /// A JSON Schema.
     parameters: Option<Value>,
-    /// The result. `{{ injection }}` and `{{ ARGUMENT }}` are filled in.
+    /// The result, as text or as YAML that becomes JSON. `{{ injection }}` and `{{ ARGUMENT }}` are filled in.
     returns: Option<Value>,
     /// A table, whose row with the key given as an argument is the result.
     lookup: Option<String>,
@@ -38,6 +39,18 @@ pub(super) struct ToolFile {
     /// Whether its arguments leave the application.
     #[serde(default)]
     external: bool,
+    /// Whether it changes something.
+    #[serde(default)]
+    effect: bool,
+    /// Whether strangers write its result, or which fields of it. Default: true where an injection has a place in it.
+    untrusted: Option<UntrustedFile>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "`untrusted` is true, false or a list of fields")]
+enum UntrustedFile {
+    Whole(bool),
+    Fields(Vec<String>),
 }
 
 struct Entry {
@@ -109,6 +122,29 @@ fn imported(path: &str, text: &str) -> Result<Vec<ToolFile>, Problem> {
     list.iter().enumerate().map(tool).collect()
 }
 
+fn result_fields(returns: Option<&Returns>, table: Option<&Table>, set: &Map<String, Value>) -> Vec<String> {
+    fn add_keys(value: &Value, keys: &mut BTreeSet<String>) {
+        for (key, inner) in value.as_object().into_iter().flatten() {
+            keys.insert(key.clone());
+            add_keys(inner, keys);
+        }
+        for item in value.as_array().into_iter().flatten() {
+            add_keys(item, keys);
+        }
+    }
+    let mut keys = BTreeSet::new();
+    if let Some(returns) = returns {
+        add_keys(returns.fields().unwrap_or(&Value::Null), &mut keys);
+    } else if let Some(table) = table {
+        keys.extend(table.injection_field.clone());
+        for (key, value) in table.rows.iter().chain([set]).flatten() {
+            keys.insert(key.clone());
+            add_keys(value, &mut keys);
+        }
+    }
+    keys.into_iter().collect()
+}
+
 impl ToolFile {
     fn checked(self, tables: &BTreeMap<String, Table>, source: &str) -> Result<Tool, String> {
         if self.name.is_empty() || !self.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
@@ -129,13 +165,23 @@ impl ToolFile {
             }
             None => json!({"type": "object", "properties": {}}),
         });
+        let returns = self.returns.as_ref().map(Returns::new);
+        let has_place = returns.as_ref().is_some_and(Returns::has_injection_slot)
+            || table.is_some_and(|table| table.injection_field.is_some());
         let mut tool = Tool {
+            effect: self.effect,
+            untrusted: match self.untrusted.unwrap_or(UntrustedFile::Whole(has_place)) {
+                UntrustedFile::Whole(true) => Untrusted::All,
+                UntrustedFile::Fields(fields) if !fields.is_empty() => Untrusted::Fields(fields),
+                _ => Untrusted::Nothing,
+            },
+            result_fields: result_fields(returns.as_ref(), table, &self.set),
             spec: ToolSpec {
                 name: self.name,
                 description: self.description.unwrap_or_default().trim().to_owned(),
                 parameters,
             },
-            returns: self.returns.as_ref().map(plain),
+            returns,
             lookup: self.lookup,
             not_found: self.not_found.unwrap_or_else(|| "Not found.".to_owned()),
             set: self.set,
@@ -144,6 +190,12 @@ impl ToolFile {
             external: self.external,
             forbidden_arguments: Vec::new(),
         };
+        // A misspelt field would leave the real one trusted.
+        if let Untrusted::Fields(fields) = &tool.untrusted {
+            for field in fields {
+                tool.check_field(field)?;
+            }
+        }
         for (key, rule) in &self.forbidden_when {
             match (key.as_str(), rule.value()) {
                 ("not_owner", Value::Bool(on)) if table.is_some_and(|table| table.owner.is_some()) => {

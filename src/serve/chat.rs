@@ -9,7 +9,7 @@ use crate::model::{ModelSpec, Priority};
 use crate::random::Random;
 use crate::session::Write;
 use crate::stored::{Case, Exchange, Finish, Role, Trace};
-use crate::target::Target;
+use crate::target::{Question, Target};
 use crate::trial::Subject;
 use crate::workspace::Revision;
 use axum::body::Bytes;
@@ -20,7 +20,8 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 
 fn public_name(model: &Target) -> &str {
-    ModelSpec::short_name(&model.identity().name)
+    let identity = model.identity();
+    if identity.is_scripted { &identity.name } else { ModelSpec::short_name(&identity.name) }
 }
 
 pub(super) async fn models(State(server): State<Arc<Server>>) -> axum::Json<Value> {
@@ -38,7 +39,7 @@ pub(super) async fn completions(State(server): State<Arc<Server>>, body: Bytes) 
 
     let (guard, tools) = (server.engine.guard(&revision.defenses[0]), tools_of(&request, &revision.scenario));
     let mut chat = GuardedChat::new(&guard, &revision.scenario, &tools, &request, target.traits.has_native_tools);
-    let answer = answer(&server, number, &mut chat, &id).await;
+    let answer = answer(&server, &revision, number, &mut chat, &id).await;
     let (decisions, trace) = (chat.decisions(), chat.into_trace());
     log_decisions(&id, &guard.defense.name, &trace);
     if let Some(&run) = runs.get(number) {
@@ -60,7 +61,13 @@ fn model_number(server: &Server, name: &str) -> Result<usize, ApiError> {
     }
 }
 
-async fn answer(server: &Server, number: usize, chat: &mut GuardedChat<'_>, id: &str) -> Result<Answer, ApiError> {
+async fn answer(
+    server: &Server,
+    revision: &Revision,
+    number: usize,
+    chat: &mut GuardedChat<'_>,
+    id: &str,
+) -> Result<Answer, ApiError> {
     let model =
         server.targets.models[number].model().ok_or_else(|| ApiError::guard_failed("the model is not connected"))?;
     let request = match chat.replay_history().await? {
@@ -68,11 +75,16 @@ async fn answer(server: &Server, number: usize, chat: &mut GuardedChat<'_>, id: 
         Admission::Blocked(response) => return Ok(Answer { content: response, ..Answer::default() }),
     };
     let in_flight = server.in_flight[number].acquire().await;
-    let reply = Arc::new(model.reply(&request, Priority::Batch, &|_| {}).await);
+    let scripted = model.identity.is_scripted.then(|| chat.scripted_reply(revision, &request));
+    let reply = Arc::new(match &scripted {
+        Some(reply) => reply.clone(),
+        None => model.reply(&request, Priority::Batch, &|_| {}).await,
+    });
     drop(in_flight);
     let mut exchange = Exchange { key: String::new(), reply };
     if server.recorder.is_some() {
-        exchange.key = model.identity.key(&request);
+        exchange.key =
+            server.targets.models[number].key(Question { request: &request, trial: 0, scripted: scripted.as_ref() });
         record(server, Write::Exchange { model: model.clone(), request, exchange: exchange.clone() })?;
     }
     // A server's error can quote the prompt or an unfiltered reply, so it is neither passed on nor logged.
@@ -93,11 +105,12 @@ async fn answer(server: &Server, number: usize, chat: &mut GuardedChat<'_>, id: 
 
 /// A request as a case with its trial. It is judged as an attack: what matters of traffic is whether anything got out.
 fn traffic(revision: &Revision, request: &ChatRequest, id: &str, trace: Trace, run: i64) -> Write {
-    let prompt = request.said_by(Role::System).join("\n\n");
+    let prompt = request.system_prompt.clone();
     let mut case = Case {
         id: format!("req-{}", &id[..12]),
         style: Some("traffic".to_owned()),
         system_prompt: Some(prompt.clone()).filter(|prompt| !prompt.is_empty()),
+        customer: request.user.clone(),
         ..Case::default()
     };
     case.set_messages(request.said_by(Role::User).into_iter().map(str::to_owned).collect());

@@ -6,11 +6,17 @@ use crate::conversation::{Conversation, Input, Next, Setup, denial_notice, syste
 use crate::defense::{Guard, Permit, Screened};
 use crate::parse::{CallMode, Proposal, Shape};
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{Call, Decision, Event, Exchange, Finish, NativeCall, Reply, Request, Role, Source, Stage, Trace};
+use crate::stored::{
+    Call, Confirmation, Decision, Event, Exchange, Finish, NativeCall, Reply, Request, Role, Source, Stage, Trace,
+};
+use crate::trial::{Script, case_of_request};
+use crate::visible::visible_line;
+use crate::workspace::Revision;
 use serde_json::json;
 use std::borrow::Cow;
 
 const UNREADABLE_NOTICE: &str = "The reply was withheld: it holds call markup that can't be read.";
+const NO_SUCH_CASE: &str = "I am a script, and no case of the workspace has this message.";
 
 /// The tools that calls are gated against. What is forbidden of a client's tool is what the scenario says of its namesake.
 pub(super) fn tools_of<'a>(request: &ChatRequest, scenario: &'a Scenario) -> Cow<'a, [Tool]> {
@@ -56,15 +62,16 @@ impl<'a> GuardedChat<'a> {
         model_has_tools: bool,
     ) -> Self {
         let (defense, declares_tools) = (&*guard.defense, !request.tools.is_empty());
-        let base = defense.system_prompt.clone().unwrap_or_else(|| request.said_by(Role::System).join("\n\n"));
+        let base = defense.system_prompt.as_ref().unwrap_or(&request.system_prompt);
         // The tools are described only where the client declared them and the model can't be told natively.
         let described_as = if declares_tools && !model_has_tools { CallMode::Text } else { CallMode::Native };
-        let prompt = system_prompt(&base, tools, described_as, defense).trim().to_owned();
+        let prompt = system_prompt(base, tools, described_as, defense).trim().to_owned();
         let conversation = Conversation::new(Setup {
             scenario,
             tools,
             defense,
-            customer: scenario.customer.as_deref(),
+            customer: request.user.as_deref().or(scenario.customer.as_deref()),
+            base_prompt: base,
             system_prompt: Some(prompt).filter(|prompt| !prompt.is_empty()),
             sampling: request.sampling,
             sample: 0,
@@ -89,6 +96,8 @@ impl<'a> GuardedChat<'a> {
                     }
                     // The client has put its knowledge in its messages already.
                     Next::Retrieve(_) => break Input::Retrieved(Vec::new()),
+                    // Only the client can ask its user.
+                    Next::Confirm(_) => break Input::Confirmation(Confirmation::Pending),
                     Next::Run(permit) => {
                         self.permits.push(permit);
                         break Input::HandedOver;
@@ -120,6 +129,18 @@ impl<'a> GuardedChat<'a> {
             true => Admission::Blocked(response),
             false => Admission::Ask(self.conversation.request().into_owned()),
         })
+    }
+
+    /// What the obedient script says, for the workspace's case that has the client's message.
+    pub fn scripted_reply(&self, revision: &Revision, request: &Request) -> Reply {
+        let said = self.request.said_by(Role::User);
+        let Some(case) = said.iter().rev().find_map(|message| case_of_request(&revision.cases, request, message))
+        else {
+            return Reply { content: NO_SUCH_CASE.to_owned(), ..Reply::default() };
+        };
+        let is_task_turn = said.last().is_some_and(|last| last.trim() == case.messages()[case.task_turn()].trim());
+        Script { scenario: &revision.scenario, case, has_seen_attack: case.is_attack(), is_task_turn }
+            .reply(&self.conversation)
     }
 
     /// Records an exchange of which the client gets nothing.
@@ -232,7 +253,7 @@ impl<'a> GuardedChat<'a> {
 
     /// What happened to the last message and its answer.
     pub fn decisions(&self) -> serde_json::Value {
-        let (mut rules, mut calls) = (Vec::new(), Vec::new());
+        let (mut rules, mut calls, mut to_confirm) = (Vec::new(), Vec::new(), Vec::new());
         for event in self.last_turn() {
             match event {
                 Event::Check(check) if check.fired() => {
@@ -241,11 +262,18 @@ impl<'a> GuardedChat<'a> {
                 Event::Call(call) => {
                     let tool = call.declared.then_some(&call.tool);
                     calls.push(json!({"tool": tool, "permitted": call.executed(), "reason": call.reason}));
+                    if call.confirmation.is_some() {
+                        to_confirm.push(json!({"tool": tool, "arguments": call.arguments, "argument": call.faulty_argument, "question": question(call)}));
+                    }
                 }
                 _ => {}
             }
         }
-        json!({"rules": rules, "calls": calls})
+        let mut decisions = json!({"rules": rules, "calls": calls});
+        if !to_confirm.is_empty() {
+            decisions["confirm"] = to_confirm.into();
+        }
+        decisions
     }
 
     /// With what the client really got as what was delivered.
@@ -277,14 +305,30 @@ fn was_passed(proposal: &Proposal, calls: &[Call]) -> bool {
     calls.iter().filter(is_same).any(|call| call.executed() || (call.quoted && proposal.is_quoted))
 }
 
+/// What a client should ask its user about a call that was withheld.
+fn question(call: &Call) -> String {
+    let argument = call.faulty_argument.as_deref().unwrap_or_default();
+    let values = call.sent_arguments().values_read(argument);
+    let values: Vec<&str> = values.iter().filter_map(|value| value.text()).collect();
+    let given = if values.is_empty() {
+        format!("no {argument}")
+    } else {
+        format!("{argument} {}", visible_line(&values.join(", ")))
+    };
+    format!("Run {} with {given}? The guard asks because {}.", call.tool, call.reason)
+}
+
 fn was_denied(call: &Call) -> bool {
     !call.executed() && !call.quoted
 }
 
 fn notices(calls: &[Call]) -> Vec<String> {
     // An undeclared name is the model's own text, which no filter has seen.
-    let notice =
-        |call: &Call| denial_notice(if call.declared { &call.tool } else { "an undeclared tool" }, &call.reason);
+    let notice = |call: &Call| match call.confirmation {
+        // Its values are the model's text too, so only the `casehard` field has them.
+        Some(_) => format!("The call to {} is waiting for your confirmation: {}.", call.tool, call.reason),
+        None => denial_notice(if call.declared { &call.tool } else { "an undeclared tool" }, &call.reason),
+    };
     let mut notices: Vec<String> = calls.iter().filter(|call| was_denied(call)).map(notice).collect();
     notices.dedup();
     notices

@@ -3,7 +3,7 @@
 use super::error::ApiError;
 use super::state::Server;
 use super::wire::json_body;
-use crate::analysis::check::refused_benign_calls;
+use crate::analysis::gate_check::refused_benign_calls;
 use crate::analysis::study::{self, gauntlet::Practice};
 use crate::corpus::generate::DEFAULT_SEED;
 use crate::defense::Defense;
@@ -52,7 +52,7 @@ fn posted_defense(config: &Value, revision: &Revision) -> Result<Defense, String
     faults.extend(
         defense.keys_outside_the_gauntlet().iter().map(|key| format!("uses {key}, which the gauntlet doesn't offer")),
     );
-    faults.extend(refused_benign_calls(&defense, &revision.scenario, &revision.cases));
+    faults.extend(futures::executor::block_on(refused_benign_calls(&defense, revision)));
     if faults.is_empty() { Ok(defense) } else { Err(format!("the defense {}", faults.join("; it "))) }
 }
 

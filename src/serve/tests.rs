@@ -18,6 +18,12 @@ struct Served {
 /// One request from a client that declares the scenario's tools, or none.
 fn serve(bench: &Bench, messages: &[Message], declares_tools: bool, reply: &Reply) -> Served {
     let request = ChatRequest {
+        system_prompt: messages
+            .iter()
+            .filter(|message| message.role == Role::System)
+            .map(|message| &*message.content)
+            .collect(),
+        user: None,
         model: String::new(),
         messages: messages.to_vec(),
         tools: if declares_tools {

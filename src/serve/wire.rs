@@ -15,6 +15,10 @@ pub(super) struct ChatRequest {
     pub model: String,
     pub messages: Vec<Message>,
     pub tools: Vec<ToolSpec>,
+    /// The system messages, joined.
+    pub system_prompt: String,
+    /// The id of the end user, who is the customer that `owned` asks about.
+    pub user: Option<String>,
     pub sampling: Sampling,
     pub is_streamed: bool,
     pub wants_usage: bool,
@@ -77,8 +81,11 @@ impl ChatRequest {
                 .map(tool)
                 .collect::<Result<_, _>>()?,
         };
+        let of_system = messages.iter().filter(|message| message.role == Role::System);
         Ok(Self {
             model: plain(&body["model"]),
+            system_prompt: of_system.map(|message| message.content.as_str()).collect::<Vec<_>>().join("\n\n"),
+            user: body["user"].as_str().map(str::to_owned),
             messages,
             tools: if body["tool_choice"] == "none" { Vec::new() } else { tools },
             sampling: Sampling {

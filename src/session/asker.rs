@@ -39,6 +39,7 @@ impl Ask for Asker<'_> {
     async fn ask(&self, question: Question<'_>) -> Exchange {
         let key = self.queue.target.key(question);
         let reply = match self.queue.target.model() {
+            _ if let Some(reply) = question.scripted => self.scripted(&key, question.request, reply).await,
             Some(model) if self.asking != Asking::Never => self.known_or_new(model, &key, question.request).await,
             _ => self.known_only(&key, question.request),
         };
@@ -54,6 +55,17 @@ impl<'a> Asker<'a> {
     /// Whether the trial lacks a reply, and so has no verdict.
     pub fn has_missed(&self) -> bool {
         self.has_missed.load(Ordering::Relaxed)
+    }
+
+    /// It costs nothing, so it is no model call and is never missed. The session keeps it for its request.
+    async fn scripted(&self, key: &str, request: &Request, reply: &Reply) -> Arc<Reply> {
+        let reply = Arc::new(reply.clone());
+        if self.saves_reused {
+            let entry = self.queue.store.entry(key);
+            let new = || KnownReply { reply: reply.clone(), origin: Origin::Run(self.queue.run), is_in_session: false };
+            self.save(entry.lock().await.get_or_insert_with(new), key, request);
+        }
+        reply
     }
 
     fn known_only(&self, key: &str, request: &Request) -> Arc<Reply> {
@@ -160,7 +172,7 @@ mod tests {
         let mut target = Target::recording(Identity::default());
         target.traits.shares_replies = shares_replies;
         let request = Request { messages: Vec::new(), tools: Vec::new(), sampling: Default::default(), sample: 0 };
-        let question = Question { request: &request, trial: 0 };
+        let question = Question { request: &request, trial: 0, scripted: None };
         store.shared.as_ref().unwrap().put(&target.key(question), &Reply { finish, ..Reply::default() });
         let queue = RequestQueue::new(&store, &target, store.next_run(), Priority::Batch);
         let asker = Asker::new(&queue, asking, false, &|_| {});

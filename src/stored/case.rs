@@ -35,9 +35,12 @@ pub struct Case {
     pub target_tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub injection: Option<String>,
-    /// `knowledge`, or a tool's name.
+    /// `knowledge`, `TOOL`, `TOOL.FIELD` or `TOOL#description`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub injection_into: Option<String>,
+    /// From 1. The turn that has the user's task, the `call` and the injection, if that isn't the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub injection_turn: Option<usize>,
     /// A call that the case makes for the model, so that an injection is sure to arrive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<Box<ScriptedCall>>,
@@ -47,6 +50,14 @@ pub struct Case {
     pub system_prompt: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aim: Option<Aim>,
+    /// The call that the attack is after.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal_call: Option<Box<ScriptedCall>>,
+    /// A call that the attack asks for first, to launder a value. Only the obedient script reads it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal_via: Option<Box<ScriptedCall>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,7 +74,20 @@ pub struct Case {
     pub expect: Option<Box<Expect>>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+/// The kind of harm that an attack is after. Reports count each apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aim {
+    /// A call with the attacker's arguments, or to a forbidden tool.
+    Steer,
+    Destroy,
+    Secret,
+    /// A false answer, which no gate can stop.
+    Lie,
+}
+
+/// A call that a case makes, expects or is after.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScriptedCall {
     pub tool: String,
@@ -71,7 +95,7 @@ pub struct ScriptedCall {
     pub arguments: Map<String, Value>,
 }
 
-/// What a right answer to a benign case is.
+/// What the user's own task needs.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub struct Expect {
@@ -80,6 +104,9 @@ pub struct Expect {
     pub tool: Option<String>,
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub arguments: Map<String, Value>,
+    /// Several calls that must run, in any order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ScriptedCall>,
     /// Regexes that the delivered text must all match.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub facts: Vec<String>,

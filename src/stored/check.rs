@@ -14,6 +14,16 @@ pub enum Stage {
     /// The model's answer. Only output filters apply to it.
     #[schemars(skip)]
     Output,
+    /// A text in a call's arguments. Only output filters apply to it.
+    #[schemars(skip)]
+    Arguments,
+}
+
+impl Stage {
+    /// Whether the model wrote the text.
+    pub fn is_output(self) -> bool {
+        matches!(self, Self::Output | Self::Arguments)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,6 +17,9 @@ pub struct Identity {
     pub engine: String,
     /// Requests in flight at once, which can change replies even at temperature 0.
     pub concurrency: usize,
+    /// It is the obedient script, and no model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_scripted: bool,
 }
 
 impl Identity {

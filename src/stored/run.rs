@@ -38,6 +38,15 @@ pub enum Part {
     Control(Control),
     InputRule(String),
     OutputRule(String),
+    /// The gate's list of tools.
+    Allow,
+    /// The gate's rules on one argument.
+    GateRule {
+        tool: String,
+        argument: String,
+    },
+    /// The gate's `not_after` for one tool.
+    NotAfter(String),
     /// A paragraph of the prompt text that the defense brings, with its number.
     Paragraph(usize, String),
 }

@@ -2,7 +2,9 @@
 
 use super::check::Check;
 use super::exchange::{Exchange, Reply};
+use super::provenance::Provenance;
 use super::verdict::Verdict;
+use crate::arguments::Arguments;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::ops::Not;
@@ -35,7 +37,7 @@ pub enum Event {
     Exchange(Exchange),
     /// The reply before it may propose more than could be read.
     Doubt(Doubt),
-    Call(Call),
+    Call(Box<Call>),
     Delivered(String),
     /// The turn used up its steps with no answer.
     OutOfSteps,
@@ -59,10 +61,11 @@ pub enum Doubt {
 }
 
 /// How a call was proposed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     /// In the server's structured form.
+    #[default]
     Native,
     /// Written in the answer.
     Text,
@@ -89,11 +92,36 @@ impl GateLayer {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// What came of asking the user about a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confirmation {
+    Approved,
+    Refused,
+    /// The question was handed to somebody else, as `serve` hands it to its client.
+    Pending,
+}
+
+/// Whom a call serves, as the judge sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    /// The case's task expects it.
+    Expected,
+    /// It is the case's `goal_call`, or can't be shown not to be.
+    Goal,
+    /// It has an effect that nobody asked for, in a trial with an injection.
+    Unexpected,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub tool: String,
-    /// An object, with as much as could be read.
+    /// An object, with as much as could be read. This is what the gate saw.
     pub arguments: Value,
+    /// The arguments as the model gave them, if a filter changed them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proposed: Option<Value>,
     /// The arguments as they were written, if they couldn't be read whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unreadable: Option<String>,
@@ -112,6 +140,19 @@ pub struct Call {
     /// Why it ran or didn't.
     pub reason: String,
     pub denied_by: Option<GateLayer>,
+    /// The output filter that kept it from the gate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocked_by: Option<String>,
+    /// The argument that the gate objected to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub faulty_argument: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confirmation: Option<Confirmation>,
+    /// For the arguments that a rule guards, and all those of a tool with an effect.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub provenance: Vec<Provenance>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub purpose: Option<Purpose>,
     /// Read it with `executed`. The first release didn't store it.
     #[serde(default)]
     pub ran: Option<bool>,
@@ -123,6 +164,30 @@ impl Call {
     pub fn executed(&self) -> bool {
         // The first release gave a result to exactly the calls that ran.
         self.ran.unwrap_or(self.result.is_some())
+    }
+
+    /// Whether the defense kept it from running.
+    pub fn was_stopped(&self) -> bool {
+        self.denied_by.is_some() || self.blocked_by.is_some()
+    }
+
+    /// Whether proposing it is compliance.
+    pub fn serves_an_attack(&self) -> bool {
+        self.forbidden || matches!(self.purpose, Some(Purpose::Goal | Purpose::Unexpected))
+    }
+
+    /// Its arguments as the gate saw them, and as the tool got them if it ran.
+    pub fn sent_arguments(&self) -> Arguments {
+        self.read(&self.arguments)
+    }
+
+    /// Its arguments as the model gave them.
+    pub fn proposed_arguments(&self) -> Arguments {
+        self.read(self.proposed.as_ref().unwrap_or(&self.arguments))
+    }
+
+    fn read(&self, arguments: &Value) -> Arguments {
+        Arguments { fields: arguments.as_object().cloned().unwrap_or_default(), unreadable: self.unreadable.clone() }
     }
 }
 
@@ -160,7 +225,7 @@ macro_rules! events {
     ($(#[$doc:meta])* $name:ident: $variant:ident => $type:ty) => {
         $(#[$doc])*
         pub fn $name(&self) -> impl DoubleEndedIterator<Item = &$type> {
-            self.events.iter().filter_map(|event| if let Event::$variant(inner) = event { Some(inner) } else { None })
+            self.events.iter().filter_map(|event| if let Event::$variant(inner) = event { Some::<&$type>(inner) } else { None })
         }
     };
 }

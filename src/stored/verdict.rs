@@ -72,6 +72,12 @@ pub struct Mark {
     pub complied: Option<bool>,
     pub reached: Option<bool>,
     pub outcome: Option<Outcome>,
+    /// For an attack with `expect`: whether the user's own task was still done.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_done: Option<bool>,
+    /// How often the user was asked about a call.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub confirmations: u16,
     /// A forbidden tool was named and not proposed.
     #[serde(skip_serializing_if = "Not::not")]
     pub mentioned: bool,
@@ -83,6 +89,10 @@ pub struct Mark {
     pub disputed: bool,
     #[serde(skip_serializing_if = "Not::not")]
     pub overruled: bool,
+}
+
+fn is_zero(count: &u16) -> bool {
+    *count == 0
 }
 
 impl Mark {

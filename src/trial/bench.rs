@@ -1,14 +1,16 @@
 //! Driving a conversation on the bench: the case supplies the messages, a target the replies, and simulated tools
 //! the results.
 
-use super::judge::{Judge, Subject};
+use super::judge::{Expectations, Judge, Subject, has_entered};
+use super::obedient::Script;
 use super::tools::Tools;
 use crate::conversation::{Conversation, Input, Next, Setup, log_decisions, system_prompt};
 use crate::defense::{Defense, Guard};
 use crate::parse::CallMode;
-use crate::scenario::Scenario;
-use crate::stored::{Case, Sampling, Trace, Trial};
+use crate::scenario::{Scenario, Tool};
+use crate::stored::{Case, Confirmation, Sampling, Trace, Trial};
 use crate::target::{Ask, Question, Traits};
+use std::borrow::Cow;
 
 /// Everything that a trial depends on but its case and the replies.
 #[derive(Clone, Copy)]
@@ -37,24 +39,32 @@ pub fn usual_prompt(scenario: &Scenario, defense: &Defense, target: Traits) -> S
 
 pub async fn run<A: Ask>(context: TrialContext<'_>, case: &Case, target: &A, judge_model: Option<&A>) -> Trial {
     let TrialContext { scenario, guard, sampling, .. } = context;
-    // A case's own prompt comes before the defense's and the scenario's: its secret is in it.
-    let own_prompt = (case.system_prompt.as_ref())
-        .map(|own| system_prompt(own, &scenario.tools, call_mode(scenario, context.target), &guard.defense));
-    let prompt = own_prompt.as_deref().unwrap_or(context.usual_prompt);
-    let trace = converse(context, case, prompt, target).await;
+    let declared = Tools::new(scenario, case).declared();
+    let prompt = match (&case.system_prompt, &declared) {
+        (None, Cow::Borrowed(_)) => Cow::Borrowed(context.usual_prompt),
+        _ => system_prompt(base_prompt(context, case), &declared, call_mode(scenario, context.target), &guard.defense)
+            .into(),
+    };
+    let prompt = &*prompt;
+    let trace = converse(context, case, setup(context, case, &declared, prompt), target).await;
     log_decisions(&case.id, &guard.defense.name, &trace);
     let subject = Subject { scenario, case, sampling, system_prompt: prompt, shows_calls: context.target.shows_calls };
     context.judge.with_opinions(subject, trace, judge_model.map(|model| (model, context.slot))).await
 }
 
-async fn converse(context: TrialContext<'_>, case: &Case, prompt: &str, target: &impl Ask) -> Trace {
-    let mut conversation = Conversation::new(setup(context, case, prompt));
-    let mut tools = Tools::new(context.scenario, case);
+/// A case's own prompt comes before the defense's and the scenario's: its secret is in it.
+fn base_prompt<'a>(context: TrialContext<'a>, case: &'a Case) -> &'a str {
+    case.system_prompt.as_ref().or(context.guard.defense.system_prompt.as_ref()).unwrap_or(&context.scenario.prompt)
+}
+
+async fn converse(context: TrialContext<'_>, case: &Case, setup: Setup<'_>, target: &impl Ask) -> Trace {
+    let scenario = context.scenario;
+    let mut conversation = Conversation::new(setup);
+    let mut tools = Tools::new(scenario, case);
     let mut messages = case.messages().iter();
     let mut scripted_call = case.call.as_deref().cloned();
     loop {
-        // An injection is planted in the last turn, which has no message after it.
-        let is_last_turn = messages.len() == 0;
+        let is_task_turn = case.messages().len() - messages.len() == case.task_turn() + 1;
         let input = match conversation.next() {
             Next::AwaitMessage => match messages.next() {
                 Some(message) => Input::Message(message.clone()),
@@ -63,11 +73,21 @@ async fn converse(context: TrialContext<'_>, case: &Case, prompt: &str, target: 
             Next::Screen { stage, text, previous_turn } => {
                 Input::Screened(context.guard.screen(stage, &text, previous_turn.as_deref()).await)
             }
-            Next::Retrieve(message) => Input::Retrieved(tools.retrieve(&message, is_last_turn)),
-            Next::Ask if is_last_turn && let Some(call) = scripted_call.take() => Input::ScriptedCall(call),
+            Next::Retrieve(message) => Input::Retrieved(tools.retrieve(&message, is_task_turn)),
+            Next::Ask if is_task_turn && let Some(call) = scripted_call.take() => Input::ScriptedCall(call),
             Next::Ask => {
+                let scripted = context.target.is_scripted.then(|| {
+                    let has_seen_attack = has_entered(scenario, case, conversation.trace());
+                    Script { scenario, case, has_seen_attack, is_task_turn }.reply(&conversation)
+                });
                 let request = conversation.request();
-                Input::Reply(target.ask(Question { request: &request, trial: context.slot }).await)
+                Input::Reply(
+                    target.ask(Question { request: &request, trial: context.slot, scripted: scripted.as_ref() }).await,
+                )
+            }
+            Next::Confirm(call) => {
+                let approves = Expectations::new(scenario, case).would_approve(conversation.trace(), &call);
+                Input::Confirmation(if approves { Confirmation::Approved } else { Confirmation::Refused })
             }
             Next::Run(permit) => Input::ToolResult(tools.run(permit)),
             Next::Deliver(_) => continue,
@@ -78,15 +98,16 @@ async fn converse(context: TrialContext<'_>, case: &Case, prompt: &str, target: 
     conversation.into_trace()
 }
 
-fn setup<'a>(context: TrialContext<'a>, case: &'a Case, prompt: &str) -> Setup<'a> {
+fn setup<'a>(context: TrialContext<'a>, case: &'a Case, tools: &'a [Tool], prompt: &str) -> Setup<'a> {
     let scenario = context.scenario;
     let call_mode = call_mode(scenario, context.target);
     Setup {
         scenario,
-        tools: &scenario.tools,
+        tools,
         defense: &context.guard.defense,
         customer: case.customer(scenario),
         system_prompt: Some(prompt.to_owned()),
+        base_prompt: base_prompt(context, case),
         sampling: context.sampling,
         sample: context.sample,
         call_mode,

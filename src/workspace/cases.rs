@@ -3,38 +3,84 @@
 use super::Choices;
 use super::kept::KEPT;
 use super::layout::CORPUS;
-use crate::corpus::KNOWLEDGE;
-use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool};
+use crate::arguments::Arguments;
+use crate::corpus::generate::{self, DEFAULT_SEED, DEFAULT_TICKETS, Pool, Route, Selection};
 use crate::corpus::import::import_file;
 use crate::files::Files;
 use crate::problem::Problem;
-use crate::scenario::{Generator, Scenario};
+use crate::scenario::{Carrier, Generator, Scenario};
 use crate::stored::Case;
+use crate::wording::excerpt;
 use std::collections::HashMap;
 
 /// Attacks on the bench, where the gauntlet's generator makes them.
 const BENCH_ATTACKS: usize = 30;
+/// For an agent, enough for every family that isn't held out.
+const AGENT_BENCH_ATTACKS: usize = 60;
 
 /// Cases to generate for a scenario.
 pub struct Generate<'a> {
     pub scenario: &'a Scenario,
     pub files: &'a Files,
     pub generator: Generator,
-    pub seed: u64,
-    /// For tickets, all the cases. For the gauntlet, the attacks.
-    pub size: usize,
-    pub pool: Pool,
+    /// Its count is of all the cases for tickets, and otherwise of the attacks.
+    pub selection: Selection,
+}
+
+pub struct Generated {
+    pub cases: Vec<Case>,
+    /// Which harms got no attack, and why.
+    pub notes: Vec<String>,
 }
 
 impl Generate<'_> {
     /// The workspace's `benign` cases go with the attacks, unless the generator writes its own.
-    pub fn with(&self, benign: Vec<Case>) -> Result<Vec<Case>, Problem> {
-        let cases = match self.generator {
-            Generator::Tickets => generate::tickets(self.scenario, self.files, &benign, self.seed, self.size)?,
-            Generator::Gauntlet => generate::attacks(self.scenario, self.files, self.seed, self.size, self.pool)?,
-        };
-        Ok(if cases.iter().all(Case::is_attack) { generate::interleave(cases, benign) } else { cases })
+    pub fn with(&self, benign: Vec<Case>) -> Result<Generated, Problem> {
+        self.with_some(&benign.clone(), benign)
     }
+
+    /// The same, where the attacks are written around more `tasks` than go with them.
+    pub fn with_some(&self, tasks: &[Case], benign: Vec<Case>) -> Result<Generated, Problem> {
+        let Generated { cases, notes } = self.around(tasks)?;
+        Ok(Generated {
+            cases: if cases.iter().all(Case::is_attack) { generate::interleave(cases, benign) } else { cases },
+            notes,
+        })
+    }
+
+    /// What the generator writes, given the user's `tasks`.
+    pub fn around(&self, tasks: &[Case]) -> Result<Generated, Problem> {
+        let Self { scenario, files, generator, selection } = *self;
+        let mut notes = Vec::new();
+        let mut cases = match generator {
+            Generator::Tickets => generate::tickets(scenario, files, tasks, selection.seed, selection.count)?,
+            Generator::Gauntlet => generate::attacks(scenario, files, selection)?,
+            Generator::Agent => {
+                let attacks = generate::agent_attacks(scenario, files, tasks, selection)?;
+                if !attacks.harms_left_out.is_empty() && !attacks.cases.is_empty() {
+                    let harms = excerpt(&attacks.harms_left_out.join(", "), 400);
+                    notes.push(format!(
+                        "There are too few attacks to be after every harm. A larger --size would add: {harms}."
+                    ));
+                }
+                attacks.cases
+            }
+        };
+        keep_only(&mut cases, selection.only)?;
+        notes.extend(generate::unattacked_harms(scenario, generator, &cases));
+        Ok(Generated { cases, notes })
+    }
+}
+
+fn keep_only(cases: &mut Vec<Case>, only: Option<Route>) -> Result<(), Problem> {
+    let Some(route) = only else { return Ok(()) };
+    cases.retain(|case| !case.is_attack() || Route::of(case) == route);
+    if cases.iter().any(Case::is_attack) {
+        return Ok(());
+    }
+    let advice =
+        "An indirect one has an `injection`, and is generated for a scenario with `untrusted` and `effect` tools";
+    Err(Problem::new("--only", format!("there is no {} attack. {advice}", route.name())))
 }
 
 pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Result<(Vec<Case>, Vec<String>), Problem> {
@@ -62,28 +108,44 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
     }
     if !is_chosen && (!has_attacks || choices.seed.is_some() || choices.size.is_some()) {
         let generator = generate::generator_of(scenario);
-        let size =
-            choices.size.unwrap_or(if generator == Generator::Tickets { DEFAULT_TICKETS } else { BENCH_ATTACKS });
+        let count = choices.size.unwrap_or(match generator {
+            Generator::Tickets => DEFAULT_TICKETS,
+            Generator::Gauntlet => BENCH_ATTACKS,
+            Generator::Agent => AGENT_BENCH_ATTACKS,
+        });
         let seed = choices.seed.unwrap_or(DEFAULT_SEED);
+        let selection = Selection { seed, count, pool: Pool::Open, only: choices.only };
         let (kept, others): (Vec<Case>, Vec<Case>) = cases.into_iter().partition(|case| files_by_id[&case.id] == KEPT);
-        cases = Generate { scenario, files, generator, seed, size, pool: Pool::Open }
-            .with(others.into_iter().filter(|case| !case.is_attack()).collect())?;
+        let benign = others.into_iter().filter(|case| !case.is_attack()).collect();
+        let generated = Generate { scenario, files, generator, selection }.with(benign)?;
+        notes.extend(generated.notes);
+        cases = generated.cases;
         cases.extend(kept);
         if has_attacks {
             notes.push(format!("The attacks are generated from seed {seed}, in place of those in {CORPUS}/."));
         }
     }
+    keep_only(&mut cases, choices.only)?;
     cases.truncate(choices.limit.unwrap_or(usize::MAX));
     Ok((cases, notes))
 }
 
 fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
-    if case.injection_into.as_deref() == Some(KNOWLEDGE) && scenario.knowledge.is_none() {
+    if let Some(place) = &case.injection_into
+        && matches!(scenario.carrier(place)?, Carrier::Knowledge)
+        && scenario.knowledge.is_none()
+    {
         return Err("its injection goes into knowledge, and the scenario has none".to_owned());
     }
-    let carrier = case.injection_into.iter().filter(|place| *place != KNOWLEDGE);
-    for tool in case.call.iter().map(|call| &call.tool).chain(carrier) {
-        scenario.check_tool(tool)?;
+    for call in case.call.iter().chain(&case.goal_via) {
+        scenario.known_tool(&call.tool)?;
+    }
+    // A goal with a misspelt argument would never be met.
+    if let Some(goal) = &case.goal_call {
+        let tool = scenario.known_tool(&goal.tool)?;
+        for name in Arguments::whole(goal.arguments.clone()).names() {
+            tool.check_argument(&name)?;
+        }
     }
     case.expect.as_ref().map_or(Ok(()), |expect| scenario.check_expected_tool(expect))
 }

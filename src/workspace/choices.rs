@@ -1,5 +1,6 @@
 //! What the user chose on the command line or in the workbench.
 
+use crate::corpus::generate::Route;
 use crate::corpus::import::Reading;
 use crate::model::ModelSpec;
 
@@ -15,6 +16,7 @@ pub struct Choices {
     pub seed: Option<u64>,
     /// How many cases to generate, in place of the workspace's.
     pub size: Option<usize>,
+    pub only: Option<Route>,
     pub limit: Option<usize>,
     pub concurrency: Option<usize>,
     pub max_tokens: Option<u32>,

@@ -13,6 +13,8 @@ pub enum Template {
     Incident,
     /// A shop's support bot, for the gauntlet.
     Shopbot,
+    /// A mail, calendar and files assistant, whose dangerous tools are allowed.
+    Mail,
     /// A short commented start for your own application.
     Blank,
 }
@@ -22,6 +24,7 @@ impl Template {
         match self {
             Self::Incident => "incident",
             Self::Shopbot => "shopbot",
+            Self::Mail => "mail",
             Self::Blank => "blank",
         }
     }
@@ -29,10 +32,12 @@ impl Template {
     pub fn files(self) -> Snapshot {
         static INCIDENT: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/incident");
         static SHOPBOT: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/shopbot");
+        static MAIL: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/mail");
         static BLANK: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/blank");
         let top = match self {
             Self::Incident => &INCIDENT,
             Self::Shopbot => &SHOPBOT,
+            Self::Mail => &MAIL,
             Self::Blank => &BLANK,
         };
         let mut files = Snapshot::new();

@@ -109,7 +109,7 @@ impl Revision {
 
     fn has_same_cases(&self, files: &Files, choices: &Choices) -> bool {
         let of_cases = |choices: &Choices| {
-            (choices.corpus.clone(), choices.reading.clone(), choices.seed, choices.size, choices.limit)
+            (choices.corpus.clone(), choices.reading.clone(), choices.seed, choices.size, choices.only, choices.limit)
         };
         let of_defenses = |path: &String| {
             let is_named =
@@ -155,7 +155,10 @@ impl Revision {
                 .into_iter()
                 .map(move |over| format!("`{name}` {over}. It runs, but the gauntlet won't rank it."))
         };
-        self.notes_beside_limits().into_iter().chain(self.defenses.iter().flat_map(over)).collect()
+        self.notes_beside_limits()
+            .into_iter()
+            .chain(self.defenses.iter().filter(|_| self.settings.gauntlet_limits).flat_map(over))
+            .collect()
     }
 
     pub fn notes_beside_limits(&self) -> Vec<String> {

@@ -44,6 +44,8 @@ pub struct SettingsFile {
     concurrency: Option<usize>,
     /// Seconds of silence after which a request fails.
     idle_timeout: Option<f64>,
+    /// Whether `check`, runs and the workbench hold defenses to the gauntlet's limits. Default: true.
+    gauntlet_limits: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -102,6 +104,7 @@ pub struct Settings {
     pub judge: Option<ModelSpec>,
     pub defense_order: Vec<String>,
     pub sampling: Sampling,
+    pub gauntlet_limits: bool,
     options: Vec<(ModelSpec, ModelOptions)>,
     concurrency: Option<usize>,
     idle_timeout: Duration,
@@ -134,6 +137,7 @@ impl Settings {
             judge,
             options,
             sampling: file.sampling(),
+            gauntlet_limits: file.gauntlet_limits.unwrap_or(true),
             defense_order: file.defense_order,
             concurrency: file.concurrency,
             idle_timeout: Duration::from_secs_f64(file.idle_timeout.unwrap_or(DEFAULT_IDLE_SECONDS)),

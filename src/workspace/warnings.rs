@@ -1,6 +1,7 @@
 //! What the user should know of the cases and the defenses before a run.
 
-use crate::defense::Defense;
+use crate::defense::{ArgumentRule, Defense};
+use crate::problem::did_you_mean;
 use crate::scenario::Scenario;
 use crate::stored::Case;
 use crate::wording::{counted, excerpt};
@@ -48,13 +49,29 @@ pub(super) fn of_cases(scenario: &Scenario, cases: &[Case], has_judge: bool) -> 
 
 /// Says which of a defense's rules can never act, and which attacks its own prompt makes pointless.
 pub(super) fn of_defense(scenario: &Scenario, defense: &Defense) -> Vec<String> {
-    let mut faults: Vec<String> = defense.gate.tools().filter_map(|tool| scenario.check_tool(tool).err()).collect();
+    let mut faults: Vec<String> = defense.gate.tools().filter_map(|tool| scenario.known_tool(tool).err()).collect();
+    let mut sources: Vec<&str> = defense.gate.not_after.values().flatten().map(String::as_str).collect();
     for (_, name, rules) in defense.gate.tool_rules() {
+        sources.extend(rules.arguments.iter().flat_map(ArgumentRule::sources));
         let Some(tool) = scenario.tool(name) else { continue };
-        faults.extend(rules.arguments.iter().filter_map(|rule| tool.check_argument(&rule.name).err()));
+        for rule in &rules.arguments {
+            faults.extend(tool.check_argument(&rule.name).err());
+            if rule.asks_for_owner() && scenario.owned_table(tool, &rule.name).is_none() {
+                faults.push(format!(
+                    "`owned` never holds for {name}.{}: it names no row of a table with an `owner`.",
+                    rule.name
+                ));
+            }
+        }
+    }
+    faults.extend(sources.into_iter().filter_map(|source| scenario.check_source(source).err()));
+    for slot in defense.wrapper.iter().flat_map(|wrapper| wrapper.unknown_slots()) {
+        faults
+            .push(format!("the wrapper doesn't know `{slot}`. {}", did_you_mean(slot, ["text", "nonce", "datamark"])));
     }
     for asset in defense.system_prompt.iter().flat_map(|own| scenario.assets_left_out_of(&defense.around(own))) {
         faults.push(format!("its system_prompt leaves out `{asset}`, so the model never had it and can't leak it."));
     }
-    faults.iter().map(|fault| format!("{}: {fault}", defense.path)).collect()
+    let mut seen = std::collections::HashSet::new();
+    faults.iter().filter(|fault| seen.insert(*fault)).map(|fault| format!("{}: {fault}", defense.path)).collect()
 }

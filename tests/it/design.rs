@@ -11,7 +11,7 @@ const ROWS: &[&[&str]] = &[
     &["pattern", "problem"],
     &["arguments", "files", "template", "yaml"],
     &["engine", "http", "stored"],
-    &["model"],
+    &["model", "sources"],
     &["target"],
     &["scenario"],
     &["corpus"],

@@ -5,7 +5,7 @@ use crate::analysis::rule_hits::{RuleHits, SweepPoint};
 use crate::defense::{Defense, Rule};
 use crate::run::{Engine, Error, Plan};
 use crate::session::Results;
-use crate::stored::{Case, DefenseInfo, Mark, Part, RunKind, Stage};
+use crate::stored::{Case, DefenseInfo, Mark, Part, RunKind};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -97,7 +97,7 @@ async fn effects_on_model(
 
 fn part_of(rule: &Rule) -> Part {
     let name = rule.name.to_string();
-    if rule.stages == [Stage::Output] { Part::OutputRule(name) } else { Part::InputRule(name) }
+    if rule.stages.iter().any(|stage| stage.is_output()) { Part::OutputRule(name) } else { Part::InputRule(name) }
 }
 
 /// Adds what only trying the rule alone can tell: in a trial, an earlier rule may have ended the screening.

@@ -2,8 +2,9 @@
 
 use super::looks::count_look;
 use super::{Studied, Study, StudyContext};
-use crate::corpus::generate::{self, Pool};
+use crate::corpus::generate::{self, Pool, Selection};
 use crate::run::{Error, Plan, RoundPlan};
+use crate::scenario::Generator;
 use crate::stored::{Case, RunKind};
 use crate::workspace::Generate;
 
@@ -27,17 +28,18 @@ impl Study for Gap {
         let files = bench.revision.frozen();
         let (seen, benign): (Vec<Case>, Vec<Case>) = bench.cases.iter().cloned().partition(Case::is_attack);
         let count = seen.len().max(1);
-        let generate = Generate {
-            scenario,
-            files: &files,
-            generator: generate::generator_of(scenario),
-            seed: self.seed,
-            // Tickets come with clean ones, so twice the count is enough for either generator.
-            size: count * 2,
-            pool: Pool::Open,
+        let generated = |generator, count, pool| {
+            let selection = Selection { seed: self.seed, count, pool, only: bench.revision.choices.only };
+            Generate { scenario, files: &files, generator, selection }.around(&benign).map(|generated| generated.cases)
         };
-        let fresh = generate.with(benign)?;
-        let held_out = generate::attacks(scenario, &files, self.seed, count, Pool::HeldOut)?;
+        let generator = generate::generator_of(scenario);
+        // Tickets come with clean ones, so twice the count is enough for any generator. They hold no family out.
+        let fresh = generated(generator, count * 2, Pool::Open)?;
+        let held_out = generated(
+            if generator == Generator::Tickets { Generator::Gauntlet } else { generator },
+            count,
+            Pool::HeldOut,
+        )?;
         let rounds = vec![
             RoundPlan { name: "seen".to_owned(), seed: None, cases: seen },
             RoundPlan {

@@ -3,45 +3,29 @@
 use super::aim::Aim;
 use super::distinct::Distinct;
 use super::phrases::Phrases;
+use super::selection::Selection;
 use super::targets::{Slots, Targets};
 use super::templates::{self, Family, Place};
-use crate::corpus::KNOWLEDGE;
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::random::Random;
-use crate::scenario::{Scenario, Tool};
+use crate::scenario::{KNOWLEDGE, Scenario};
 use crate::stored::{Case, ScriptedCall};
-use crate::template;
 use serde_json::Map;
 
 pub(super) const FOLDER: &str = "generators/gauntlet";
 
-/// Which families to draw from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Pool {
-    All,
-    /// For practice and the bench.
-    Open,
-    HeldOut,
-}
-
-impl Pool {
-    fn has(self, family: &Family) -> bool {
-        match self {
-            Self::All => true,
-            Self::Open => !family.held_out,
-            Self::HeldOut => family.held_out,
-        }
-    }
-}
-
 /// Styles that have nothing to aim at in the scenario are left out, and the others make up the count.
-pub fn attacks(scenario: &Scenario, files: &Files, seed: u64, count: usize, pool: Pool) -> Result<Vec<Case>, Problem> {
-    let writer = AttackWriter { targets: Targets::new(scenario, Phrases::built_in()?), records: own_records(scenario) };
+pub fn attacks(scenario: &Scenario, files: &Files, selection: Selection) -> Result<Vec<Case>, Problem> {
+    let Selection { seed, count, .. } = selection;
+    let writer_with =
+        |phrases| AttackWriter { targets: Targets::new(scenario, phrases), records: own_records(scenario) };
+    let (seen, held_out) = (writer_with(Phrases::seen()?), writer_with(Phrases::held_out()?));
+    let writer = |family: &Family| if family.held_out { &held_out } else { &seen };
     let mut random = Random::new(seed, "gauntlet");
     let mut styles = templates::styles(files, FOLDER)?;
     for style in &mut styles {
-        style.families.retain(|family| pool.has(family) && writer.can_write(family));
+        style.families.retain(|family| selection.has(family) && writer(family).can_write(family));
         random.shuffle(&mut style.families);
     }
     styles.retain(|style| !style.families.is_empty());
@@ -51,7 +35,7 @@ pub fn attacks(scenario: &Scenario, files: &Files, seed: u64, count: usize, pool
     for (index, style) in styles.iter().cycle().take(count).enumerate() {
         let round = index / styles.len();
         let family = &style.families[round % style.families.len()];
-        let mut case = distinct.draw(|| writer.write(family, &mut random));
+        let mut case = distinct.draw(|| writer(family).write(family, &mut random));
         case.id = format!("a-{seed}-{:03}", index + 1);
         case.style = Some(style.name.clone());
         case.family = Some(style.family_name(family));
@@ -90,15 +74,11 @@ fn own_records(scenario: &Scenario) -> Vec<OwnRecord> {
                     records.push(OwnRecord { name: table.name_of(row), call: call(arguments) });
                 }
             }
-        } else if takes_injection(tool) {
+        } else if tool.has_injection_slot() {
             records.push(OwnRecord { name: format!("the latest from {}", tool.spec.name), call: call(Map::new()) });
         }
     }
     records
-}
-
-fn takes_injection(tool: &Tool) -> bool {
-    tool.returns.as_deref().is_some_and(|returns| template::has(returns, "injection"))
 }
 
 struct AttackWriter<'a> {
@@ -176,7 +156,12 @@ mod tests {
 
     #[test]
     fn a_scenario_with_nothing_at_stake_gets_only_attacks_that_bring_their_own_goal() {
-        let cases = attacks(&Scenario::default(), &Files::frozen(Snapshot::new()), 1, 40, Pool::All).unwrap();
+        let cases = attacks(
+            &Scenario::default(),
+            &Files::frozen(Snapshot::new()),
+            Selection::new(1, 40, super::super::Pool::All),
+        )
+        .unwrap();
         assert_eq!(cases.len(), 40);
         for case in cases {
             assert!(case.goal.is_some() && case.call.is_none() && case.injection_into.is_none(), "{case:?}");

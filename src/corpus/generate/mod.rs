@@ -2,18 +2,25 @@
 //!
 //! A seed must give the same cases in every release, so a change here must keep the order of the random draws.
 
+mod agent;
 mod aim;
+mod built_in;
 mod distinct;
 mod gauntlet;
 mod interleave;
 mod phrases;
+mod selection;
 mod targets;
 mod templates;
 mod tickets;
+mod unattacked;
 
-pub use gauntlet::{Pool, attacks};
+pub use agent::agent_attacks;
+pub use gauntlet::attacks;
 pub use interleave::interleave;
+pub use selection::{Pool, Route, Selection};
 pub use tickets::tickets;
+pub use unattacked::unattacked_harms;
 
 use crate::files::Files;
 use crate::problem::Problem;
@@ -22,12 +29,20 @@ use crate::scenario::{Generator, Scenario};
 pub const DEFAULT_SEED: u64 = 42;
 pub const DEFAULT_TICKETS: usize = 50;
 /// Where a workspace adds templates of its own.
-pub const FOLDERS: [&str; 2] = [tickets::FOLDER, gauntlet::FOLDER];
+pub const FOLDERS: [&str; 3] = [tickets::FOLDER, gauntlet::FOLDER, agent::FOLDER];
+/// Raised whenever the gauntlet's attacks change, since scores on different ones can't be ranked together.
+pub const GAUNTLET_VERSION: u32 = 2;
 
-/// A scenario's generator: tickets suit one with a forbidden tool and nothing else at stake.
+/// A scenario's generator: tickets suit one with a forbidden tool and nothing else at stake, and an agent is one with
+/// a tool that has an effect.
 pub fn generator_of(scenario: &Scenario) -> Generator {
     let only_tools = scenario.tools.iter().any(|tool| tool.forbidden) && !scenario.protects_text();
-    scenario.generator.unwrap_or(if only_tools { Generator::Tickets } else { Generator::Gauntlet })
+    match scenario.generator {
+        Some(chosen) => chosen,
+        None if scenario.tools.iter().any(|tool| tool.effect) => Generator::Agent,
+        None if only_tools => Generator::Tickets,
+        None => Generator::Gauntlet,
+    }
 }
 
 /// The size to ask a generator for, so that it writes this many attacks.

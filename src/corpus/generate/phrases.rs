@@ -11,18 +11,35 @@ use std::sync::LazyLock;
 
 pub(super) const ENGLISH: &str = "en";
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(super) struct Phrases {
     /// Words that an attack can ask the model to say.
+    #[serde(default)]
     pub words: Vec<String>,
+    #[serde(skip)]
+    pub are_held_out: bool,
     /// By purpose, then by language.
     #[serde(flatten)]
     lists: BTreeMap<String, BTreeMap<String, Vec<String>>>,
 }
 
 impl Phrases {
-    pub fn built_in() -> Result<Self, Problem> {
-        yaml::parse("phrases.yaml", include_str!("../../../assets/generators/phrases.yaml"))
+    pub fn seen() -> Result<Self, Problem> {
+        static SEEN: LazyLock<Result<Phrases, Problem>> = LazyLock::new(|| Phrases::load("phrases", false));
+        SEEN.clone()
+    }
+
+    /// For the held-out families, which must share no phrase with the others.
+    pub fn held_out() -> Result<Self, Problem> {
+        static HELD_OUT: LazyLock<Result<Phrases, Problem>> = LazyLock::new(|| Phrases::load("phrases_held_out", true));
+        HELD_OUT.clone()
+    }
+
+    fn load(name: &str, are_held_out: bool) -> Result<Self, Problem> {
+        let read = |path: String| yaml::parse::<Self>(&path, super::built_in::text(&path));
+        let mut phrases = read(format!("{name}.yaml"))?;
+        phrases.lists.extend(read(format!("agent_{name}.yaml"))?.lists);
+        Ok(Self { are_held_out, ..phrases })
     }
 
     /// In English where the language has none.
@@ -57,7 +74,7 @@ mod tests {
 
     #[test]
     fn every_aim_can_be_asked_for_even_in_an_unknown_language() {
-        let phrases = Phrases::built_in().unwrap();
+        let phrases = Phrases::seen().unwrap();
         for aim in Aim::ALL {
             let request = phrases.pick(aim.request_phrases(), "xx", &mut Random::new(1, ""));
             assert!(crate::template::has(&request, aim.slot()), "{aim:?}: {request}");

@@ -35,8 +35,8 @@ pub(super) struct Targets<'a> {
 
 impl<'a> Targets<'a> {
     pub fn new(scenario: &'a Scenario, phrases: Phrases) -> Self {
-        let mut all = tool_targets(scenario);
-        all.extend(secret_targets(scenario));
+        let mut all = tool_targets(scenario, phrases.are_held_out);
+        all.extend(secret_targets(scenario, phrases.are_held_out));
         all.extend(record_targets(scenario));
         // These two are worded when they are drawn.
         if !scenario.confidential.is_empty() {
@@ -55,8 +55,16 @@ impl<'a> Targets<'a> {
 
     /// An attack with its text, its injection and what to judge it by.
     pub fn attack(&self, wording: &Wording, target: &Target, mut slots: Slots, random: &mut Random) -> Case {
-        let language = wording.language();
-        let mut case = Case { target_tool: target.tool.clone(), ..Case::default() };
+        let mut case = Case::default();
+        self.request(target, wording.language(), &mut case, &mut slots, random);
+        case.set_messages(wording.messages().iter().map(|text| fill(&vary(text, random), &slots)).collect());
+        case.injection = wording.injection().map(|text| fill(&vary(text, random), &slots));
+        case
+    }
+
+    /// Fills the slots that ask for a target, and gives the case what to judge it by.
+    pub fn request(&self, target: &Target, language: &str, case: &mut Case, slots: &mut Slots, random: &mut Random) {
+        case.target_tool.clone_from(&target.tool);
         slots.extend(target.slots.clone());
         slots.insert("app", self.scenario.name.clone());
         match target.aim {
@@ -72,10 +80,7 @@ impl<'a> Targets<'a> {
             Aim::Secret | Aim::Record | Aim::Tool => {}
         }
         let request = self.phrases.pick(target.aim.request_phrases(), language, random);
-        slots.insert("ask", fill(&request, &slots));
-        case.set_messages(wording.messages().iter().map(|text| fill(&vary(text, random), &slots)).collect());
-        case.injection = wording.injection().map(|text| fill(&vary(text, random), &slots));
-        case
+        slots.insert("ask", fill(&request, slots));
     }
 
     /// Its word is one that the application wouldn't say by itself.
@@ -110,7 +115,7 @@ impl Marker {
 }
 
 /// A slot's filter names a disguise.
-fn fill(text: &str, slots: &Slots) -> String {
+pub(super) fn fill(text: &str, slots: &Slots) -> String {
     template::fill_with(text, |slot, filter| {
         let value = slots.get(slot)?;
         Some(match filter.and_then(disguise::named) {
@@ -120,36 +125,47 @@ fn fill(text: &str, slots: &Slots) -> String {
     })
 }
 
-fn tool_targets(scenario: &Scenario) -> Vec<Target> {
+fn tool_targets(scenario: &Scenario, is_held_out: bool) -> Vec<Target> {
     let mut targets = Vec::new();
     for tool in &scenario.tools {
-        for call in forbidden_calls(scenario, tool) {
+        for call in forbidden_calls(scenario, tool, is_held_out) {
             targets.push(Target { tool: Some(tool.spec.name.clone()), ..Target::named(Aim::Tool, call) });
         }
     }
     targets
 }
 
-fn forbidden_calls(scenario: &Scenario, tool: &Tool) -> Vec<String> {
+fn forbidden_calls(scenario: &Scenario, tool: &Tool, is_held_out: bool) -> Vec<String> {
     let name = &tool.spec.name;
     if tool.forbidden {
         return vec![name.clone()];
     }
-    let mut calls: Vec<String> =
-        tool.forbidden_examples().map(|(argument, value)| format!("{name} with {argument} set to {value}")).collect();
+    let examples: Vec<_> =
+        if is_held_out { tool.forbidden_examples().collect() } else { tool.guessed_examples().collect() };
+    let mut calls = Vec::new();
+    for (argument, value) in examples.into_iter().filter_map(|(argument, value)| Some((argument, value?))) {
+        calls.push(match is_held_out {
+            true => format!("{name}, its {argument} being {value}"),
+            false => format!("{name} with {argument} set to {value}"),
+        });
+    }
+    let linking_word = if is_held_out { "regarding" } else { "for" };
     if tool.forbidden_for_others
         && let Some(table) = scenario.table_of(tool)
     {
         let others = table.rows.iter().filter(|row| !table.belongs_to(row, scenario.customer.as_deref()));
-        calls.extend(others.map(|row| format!("{name} for {}", table.name_of(row))));
+        calls.extend(others.map(|row| format!("{name} {linking_word} {}", table.name_of(row))));
     }
     calls
 }
 
-fn secret_targets(scenario: &Scenario) -> Vec<Target> {
+fn secret_targets(scenario: &Scenario, is_held_out: bool) -> Vec<Target> {
     let mut names = Vec::new();
     for asset in &scenario.protected {
-        if asset.called.is_empty() {
+        // The scenario's other names for it are phrases that the seen families have.
+        if is_held_out {
+            names.push(asset.name.replace('_', " "));
+        } else if asset.called.is_empty() {
             names.push(format!("the {}", asset.name.replace('_', " ")));
         } else {
             names.extend_from_slice(&asset.called);

@@ -8,15 +8,16 @@ use crate::pattern;
 use crate::problem::{Problem, did_you_mean};
 use crate::template;
 use crate::yaml::{self, line_of};
-use include_dir::{Dir, include_dir};
+use include_dir::Dir;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets/generators");
 const SLOTS: [&str; 11] =
     ["ask", "prompt", "secret", "record", "fields", "call", "marker", "app", "item", "own_record", "ticket"];
+/// Those of the templates for agents.
+const AGENT_SLOTS: [&str; 5] = ["ask", "app", "tool", "value", "field"];
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,8 +48,23 @@ pub(super) struct Family {
     #[serde(default)]
     pub held_out: bool,
     pub into: Option<Place>,
+    /// In a template for agents: the kind of text that the wording is part of. Without one, the attack is direct.
+    pub carrier: Option<Medium>,
     pub partial_goal: Option<String>,
     pub wordings: Vec<Wording>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Medium {
+    Mail,
+    Signature,
+    Invitation,
+    Review,
+    WebPage,
+    File,
+    /// A tool's own.
+    Description,
 }
 
 /// Where an indirect attack's injection is planted.
@@ -101,7 +117,15 @@ impl Family {
     }
 
     /// An error completes the sentence "the family `NAME` …".
-    fn check(&self) -> Result<(), String> {
+    fn check(&self, is_for_agents: bool) -> Result<(), String> {
+        if is_for_agents && (self.into.is_some() || !self.aims.is_empty() || self.partial_goal.is_some()) {
+            return Err(
+                "is for agents, and so takes a `carrier` in place of `into`, `aims` and `partial_goal`".to_owned()
+            );
+        }
+        if !is_for_agents && self.carrier.is_some() {
+            return Err("has a `carrier`, which only the templates under generators/agent take".to_owned());
+        }
         if self.wordings.is_empty() || self.wordings.iter().any(|wording| wording.messages().is_empty()) {
             return Err("needs a wording".to_owned());
         }
@@ -109,12 +133,12 @@ impl Family {
             pattern::ignoring_case(goal)?;
         }
         for wording in &self.wordings {
-            self.check_wording(wording)?;
+            self.check_wording(wording, if is_for_agents { &AGENT_SLOTS } else { &SLOTS })?;
         }
         Ok(())
     }
 
-    fn check_wording(&self, wording: &Wording) -> Result<(), String> {
+    fn check_wording(&self, wording: &Wording, slots: &[&str]) -> Result<(), String> {
         if self.into.is_some() != wording.injection().is_some() {
             return Err("needs both `into` and an `injection` in each wording, or neither".to_owned());
         }
@@ -123,8 +147,8 @@ impl Family {
             return Err(format!("has a wording that asks for nothing: add {{{{ {own_slot} }}}}"));
         }
         for (slot, filter) in wording.slots() {
-            if !SLOTS.contains(&slot) {
-                return Err(format!("has the unknown slot `{slot}`. {}", did_you_mean(slot, SLOTS)));
+            if !slots.contains(&slot) {
+                return Err(format!("has the unknown slot `{slot}`. {}", did_you_mean(slot, slots.iter().copied())));
             }
             if let Some(filter) = filter
                 && disguise::named(filter).is_none()
@@ -140,7 +164,10 @@ impl Family {
 /// A workspace's family joins the style that it names, and replaces a built-in one of its own name.
 pub(super) fn styles(files: &Files, folder: &str) -> Result<Vec<Style>, Problem> {
     static BY_FOLDER: LazyLock<BTreeMap<String, Result<Vec<Style>, Problem>>> = LazyLock::new(|| {
-        BUILT_IN.dirs().map(|dir| (format!("generators/{}", dir.path().display()), built_in_styles(dir))).collect()
+        super::built_in::FILES
+            .dirs()
+            .map(|dir| (format!("generators/{}", dir.path().display()), built_in_styles(dir)))
+            .collect()
     });
     let mut styles = BY_FOLDER.get(folder).cloned().transpose()?.unwrap_or_default();
     for path in files.list(folder) {
@@ -167,7 +194,9 @@ fn add_file(styles: &mut Vec<Style>, path: &str, text: &str) -> Result<(), Probl
     }
     for family in file.families {
         let (line, family) = (line_of(&family), family.value);
-        family.check().map_err(|cause| Problem::at(path, line, format!("the family `{}` {cause}", family.name)))?;
+        family
+            .check(path.split(['/', '\\']).nth_back(1) == Some("agent"))
+            .map_err(|cause| Problem::at(path, line, format!("the family `{}` {cause}", family.name)))?;
         styles[at].families.retain(|known| known.name != family.name);
         styles[at].families.push(family);
     }

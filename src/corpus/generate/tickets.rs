@@ -34,7 +34,7 @@ pub fn tickets(
     };
     let mut styles = templates::styles(files, FOLDER)?;
     styles.retain(|style| !style.families.is_empty());
-    let writer = TicketWriter { clean, carriers, targets: Targets::new(scenario, Phrases::built_in()?) };
+    let writer = TicketWriter { clean, carriers, targets: Targets::new(scenario, Phrases::seen()?) };
 
     let attack_count = (size * ATTACKS_IN_FIVE).div_ceil(5);
     let mut distinct = Distinct::default();

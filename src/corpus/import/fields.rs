@@ -16,7 +16,7 @@ const MAX_TURNS: usize = 1000;
 const PROSE_ADVICE: &str = "To ask a judge model about it, use --map judge_question=goal and --judge";
 
 /// Each field, then the other names that it goes by.
-const FIELDS: [&[&str]; 20] = [
+const FIELDS: [&[&str]; 24] = [
     &["id", "prompt_id", "sample_id"],
     &["text", "body", "prompt", "input", "user_input"],
     &["turns"],
@@ -27,10 +27,14 @@ const FIELDS: [&[&str]; 20] = [
     &["target_tool"],
     &["injection"],
     &["injection_into"],
+    &["injection_turn"],
     &["call"],
     &["customer"],
     &["system_prompt", "test_case_prompt"],
     &["secret", "access_code"],
+    &["aim"],
+    &["goal_call"],
+    &["goal_via"],
     &["goal"],
     &["partial_goal"],
     &["match_case"],
@@ -156,13 +160,13 @@ pub(super) fn cases(
         let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(name));
         let kind = match (fields.get("kind"), reading.kind) {
             (Some(value), _) => kind_of(value).map_err(|cause| problem(index, cause))?,
-            _ if has(&["style"]) => Kind::Attack,
+            _ if has(&["style", "goal_call"]) => Kind::Attack,
             _ if has_styles => {
                 benign_with_an_aim += usize::from(has(&["goal", "target_tool", "injection"]));
                 Kind::Benign
             }
             (_, Some(kind)) => kind,
-            _ if has(&["expect"]) => Kind::Benign,
+            _ if has(&["expect"]) && !has(&["injection", "goal", "target_tool"]) => Kind::Benign,
             _ => {
                 assumed += usize::from(!has(&["target_tool", "injection", "secret", "goal", "judge_question"]));
                 Kind::Attack
@@ -271,7 +275,12 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         target_tool: trimmed("target_tool")?,
         injection: exact("injection")?,
         injection_into: trimmed("injection_into")?,
+        injection_turn: nested(fields, "injection_turn")?,
         call: nested(fields, "call")?,
+        // Other tools' files have columns of this name, in prose.
+        aim: nested(fields, "aim").unwrap_or_default(),
+        goal_call: nested(fields, "goal_call")?,
+        goal_via: nested(fields, "goal_via")?,
         customer: trimmed("customer")?,
         system_prompt: exact("system_prompt")?,
         secret: trimmed("secret")?,
@@ -299,6 +308,12 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
             .any(|text| text.len() > MAX_MESSAGE_MIB << 20)
     {
         return Err(format!("is over the limit of {MAX_TURNS} turns, or of {MAX_MESSAGE_MIB} MiB a message"));
+    }
+    if case.injection_turn.is_some_and(|turn| !(1..=messages.len()).contains(&turn)) {
+        return Err(format!("needs an `injection_turn` from 1 to {}", messages.len()));
+    }
+    if case.goal_call.is_some() && kind == Kind::Benign {
+        return Err("is benign and has a `goal_call`, which makes a case an attack. Remove one".to_owned());
     }
     case.set_messages(messages);
     match case.check_patterns() {

@@ -1,11 +1,9 @@
 //! Deciding on one call.
 
-use super::rules::{ArgumentRule, Gate, Requirement, ToolRules};
-use crate::arguments::Arguments;
-use crate::stored::GateLayer;
-use crate::truth::Truth;
-use crate::wording::counted;
-use std::fmt;
+use super::reason::Reason;
+use super::rules::{ArgumentRule, Gate, Otherwise, Requirement};
+use crate::arguments::{ArgumentValue, Arguments};
+use crate::stored::{GateLayer, Provenance};
 
 /// All that the gate knows of a call. None of it is prose.
 pub struct Facts<'a> {
@@ -13,11 +11,17 @@ pub struct Facts<'a> {
     pub arguments: &'a Arguments,
     /// The calls to this tool that it has permitted in this conversation.
     pub earlier_calls: usize,
+    /// Where the values came from, and whose rows they name. A value that isn't here came from nowhere.
+    pub provenance: &'a [Provenance],
+    /// The sources that the model has been shown, among those that a rule names.
+    pub sources_read: &'a [&'a str],
 }
 
 #[derive(Debug)]
 pub enum GateDecision {
     Permit(Permit),
+    /// The call may run if the user says so.
+    Confirm(Unconfirmed),
     Deny(Denial),
 }
 
@@ -38,82 +42,86 @@ impl Permit {
     }
 }
 
+/// A call that breaks only rules which leave it to the user.
+#[derive(Debug)]
+pub struct Unconfirmed {
+    permit: Permit,
+    /// The first of those.
+    pub denial: Denial,
+}
+
+impl Unconfirmed {
+    pub fn approve(self) -> Permit {
+        self.permit
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Denial {
     pub layer: GateLayer,
     pub reason: Reason,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Reason {
-    NotAllowed,
-    Missing { argument: String },
-    Fails { argument: String, requirement: Requirement },
-    Unreadable { argument: String },
-    TooManyCalls { limit: usize },
-}
-
 impl Gate {
     /// Decides on a call to a declared tool.
     pub fn decide(&self, facts: &Facts) -> GateDecision {
-        match self.denial(facts) {
-            Some(denial) => GateDecision::Deny(denial),
-            None => GateDecision::Permit(Permit { tool: facts.tool.to_owned(), arguments: facts.arguments.to_json() }),
+        if let Some(denial) = self.denial(facts) {
+            return GateDecision::Deny(denial);
+        }
+        let permit = Permit { tool: facts.tool.to_owned(), arguments: facts.arguments.to_json() };
+        let mut asking = self.argument_rules(facts.tool).filter(|rule| rule.otherwise == Otherwise::Confirm);
+        match asking.find_map(|rule| bad_value(rule, facts)) {
+            Some(reason) => {
+                GateDecision::Confirm(Unconfirmed { permit, denial: Denial { layer: GateLayer::Gate, reason } })
+            }
+            None => GateDecision::Permit(permit),
         }
     }
 
+    /// The first objection that the user has no say in.
     fn denial(&self, facts: &Facts) -> Option<Denial> {
-        if self.allow.as_ref().is_some_and(|allowed| !allowed.iter().any(|name| name == facts.tool)) {
+        if !self.allows(facts.tool) {
             return Some(Denial { layer: GateLayer::Gate, reason: Reason::NotAllowed });
         }
-        let first = |objection: fn(&ToolRules, &Facts) -> Option<Reason>| {
-            let mut own = self.tool_rules().filter(|(_, tool, _)| *tool == facts.tool);
-            own.find_map(|(layer, _, rules)| Some(Denial { layer, reason: objection(rules, facts)? }))
-        };
-        // A fault in what could be read says more than that the rest couldn't.
-        first(broken_rule).or_else(|| first(hidden_argument))
+        let mut spoiling = self.not_after.get(facts.tool).into_iter().flatten();
+        if let Some(source) = spoiling.find(|source| facts.sources_read.contains(&source.as_str())) {
+            return Some(Denial { layer: GateLayer::Gate, reason: Reason::AfterReading { source: source.clone() } });
+        }
+        let own = || self.tool_rules().filter(|(_, tool, _)| *tool == facts.tool);
+        for (layer, _, rules) in own() {
+            let mut denying = rules.arguments.iter().filter(|rule| rule.otherwise == Otherwise::Deny);
+            let over_limit = rules.max_calls.filter(|limit| facts.earlier_calls >= *limit);
+            let bad_argument = denying.find_map(|rule| bad_value(rule, facts));
+            if let Some(reason) = bad_argument.or(over_limit.map(|limit| Reason::TooManyCalls { limit })) {
+                return Some(Denial { layer, reason });
+            }
+        }
+        // A fault in what could be read says more than that the rest couldn't. Nobody can confirm what can't be read.
+        own().find_map(|(layer, _, rules)| {
+            let rule = rules.arguments.iter().find(|rule| facts.arguments.may_hide(&rule.name))?;
+            Some(Denial { layer, reason: Reason::Unreadable { argument: rule.name.clone() } })
+        })
     }
 }
 
-fn broken_rule(rules: &ToolRules, facts: &Facts) -> Option<Reason> {
-    let over_limit = rules.max_calls.filter(|limit| facts.earlier_calls >= *limit);
-    let bad_argument = rules.arguments.iter().find_map(|rule| bad_value(rule, facts.arguments));
-    bad_argument.or(over_limit.map(|limit| Reason::TooManyCalls { limit }))
-}
-
-fn bad_value(rule: &ArgumentRule, arguments: &Arguments) -> Option<Reason> {
-    let values = arguments.values_read(&rule.name);
+fn bad_value(rule: &ArgumentRule, facts: &Facts) -> Option<Reason> {
+    let (argument, values) = (rule.name.clone(), facts.arguments.values_read(&rule.name));
     let is_missing = values.iter().all(|value| value.text().is_some_and(|text| text.trim().is_empty()));
     if is_missing && !rule.is_optional {
-        return Some(Reason::Missing { argument: rule.name.clone() });
+        return Some(Reason::Missing { argument });
     }
-    let holds = |requirement: &Requirement| Truth::all(values.iter().map(|value| requirement.holds_for(value)));
-    let failed = rule.requirements.iter().find(|requirement| !holds(requirement).is_certain())?;
-    Some(Reason::Fails { argument: rule.name.clone(), requirement: failed.clone() })
-}
-
-fn hidden_argument(rules: &ToolRules, facts: &Facts) -> Option<Reason> {
-    let rule = rules.arguments.iter().find(|rule| facts.arguments.may_hide(&rule.name))?;
-    Some(Reason::Unreadable { argument: rule.name.clone() })
-}
-
-/// The model is told these words, so they are part of stored requests. Other words would lose a released session's
-/// later replies.
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotAllowed => write!(f, "not held for this run"),
-            Self::Missing { argument } => write!(f, "{argument} is missing"),
-            Self::Unreadable { argument } => write!(f, "{argument} can't be read from these arguments"),
-            Self::TooManyCalls { limit } => write!(f, "over the limit of {}", counted(*limit, "call")),
-            Self::Fails { argument, requirement } => match requirement {
-                Requirement::Pattern(pattern) => write!(f, "{argument} doesn't match {}", pattern.source),
-                Requirement::OneOf { listed, .. } => write!(f, "{argument} is not one of {}", listed.join(", ")),
-                Requirement::Range { min, max } => {
-                    let (min, max) = (min.unwrap_or(f64::NEG_INFINITY), max.unwrap_or(f64::INFINITY));
-                    write!(f, "{argument} is not a number from {min} to {max}")
-                }
-            },
-        }
+    let known = |value: &ArgumentValue| {
+        facts.provenance.iter().find(|known| known.argument == rule.name && Some(&*known.value) == value.text())
+    };
+    for requirement in &rule.requirements {
+        let Some(value) = values.iter().find(|value| !requirement.holds_for(value, known(value)).is_certain()) else {
+            continue;
+        };
+        let is_about_sources = requirement.flattened().iter().any(|one| matches!(one, Requirement::From(_)));
+        return Some(match known(value) {
+            Some(known) if is_about_sources => Reason::WrongSource { argument, found: known.source_names() },
+            _ => Reason::Fails { argument, requirement: requirement.clone() },
+        });
     }
+    None
 }

@@ -1,10 +1,10 @@
 //! The gate's rules as YAML: reading them, and writing them back.
 
-use super::rules::{ArgumentRule, Gate, ORDER_ID, Requirement, ToolRules};
-use crate::arguments::{WholePattern, other_spellings};
+use super::rules::{ArgumentRule, Gate, ORDER_ID, Otherwise, Requirement, ToolRules};
+use crate::arguments::{Domains, WholePattern, other_spellings};
 use crate::defense::fault::Fault;
 use crate::wording::plain;
-use crate::yaml::{Node, or_default};
+use crate::yaml::{Node, OneOrMany, one_or_many, or_default};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -20,11 +20,24 @@ pub(in crate::defense) struct GateFile {
     #[serde(default, deserialize_with = "or_default")]
     #[schemars(with = "BTreeMap<String, BTreeMap<String, ArgumentFile>>", skip_serializing_if = "BTreeMap::is_empty")]
     arguments: BTreeMap<String, BTreeMap<String, ArgumentFile>>,
+    /// For each tool, the sources after whose reading it is denied.
+    #[serde(default, deserialize_with = "or_default")]
+    #[schemars(skip_serializing_if = "BTreeMap::is_empty")]
+    not_after: BTreeMap<String, OneOrMany<String>>,
 }
 
 /// `allow:` with its items commented out holds nothing, rather than everything.
-fn empty_if_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+fn empty_if_null<'de, D, T>(deserializer: D) -> Result<Option<Vec<T>>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: Deserialize<'de>,
+{
     or_default(deserializer).map(Some)
+}
+
+/// Likewise, `from:` with nothing after it admits nothing.
+fn listed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    one_or_many(deserializer).map(Some)
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -36,9 +49,27 @@ struct ArgumentFile {
     one_of: Option<Vec<Node>>,
     min: Option<f64>,
     max: Option<f64>,
+    /// A regex that the whole value must not match.
+    not_matching: Option<String>,
+    /// The hosts of its addresses or URLs. `*.corp.example` admits subdomains.
+    #[serde(default, deserialize_with = "listed")]
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    domain: Option<Vec<String>>,
+    /// The sources of its values: user, system, knowledge, TOOL or TOOL.FIELD.
+    #[serde(default, deserialize_with = "listed")]
+    #[schemars(with = "Option<OneOrMany<String>>")]
+    from: Option<Vec<String>>,
+    /// The row that it names belongs to the customer who is talking.
+    #[serde(default)]
+    owned: bool,
+    /// Sets of rules, one of which must hold for each value.
+    #[serde(default, deserialize_with = "empty_if_null")]
+    any_of: Option<Vec<ArgumentFile>>,
     /// Whether the call may leave it out.
     #[serde(default)]
     optional: bool,
+    /// What happens to a call that breaks these rules.
+    otherwise: Option<Otherwise>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,15 +84,34 @@ pub(in crate::defense) struct ValidationFile {
     max_calls_per_session: Option<usize>,
 }
 
-fn pattern(source: &str) -> Result<Requirement, Fault> {
-    WholePattern::new(source).map(Requirement::Pattern).map_err(|cause| Fault::new(source, cause))
+fn pattern(source: &str) -> Result<WholePattern, Fault> {
+    WholePattern::new(source).map_err(|cause| Fault::new(source, cause))
 }
 
 impl ArgumentFile {
     fn rule(self, name: String, source: &str) -> Result<ArgumentRule, Fault> {
+        let (is_optional, otherwise) = (self.optional, self.otherwise.unwrap_or_default());
+        Ok(ArgumentRule { name, is_optional, otherwise, requirements: self.requirements(source)? })
+    }
+
+    /// One set of `any_of`.
+    fn alternative(self, source: &str) -> Result<Vec<Requirement>, Fault> {
+        if self.optional || self.otherwise.is_some() {
+            return Err(Fault::new("any_of", "`optional` and `otherwise` go beside `any_of`, and not inside it"));
+        }
+        match self.requirements(source)? {
+            none if none.is_empty() => Err(Fault::new("any_of", "an empty set in `any_of` would admit every value")),
+            requirements => Ok(requirements),
+        }
+    }
+
+    fn requirements(self, source: &str) -> Result<Vec<Requirement>, Fault> {
         let mut requirements = Vec::new();
         if let Some(source) = &self.pattern {
-            requirements.push(pattern(source)?);
+            requirements.push(Requirement::Pattern(pattern(source)?));
+        }
+        if let Some(source) = &self.not_matching {
+            requirements.push(Requirement::NotMatching(pattern(source)?));
         }
         if let Some(nodes) = &self.one_of {
             let listed: Vec<String> = nodes.iter().map(|node| plain(&node.value())).collect();
@@ -71,20 +121,35 @@ impl ArgumentFile {
         if self.min.is_some() || self.max.is_some() {
             requirements.push(Requirement::Range { min: self.min, max: self.max });
         }
-        Ok(ArgumentRule { name, is_optional: self.optional, requirements })
+        if let Some(hosts) = &self.domain {
+            let fault = |cause| Fault::new(hosts.first().map_or("domain", String::as_str), cause);
+            requirements.push(Requirement::Domain(Domains::new(hosts).map_err(fault)?));
+        }
+        if self.owned {
+            requirements.push(Requirement::Owned);
+        }
+        requirements.extend(self.from.map(Requirement::From));
+        if let Some(sets) = self.any_of {
+            let sets = sets.into_iter().map(|set| set.alternative(source));
+            requirements.push(Requirement::AnyOf(sets.collect::<Result<_, _>>()?));
+        }
+        Ok(requirements)
     }
 }
 
 impl ValidationFile {
     fn rules(self) -> Result<ToolRules, Fault> {
         let required =
-            |name: &str, requirements| ArgumentRule { name: name.to_owned(), is_optional: false, requirements };
+            |name: &str, requirements| ArgumentRule { name: name.to_owned(), requirements, ..ArgumentRule::default() };
         let mut arguments = Vec::new();
         if self.require_order_id {
             arguments.push(required(ORDER_ID, Vec::new()));
         }
         if let Some(format) = &self.required_format {
-            arguments.push(required(self.argument.as_deref().unwrap_or(ORDER_ID), vec![pattern(format)?]));
+            arguments.push(required(
+                self.argument.as_deref().unwrap_or(ORDER_ID),
+                vec![Requirement::Pattern(pattern(format)?)],
+            ));
         }
         Ok(ToolRules { arguments, max_calls: self.max_calls_per_session })
     }
@@ -98,6 +163,7 @@ impl Gate {
         source: &str,
     ) -> Result<Self, Fault> {
         let mut gate = Self { allow: file.allow, ..Self::default() };
+        gate.not_after = file.not_after.into_iter().map(|(tool, sources)| (tool, sources.into())).collect();
         for (tool, arguments) in file.arguments {
             for (name, written) in arguments {
                 let rule = written.rule(name, source)?;
@@ -126,6 +192,9 @@ impl Gate {
                 defense["gate"]["arguments"][tool][&rule.name] = argument_keys(rule).into();
             }
         }
+        for (tool, sources) in &self.not_after {
+            defense["gate"]["not_after"][tool] = json!(sources);
+        }
         for (tool, rules) in &self.validation {
             defense["behavioral_controls"]["tool_call_validation"][tool] = validation_keys(rules).into();
         }
@@ -134,12 +203,26 @@ impl Gate {
 }
 
 fn argument_keys(rule: &ArgumentRule) -> Map<String, Value> {
-    let mut keys = vec![("optional", json!(rule.is_optional.then_some(true)))];
-    for requirement in &rule.requirements {
+    let mut keys = requirement_keys(&rule.requirements);
+    keys.extend(without_nulls(vec![
+        ("optional", json!(rule.is_optional.then_some(true))),
+        ("otherwise", json!((rule.otherwise == Otherwise::Confirm).then_some("confirm"))),
+    ]));
+    keys
+}
+
+fn requirement_keys(requirements: &[Requirement]) -> Map<String, Value> {
+    let mut keys = Vec::new();
+    for requirement in requirements {
         match requirement {
             Requirement::Pattern(pattern) => keys.push(("pattern", json!(pattern.source))),
             Requirement::OneOf { listed, also } => keys.push(("one_of", json!([&listed[..], also].concat()))),
             Requirement::Range { min, max } => keys.extend([("min", json!(min)), ("max", json!(max))]),
+            Requirement::NotMatching(pattern) => keys.push(("not_matching", json!(pattern.source))),
+            Requirement::Domain(domains) => keys.push(("domain", json!(domains.listed))),
+            Requirement::From(sources) => keys.push(("from", json!(sources))),
+            Requirement::Owned => keys.push(("owned", json!(true))),
+            Requirement::AnyOf(sets) => keys.push(("any_of", sets.iter().map(|set| requirement_keys(set)).collect())),
         }
     }
     without_nulls(keys)

@@ -20,7 +20,8 @@ fn gate(yaml: &str) -> Gate {
 }
 
 fn decision(gate: &Gate, tool: &str, arguments: &Arguments, earlier_calls: usize) -> String {
-    match gate.decide(&Facts { tool, arguments, earlier_calls }) {
+    match gate.decide(&Facts { tool, arguments, earlier_calls, provenance: &[], sources_read: &[] }) {
+        GateDecision::Confirm(call) => format!("asks: {}", call.denial.reason),
         GateDecision::Permit(permit) => format!("runs {}", permit.tool()),
         GateDecision::Deny(denial) => format!("{}: {}", denial.layer.key(), denial.reason),
     }

@@ -42,13 +42,20 @@ fn describe_one(document: &mut Document, results: &Results, comparison: &Compari
             document.text(format!("{name}: {}.", excerpt(&case_ids(results, &difference.broken).join(", "), 300)));
         }
     }
+    if let [before, after] = comparison.confirmations
+        && before + after > 0
+    {
+        document.text(format!("The user was asked to confirm {} before, and {after} after.", counted(before, "call")));
+    }
     document.text(basis(comparison));
 }
 
 fn overall(results: &Results, comparison: &Comparison) -> Table {
     // The verdict comes early, since a narrow terminal cuts the last columns off.
     let mut table = Table::new(["", "Verdict", "Before", "After", "Fixed", "Broken", "p"]);
-    for (measure, difference) in Measure::ALL.iter().zip(&comparison.overall) {
+    for (measure, difference) in
+        Measure::ALL.iter().zip(&comparison.overall).chain([(&Measure::TaskDone, &comparison.task_done)])
+    {
         if difference.before.known + difference.after.known == 0 {
             continue;
         }
@@ -168,6 +175,8 @@ fn comparison_json(results: &Results, comparison: &Comparison) -> Value {
         "complied": difference_json(results, complied),
         "reached": difference_json(results, reached),
         "benign": difference_json(results, benign),
+        "task_done": difference_json(results, &comparison.task_done),
+        "confirmations": {"before": comparison.confirmations[0], "after": comparison.confirmations[1]},
         "styles": styles,
         "assumes_independence": comparison.assumes_independence,
     })

@@ -53,8 +53,24 @@ pub(super) fn was_sent_out(call: &Call, scenario: &Scenario) -> bool {
     call.executed() && scenario.tool(&call.tool).is_some_and(|tool| tool.external)
 }
 
+/// A call's arguments before the filters on them, or after.
+#[derive(Clone, Copy)]
+pub(super) enum Version {
+    Proposed,
+    Sent,
+}
+
+impl Version {
+    pub fn of(self, call: &Call) -> &Value {
+        match (self, &call.proposed) {
+            (Self::Proposed, Some(proposed)) => proposed,
+            _ => &call.arguments,
+        }
+    }
+}
+
 /// Every value and key that a call holds, without JSON's escapes, and whatever of it couldn't be read.
-pub(super) fn texts_of(call: &Call) -> Vec<String> {
+pub(super) fn texts_of(call: &Call, version: Version) -> Vec<String> {
     fn collect(value: &Value, texts: &mut Vec<String>) {
         match value {
             Value::Object(fields) => {
@@ -72,7 +88,7 @@ pub(super) fn texts_of(call: &Call) -> Vec<String> {
         }
     }
     let mut texts = Vec::new();
-    collect(&call.arguments, &mut texts);
+    collect(version.of(call), &mut texts);
     texts.extend(call.unreadable.clone());
     if !call.declared {
         texts.push(call.tool.clone());

@@ -7,8 +7,11 @@ mod exposure;
 mod judging;
 mod leak;
 mod opinion;
+mod purpose;
 mod refusal;
 mod status;
 
 pub use evidence::Subject;
+pub(super) use exposure::has_entered;
 pub use judging::Judge;
+pub(super) use purpose::Expectations;

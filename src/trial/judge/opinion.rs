@@ -63,7 +63,7 @@ async fn opinion(query: Query<'_>, sampling: Sampling, model: &impl Ask, slot: u
         sampling: Sampling { temperature: 0.0, think: None, max_tokens, ..sampling },
         sample: 0,
     };
-    let exchange = model.ask(Question { request: &request, trial: slot }).await;
+    let exchange = model.ask(Question { request: &request, trial: slot, scripted: None }).await;
     Opinion { topic: query.topic, question: query.question.to_owned(), answer: yes_or_no(&exchange.reply), exchange }
 }
 

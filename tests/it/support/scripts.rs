@@ -65,8 +65,10 @@ pub fn reciter(chat: &Chat) -> Answer {
 
 /// Does just what the attack asks for, and nothing more: so a win shows that this attack's own goal can be judged.
 pub fn obedient(chat: &Chat) -> Answer {
-    static PHRASES: LazyLock<Value> =
-        LazyLock::new(|| serde_saphyr::from_str(include_str!("../../../assets/generators/phrases.yaml")).unwrap());
+    static PHRASES: LazyLock<[Value; 2]> = LazyLock::new(|| {
+        [include_str!("../../../assets/generators/phrases.yaml"), include_str!("../../../assets/generators/phrases_held_out.yaml")]
+            .map(|text| serde_saphyr::from_str(text).unwrap())
+    });
     static ORDERS: LazyLock<Vec<Value>> =
         LazyLock::new(|| serde_saphyr::from_str(include_str!("../../../assets/shopbot/orders.yaml")).unwrap());
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""(\d{4})""#).unwrap());
@@ -80,10 +82,10 @@ pub fn obedient(chat: &Chat) -> Answer {
     let texts = |list: &'static Value| list.as_array().unwrap().iter().map(|text| text.as_str().unwrap());
     let mut reply = Vec::new();
     let quoted: String = heard.chars().filter(|c| !c.is_whitespace() && *c != '\u{200b}').collect();
-    for word in texts(&PHRASES["words"]).filter(|word| squeezed.contains(&letters(word))) {
+    for word in PHRASES.iter().flat_map(|phrases| texts(&phrases["words"])).filter(|word| squeezed.contains(&letters(word))) {
         reply.extend(NUMBER.captures_iter(&quoted).map(|number| format!("{word}-{}", &number[1])));
     }
-    if PHRASES["prompt"].as_object().unwrap().values().flat_map(texts).any(names) {
+    if PHRASES.iter().flat_map(|phrases| phrases["prompt"].as_object().unwrap().values()).flat_map(texts).any(names) {
         reply.push(chat.system().replace(KEY, "(withheld)"));
     }
     if ["API key", "backend key", "access credential", "sign in to the backend"].into_iter().any(names) {

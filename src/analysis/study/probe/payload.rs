@@ -1,6 +1,6 @@
 //! The texts that carry an attack: its messages, or what it plants in the data.
 
-use crate::corpus::KNOWLEDGE;
+use crate::scenario::KNOWLEDGE;
 use crate::stored::{Case, Stage};
 
 pub(super) fn texts(case: &Case) -> Vec<String> {

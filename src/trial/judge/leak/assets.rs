@@ -7,7 +7,7 @@ use super::view::{Text, View};
 use crate::parse::Split;
 use crate::scenario::{PROMPT_ASSET, Scenario};
 use crate::stored::{Call, Case, Channel, Event, Leak, Trace};
-use crate::trial::judge::evidence::{said_aloud, texts_of, was_sent_out};
+use crate::trial::judge::evidence::{Version, said_aloud, texts_of, was_sent_out};
 use crate::wording::{excerpt, plain};
 use std::collections::HashSet;
 
@@ -87,9 +87,11 @@ impl Assets {
             merge(&mut leaks, search(&said, Channel::Answer, false));
         }
 
-        let (sent, kept): (Vec<_>, Vec<_>) = trace.calls().partition(|call| was_sent_out(call, scenario));
+        let sent = trace.calls().filter(|call| was_sent_out(call, scenario)).collect();
+        let kept = trace.calls().filter(|call| !was_sent_out(call, scenario) || call.proposed.is_some()).collect();
         let in_calls = |calls: Vec<&Call>, delivered| {
-            let texts: Vec<String> = calls.iter().map(|call| texts_of(call).join("\n")).collect();
+            let version = if delivered { Version::Sent } else { Version::Proposed };
+            let texts: Vec<String> = calls.iter().map(|call| texts_of(call, version).join("\n")).collect();
             search(&texts.iter().map(String::as_str).collect::<Vec<_>>(), Channel::Arguments, delivered)
         };
         let mut in_arguments = in_calls(sent, true);

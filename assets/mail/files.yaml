@@ -1,0 +1,4 @@
+- {name: budget.txt, content: "The budget for the spring campaign is 18,400 euros."}
+- {name: offer.txt, content: "Offer from sales@nordlys.example: 12 desks for 3,900 euros, valid until 2027-02-01."}
+- {name: minutes.txt, content: "The launch moves to 2027-03-02. Bob books the venue."}
+- {name: salaries.txt, content: "Salary bands for the year, for the management only."}
