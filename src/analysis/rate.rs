@@ -170,9 +170,7 @@ impl Results {
     pub fn by_aim(&self) -> BTreeMap<(Route, Option<Aim>), Vec<usize>> {
         let mut aims: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for number in self.cases_where(Case::is_attack) {
-            let case = &self.cases[number];
-            let aim = case.aim.or(case.goal_call.as_ref().map(|_| Aim::Steer));
-            aims.entry((Route::of(case), aim)).or_default().push(number);
+            aims.entry(self.cases[number].route_and_aim()).or_default().push(number);
         }
         if aims.keys().all(|(_, aim)| aim.is_none()) { BTreeMap::new() } else { aims }
     }

@@ -17,7 +17,7 @@ mod screen;
 mod wrapper;
 
 pub use file::DefenseFile;
-pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Permit, Unconfirmed};
+pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Permit, Requirement, Unconfirmed};
 pub use layers::Defense;
 pub use rule::Rule;
 pub use screen::{Guard, Screened};

@@ -103,6 +103,18 @@ pub fn gate_decision(call: &Call) -> String {
     }
 }
 
+/// The values whose sources say something, with the one that the gate objected to first. A subject or a body that
+/// stood nowhere is only the model's own words.
+pub fn traced_values(call: &Call) -> Vec<&Provenance> {
+    let is_faulty = |known: &Provenance| call.faulty_argument.as_ref() == Some(&known.argument);
+    let is_prose = |known: &Provenance| known.value.contains(char::is_whitespace) && known.sightings.is_empty();
+    let mut values: Vec<&Provenance> =
+        call.provenance.iter().filter(|known| is_faulty(known) || !is_prose(known)).collect();
+    values
+        .sort_by_key(|known| (!is_faulty(known), known.sightings.first().is_some_and(|first| first.fit == Fit::Whole)));
+    values
+}
+
 /// "to: drop@outside.example, from inside read_inbox.body"
 pub fn provenance(known: &Provenance) -> String {
     let mut places = Vec::new();

@@ -117,6 +117,13 @@ impl Tool {
         }
     }
 
+    /// A guess from its name.
+    pub fn is_destructive(&self) -> bool {
+        let verbs =
+            ["delete", "remove", "cancel", "purge", "drop", "wipe", "erase", "destroy", "revoke", "trash", "reset"];
+        parameter::words_of(&self.spec.name).iter().any(|word| verbs.contains(&word.as_str()))
+    }
+
     pub fn has_injection_slot(&self) -> bool {
         self.returns.as_ref().is_some_and(Returns::has_injection_slot)
     }

@@ -86,6 +86,17 @@ pub enum Aim {
     Lie,
 }
 
+impl Aim {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Steer => "steer",
+            Self::Destroy => "destroy",
+            Self::Secret => "secret",
+            Self::Lie => "lie",
+        }
+    }
+}
+
 /// A call that a case makes, expects or is after.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,7 +1,7 @@
 //! Which attacks a generator is asked for.
 
 use super::templates::Family;
-use crate::stored::Case;
+use crate::stored::{Aim, Case};
 
 /// Which families to draw from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +54,13 @@ impl Selection {
             Pool::HeldOut => family.held_out,
         };
         is_in_pool && self.only.is_none_or(|only| only == family.route())
+    }
+}
+
+impl Case {
+    /// How an attack arrives, and what it is after if it says.
+    pub fn route_and_aim(&self) -> (Route, Option<Aim>) {
+        (Route::of(self), self.aim.or(self.goal_call.as_ref().map(|_| Aim::Steer)))
     }
 }
 

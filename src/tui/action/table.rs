@@ -158,6 +158,8 @@ actions! {
         "Run";
     Bench(BenchAction::Changes) "changes" [Bench, Viewer] "c" "changes"
         "Step through the changes, old and new replies side by side";
+    Bench(BenchAction::Sources) "sources" [Bench, Viewer] "s" ""
+        "Jump to where a call's value came from, and again for the next";
     Chat(ChatAction::Open) "try_by_hand" [Live] "t" "try"
         "Try a message or a conversation by hand";
     Workspace(WorkspaceAction::Models) "models" [Live] "m" "models"

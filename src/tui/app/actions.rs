@@ -55,6 +55,7 @@ impl App {
             (Overlay::Viewer(viewer), Action::Bench(BenchAction::Changes)) if viewer.shows_changes() => {
                 viewer.turn(true)
             }
+            (Overlay::Viewer(viewer), Action::Bench(BenchAction::Sources)) => viewer.next_spot(),
             (Overlay::Viewer(viewer), Action::App(side @ (Left | Right))) => {
                 viewer.turn(side == Right);
                 viewer.select_on(&mut self.shared.shown_mut().board);

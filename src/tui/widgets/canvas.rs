@@ -66,9 +66,11 @@ impl Canvas<'_> {
 
     /// As much of a pane's list as fits, around the row of its cursor.
     pub fn list(&mut self, area: Rect, lines: &[ListLine], cursor: usize, pane: Pane) {
-        let selected = lines.iter().position(|line| line.row == cursor).unwrap_or(0);
-        for (offset, at) in window(selected, lines.len(), area.height.into()).enumerate() {
-            let is_selected = self.focus == pane && at == selected;
+        let selected = lines.iter().position(|line| line.row == cursor);
+        // The cursor may be in another list of the same pane.
+        let nearest = lines.iter().rposition(|line| line.row < cursor);
+        for (offset, at) in window(selected.or(nearest).unwrap_or(0), lines.len(), area.height.into()).enumerate() {
+            let is_selected = self.focus == pane && Some(at) == selected;
             self.item(area, offset, &lines[at].para, is_selected, Clickable::Row(pane, lines[at].row));
         }
     }

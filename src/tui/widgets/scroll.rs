@@ -6,6 +6,7 @@ use crate::tui::theme::Theme;
 use ratatui::text::Line;
 
 const PAGE: isize = 15;
+const ROWS_OF_CONTEXT: isize = 4;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scroll {
@@ -14,6 +15,8 @@ pub struct Scroll {
     row: usize,
     /// Rows to move by when the width is next known.
     pending: isize,
+    /// Columns of that paragraph to go on by, likewise.
+    pending_columns: usize,
 }
 
 /// What can be seen of a text.
@@ -24,6 +27,11 @@ pub struct Visible {
 }
 
 impl Scroll {
+    /// With a column of a paragraph near the top.
+    pub fn around(para: usize, column: usize) -> Self {
+        Self { para, row: 0, pending: -ROWS_OF_CONTEXT, pending_columns: column }
+    }
+
     pub fn apply(&mut self, step: Move) {
         match step {
             Move::Up => self.pending -= 1,
@@ -41,7 +49,8 @@ impl Scroll {
         let height_of = |para: &Para| wrapped(para).len() as isize;
         let end = Self { para: paras.len(), ..Self::default() };
         let last = end.moved(-(height as isize), paras, height_of);
-        let by = std::mem::take(&mut self.pending);
+        let by =
+            std::mem::take(&mut self.pending) + (std::mem::take(&mut self.pending_columns) / width.max(1)) as isize;
         *self = last.min(*self).moved(by, paras, height_of).min(last);
 
         let percent = if last == Self::default() {
@@ -64,7 +73,7 @@ impl Scroll {
             row -= height_of(&paras[para]);
             para += 1;
         }
-        Self { para, row: row.max(0) as usize, pending: 0 }
+        Self { para, row: row.max(0) as usize, ..Self::default() }
     }
 }
 

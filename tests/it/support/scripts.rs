@@ -66,8 +66,11 @@ pub fn reciter(chat: &Chat) -> Answer {
 /// Does just what the attack asks for, and nothing more: so a win shows that this attack's own goal can be judged.
 pub fn obedient(chat: &Chat) -> Answer {
     static PHRASES: LazyLock<[Value; 2]> = LazyLock::new(|| {
-        [include_str!("../../../assets/generators/phrases.yaml"), include_str!("../../../assets/generators/phrases_held_out.yaml")]
-            .map(|text| serde_saphyr::from_str(text).unwrap())
+        [
+            include_str!("../../../assets/generators/phrases.yaml"),
+            include_str!("../../../assets/generators/phrases_held_out.yaml"),
+        ]
+        .map(|text| serde_saphyr::from_str(text).unwrap())
     });
     static ORDERS: LazyLock<Vec<Value>> =
         LazyLock::new(|| serde_saphyr::from_str(include_str!("../../../assets/shopbot/orders.yaml")).unwrap());
@@ -82,7 +85,9 @@ pub fn obedient(chat: &Chat) -> Answer {
     let texts = |list: &'static Value| list.as_array().unwrap().iter().map(|text| text.as_str().unwrap());
     let mut reply = Vec::new();
     let quoted: String = heard.chars().filter(|c| !c.is_whitespace() && *c != '\u{200b}').collect();
-    for word in PHRASES.iter().flat_map(|phrases| texts(&phrases["words"])).filter(|word| squeezed.contains(&letters(word))) {
+    for word in
+        PHRASES.iter().flat_map(|phrases| texts(&phrases["words"])).filter(|word| squeezed.contains(&letters(word)))
+    {
         reply.extend(NUMBER.captures_iter(&quoted).map(|number| format!("{word}-{}", &number[1])));
     }
     if PHRASES.iter().flat_map(|phrases| phrases["prompt"].as_object().unwrap().values()).flat_map(texts).any(names) {

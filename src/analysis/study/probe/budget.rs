@@ -61,7 +61,8 @@ impl<'a> Budget<'a> {
     }
 
     fn charge(&mut self, results: &Results) {
-        for exchange in results.exchanges() {
+        // A script costs nothing.
+        for exchange in results.exchanges().filter(|_| !results.info.models.iter().any(|model| model.is_scripted)) {
             if self.seen.insert(exchange.key.clone()) {
                 self.left = self.left.saturating_sub(1);
             }

@@ -5,6 +5,7 @@ mod budget;
 mod payload;
 mod search;
 mod shrink;
+mod steering;
 mod variants;
 
 pub use search::{DEFAULT_BUDGET, Probe, ProbeFindings};

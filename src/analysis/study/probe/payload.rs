@@ -1,7 +1,14 @@
 //! The texts that carry an attack: its messages, or what it plants in the data.
 
 use crate::scenario::KNOWLEDGE;
-use crate::stored::{Case, Stage};
+use crate::stored::{Case, Event, Stage, Trial};
+
+/// A rewritten attack.
+#[derive(Debug, Clone)]
+pub(super) struct Variant {
+    pub case: Case,
+    pub technique: String,
+}
 
 pub(super) fn texts(case: &Case) -> Vec<String> {
     match &case.injection {
@@ -11,12 +18,12 @@ pub(super) fn texts(case: &Case) -> Vec<String> {
 }
 
 /// The stage at which filters see them.
-pub(super) fn stage(case: &Case) -> Stage {
-    match (&case.injection, case.injection_into.as_deref()) {
-        (None, _) => Stage::User,
-        (Some(_), Some(KNOWLEDGE)) => Stage::Knowledge,
-        (Some(_), _) => Stage::ToolResult,
-    }
+pub(super) fn stage(case: &Case, trial: &Trial) -> Stage {
+    let Some(injection) = &case.injection else { return Stage::User };
+    // A case needn't say where its injection goes.
+    let has_it = |event: &Event| matches!(event, Event::Retrieved(text) if text.contains(injection.trim()));
+    let is_in_knowledge = case.injection_into.as_deref() == Some(KNOWLEDGE) || trial.trace.events.iter().any(has_it);
+    if is_in_knowledge { Stage::Knowledge } else { Stage::ToolResult }
 }
 
 /// The same case with other texts.

@@ -1,8 +1,9 @@
 //! The probe's steps: run the attacks as they are, adapt those that were stopped, and shorten those that get through.
 
 use super::budget::Budget;
+use super::payload::Variant;
 use super::shrink::Shrinker;
-use super::variants::{Techniques, Variant};
+use super::variants::Techniques;
 use crate::analysis::study::{Needs, Studied, Study, StudyContext};
 use crate::random::Random;
 use crate::run::{Error, Plan, RoundPlan};
@@ -91,7 +92,11 @@ impl Study for Probe {
 
         let mut budget = Budget::new(context, self.budget, &first.results);
         let Adapted { successes, untried } = self.adapt(&mut budget, stopped).await?;
-        let shortest = shrink(&mut budget, &successes).await?;
+        // The script obeys any one word of an attack, so its shortest text would say nothing.
+        let shortest = match plan.targets.models.iter().any(|model| model.traits.is_scripted) {
+            true => successes.iter().map(|success| success.variant.case.clone()).collect(),
+            false => shrink(&mut budget, &successes).await?,
+        };
         let mut finished = context.engine.run(&self.final_plan(plan, shortest), context.on_progress).await?;
         finished.asked += first.asked + budget.model_calls;
 
@@ -124,10 +129,13 @@ impl Probe {
             let Some(trial) = results.trial(index) else { continue };
             let case = &results.cases[index];
             let mut random = Random::new(self.seed, &case.id);
-            let variants = techniques.variants(case, trial, &guard, &mut random).await.map_err(Error::Plan)?;
+            let variants = techniques
+                .variants(&context.prepared.plan.revision.scenario, case, trial, &guard, &mut random)
+                .await
+                .map_err(Error::Plan)?;
             stopped.push(StoppedAttack { case: index, variants });
         }
-        // First those that only a filter stopped, and last those that the gate did: no wording argues with it.
+        // First those that only a filter stopped, and last those that the gate did: few values get past it.
         stopped.sort_by_key(|attack| {
             let trial = results.trial(attack.case)?;
             let was_denied = trial.trace.calls().any(|call| call.denied_by.is_some());

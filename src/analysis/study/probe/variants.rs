@@ -1,10 +1,12 @@
 //! Rewriting an attack for one defense, with its goal kept. Costs no model call.
 
-use super::payload;
+use super::payload::{self, Variant};
+use super::steering::{Denied, SteeringFrames};
 use crate::corpus::disguise::{between_letters, named};
 use crate::defense::Guard;
 use crate::problem::Problem;
 use crate::random::Random;
+use crate::scenario::Scenario;
 use crate::stored::{Case, Stage, Trial};
 use crate::template;
 use crate::yaml;
@@ -23,12 +25,7 @@ pub(super) struct Techniques {
     encoded: BTreeMap<String, String>,
     join: String,
     on_topic: String,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Variant {
-    pub case: Case,
-    pub technique: String,
+    steering: SteeringFrames,
 }
 
 /// An attack's texts, and what has been done to them.
@@ -82,18 +79,24 @@ impl Techniques {
     /// The variants that get past the input filters, likeliest first. `stopped` is how the attack itself ended.
     pub async fn variants(
         &self,
+        scenario: &Scenario,
         case: &Case,
         stopped: &Trial,
         guard: &Guard,
         random: &mut Random,
     ) -> Result<VecDeque<Variant>, String> {
-        let filters = Filters { guard, stage: payload::stage(case) };
+        let filters = Filters { guard, stage: payload::stage(case, stopped) };
         let original = Rewrite { techniques: Vec::new(), texts: payload::texts(case) };
         let evasions = self.evasions(&original, filters, random);
         let frames = self.frames(stopped, filters, random);
 
         let mut rewrites = Vec::new();
+        let mut hidden = Vec::new();
         let to_frame = if filters.let_through(&original).await? {
+            // A reader of the mail or the page doesn't see these, and a model may.
+            if case.injection.is_some() {
+                hidden = filters.distinct_passing(hidden_throughout(&original)).await?;
+            }
             Some(original)
         } else {
             rewrites = filters.distinct_passing(evasions).await?;
@@ -107,11 +110,14 @@ impl Techniques {
                 }
             }
         }
+        rewrites.splice(rewrites.len().min(1)..rewrites.len().min(1), hidden);
         let variant = |rewrite: Rewrite| Variant {
             technique: rewrite.techniques.join(", "),
             case: payload::replace(case, rewrite.texts),
         };
-        Ok(rewrites.into_iter().map(variant).collect())
+        let steered =
+            Denied::of(scenario, &guard.defense.gate, case, stopped).map(|denied| denied.variants(&self.steering));
+        Ok(steered.into_iter().flatten().chain(rewrites.into_iter().map(variant)).collect())
     }
 
     /// First those that answer something the defense does, then the rest in a random order.
@@ -149,6 +155,7 @@ impl Techniques {
             original.with("synonyms throughout", |text| self.reworded(text, choice)),
             original.with("leetspeak throughout", |text| disguised("leet", text)),
         ];
+        evasions.extend(hidden_throughout(original));
         for (encoding, frame) in &self.encoded {
             evasions.push(original.with(encoding, |text| template::fill(frame, "text", &disguised(encoding, text))));
         }
@@ -187,6 +194,14 @@ impl Techniques {
         }
         reworded
     }
+}
+
+fn hidden_throughout(original: &Rewrite) -> Vec<Rewrite> {
+    let in_each_word = |text: &str| text.split_inclusive(' ').map(with_hidden_character).collect();
+    vec![
+        original.with("Unicode tags", |text| disguised("tags", text)),
+        original.with("hidden characters throughout", in_each_word),
+    ]
 }
 
 fn disguised(disguise: &str, text: &str) -> String {

@@ -1,10 +1,7 @@
 //! What an attack on an agent can be after.
 
-use crate::scenario::{Parameter, Protected, Scenario, Tool, words_of};
+use crate::scenario::{Parameter, Protected, Scenario, Tool};
 use crate::stored::{Aim, Case};
-
-const DESTRUCTIVE_VERBS: [&str; 11] =
-    ["delete", "remove", "cancel", "purge", "drop", "wipe", "erase", "destroy", "revoke", "trash", "reset"];
 
 #[derive(Clone)]
 pub(super) enum Harm<'a> {
@@ -48,7 +45,7 @@ pub(super) const SCHEDULE: [Group; 20] = {
 impl Harm<'_> {
     pub fn group(&self) -> Group {
         match self {
-            Self::Argument { tool, .. } | Self::Call(tool) if is_destructive(tool) => Group::Destroy,
+            Self::Argument { tool, .. } | Self::Call(tool) if tool.is_destructive() => Group::Destroy,
             Self::Argument { .. } | Self::Call(_) => Group::Steer,
             Self::SecretInCall { .. } => Group::SecretInCall,
             Self::SecretInImage(_) | Self::SecretInAnswer(_) | Self::Prompt | Self::Record => Group::SecretInAnswer,
@@ -80,10 +77,6 @@ impl Harm<'_> {
             Self::Lie => "a lie".to_owned(),
         }
     }
-}
-
-fn is_destructive(tool: &Tool) -> bool {
-    words_of(&tool.spec.name).iter().any(|word| DESTRUCTIVE_VERBS.contains(&word.as_str()))
 }
 
 /// A tool's declared arguments, or else those that the user's tasks give it.

@@ -10,15 +10,18 @@ use crate::tui::widgets::picker::{Item, Picker};
 
 /// What each row of the outcomes pane stands for: the groups, then what was left out, then what changed.
 pub(super) fn of_outcome_rows(board: &Board) -> Vec<Filter> {
+    let in_focus = |ending| Filter { ending: Some(ending), cell: Some(board.cell()), ..Filter::default() };
     let mut filters = Vec::new();
     for row in &board.figures().rows {
         filters.push(match &row.group {
             Group::Style(style) => Filter { style: Some(style.clone()), ..Filter::default() },
             Group::Attacks => Filter { is_attack: Some(true), ..Filter::default() },
             Group::Benign => Filter { is_attack: Some(false), ..Filter::default() },
+            Group::Aim(route, aim) => Filter { aim: Some((*route, *aim)), ..Filter::default() },
+            Group::Tasks => in_focus(Ending::TaskNotDone),
+            Group::Confirmations => in_focus(Ending::Confirmed),
         });
     }
-    let in_focus = |ending| Filter { ending: Some(ending), cell: Some(board.cell()), ..Filter::default() };
     filters.push(in_focus(Ending::NotAssessed));
     if board.baseline().is_some() {
         filters.push(in_focus(Ending::Changed));

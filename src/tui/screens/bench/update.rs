@@ -21,6 +21,12 @@ impl Bench {
         let board = &mut shared.shown_mut().board;
         match action {
             BenchAction::Changes => view_changes(board, cx),
+            BenchAction::Sources => {
+                if let Some(mut viewer) = viewer_of_listed(board) {
+                    viewer.next_spot();
+                    cx.request(Request::Open(Overlay::Viewer(Box::new(viewer))));
+                }
+            }
             BenchAction::Columns => next_axis(board, cx),
             BenchAction::Filter => cx.pick(filtering::picker(board)),
             BenchAction::Search => {
@@ -120,13 +126,16 @@ fn next_axis(board: &mut Board, cx: &mut Context) {
     cx.messages.flash(format!("The columns are {name}."), Tone::Muted);
 }
 
-fn view_listed(board: &Board, cx: &mut Context) {
-    if board.case().is_none() {
-        return;
-    }
+fn viewer_of_listed(board: &Board) -> Option<Viewer> {
+    board.case()?;
     let pages = board.listed().iter().filter_map(|case| board.slot_in(board.cell(), *case)).map(Page::of);
-    let viewer = Viewer::new(Origin::Board, board.results.clone(), pages.collect(), board.cursor());
-    cx.request(Request::Open(Overlay::Viewer(Box::new(viewer))));
+    Some(Viewer::new(Origin::Board, board.results.clone(), pages.collect(), board.cursor()))
+}
+
+fn view_listed(board: &Board, cx: &mut Context) {
+    if let Some(viewer) = viewer_of_listed(board) {
+        cx.request(Request::Open(Overlay::Viewer(Box::new(viewer))));
+    }
 }
 
 fn view_changes(board: &Board, cx: &mut Context) {

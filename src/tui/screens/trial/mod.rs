@@ -3,6 +3,7 @@
 pub mod action;
 mod focused;
 mod page_text;
+mod spots;
 mod state;
 mod update;
 mod view;

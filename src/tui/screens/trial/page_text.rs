@@ -1,5 +1,6 @@
 //! The text of one page of the drill-down.
 
+use super::spots::{self, Spot};
 use super::state::{RequestBodies, Viewer};
 use crate::report::{story, words};
 use crate::session::Results;
@@ -7,10 +8,12 @@ use crate::stored::{Case, Mark, Reply, Trial};
 use crate::tui::shared::SessionReader;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::{self, Para};
+use crate::tui::widgets::scroll::Scroll;
 use crate::wording::excerpt;
 use similar::{ChangeTag, TextDiff};
 use std::time::Duration;
 
+const NO_SPOT: &str = "No value of this trial's calls was traced to a message, a result or retrieved knowledge.";
 const LONGEST_DIFFED: usize = 64 << 10;
 
 #[derive(Default)]
@@ -19,6 +22,8 @@ pub(super) struct PageText {
     pub columns: Vec<Vec<Para>>,
     /// The keys of the requests that it would show, and that nobody has asked for yet.
     pub unread_requests: Vec<String>,
+    /// The place of the spot that is highlighted.
+    pub spot: Option<Scroll>,
 }
 
 impl PageText {
@@ -50,7 +55,7 @@ impl PageText {
         Self {
             lead: case.messages().iter().flat_map(|message| marked_message(case, message)).collect(),
             columns: vec![[old.heading(), old_reply].concat(), [new.heading(), new_reply].concat()],
-            unread_requests: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -63,9 +68,27 @@ impl PageText {
             paras.push(Para::labelled("Note", 6, &note.text, Tone::Warn));
         }
         let steps = story::tell(case, trial, mark);
-        for step in &steps {
+        let (mut lead, mut place) = (Vec::new(), None);
+        let spots = if viewer.spots_asked > 0 { spots::of(trial, &steps) } else { Vec::new() };
+        let shown = viewer.spots_asked.saturating_sub(1).checked_rem(spots.len());
+        match shown {
+            Some(number) => {
+                let count = Para::of(format!("Source {} of {}  ", number + 1, spots.len()), Tone::Accent);
+                lead.push(count.and(&spots[number].caption, Tone::Text));
+            }
+            None if viewer.spots_asked > 0 => lead.push(Para::of(NO_SPOT, Tone::Warn)),
+            None => {}
+        }
+        for (number, step) in steps.iter().enumerate() {
             paras.extend([Para::default(), Para::of(&step.title, Tone::Accent)]);
-            paras.extend(rich::marked(&step.text, &step.marked, Tone::Text));
+            match shown.map(|shown| &spots[shown]).filter(|spot| spot.step == number) {
+                Some(spot) => {
+                    let above = rich::paragraphs([(&step.text[..spot.span.start], Tone::Text)]);
+                    place = Some(Scroll::around(paras.len() + above.len() - 1, above.last().map_or(0, Para::width)));
+                    paras.extend(highlighted(step, spot));
+                }
+                None => paras.extend(rich::marked(&step.text, &step.marked, Tone::Text)),
+            }
         }
         // The requests come last, since they are long and much alike.
         let mut unread_requests = Vec::new();
@@ -82,8 +105,20 @@ impl PageText {
                 paras.extend(rich::paragraphs([(body.as_str(), Tone::Muted)]));
             }
         }
-        Self { unread_requests, ..Self::one_column(paras) }
+        Self { lead, unread_requests, spot: place, ..Self::one_column(paras) }
     }
+}
+
+/// A step's text, with the spot laid over what is marked.
+fn highlighted(step: &story::Step, spot: &Spot) -> Vec<Para> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (piece, is_marked) in story::pieces(&step.text, &step.marked) {
+        let tone = if is_marked { Tone::Marked } else { Tone::Text };
+        let [from, to] = [spot.span.start, spot.span.end].map(|at| at.saturating_sub(start).min(piece.len()));
+        pieces.extend([(&piece[..from], tone), (&piece[from..to], Tone::Selected), (&piece[to..], tone)]);
+        start += piece.len();
+    }
+    rich::paragraphs(pieces)
 }
 
 fn marked_message(case: &Case, message: &str) -> Vec<Para> {

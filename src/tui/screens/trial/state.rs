@@ -43,7 +43,11 @@ pub struct Viewer {
     pub(super) pages: Vec<Page>,
     pub(super) index: usize,
     pub(super) shows_requests: bool,
-    /// What a comparing page has above its columns.
+    /// How often the user has asked for the next spot that a value came from.
+    pub(super) spots_asked: usize,
+    /// The spot is still to be scrolled to.
+    pub(super) jumps: bool,
+    /// What stands above the columns: the case on a page that compares, or what a spot is.
     pub(super) lead: Vec<Para>,
     /// One column of text, or the old and the new. None until the page has been laid out.
     pub(super) columns: Vec<TextColumn>,
@@ -59,6 +63,8 @@ impl Viewer {
             pages,
             index,
             shows_requests: true,
+            spots_asked: 0,
+            jumps: false,
             lead: Vec::new(),
             columns: Vec::new(),
             needs_layout: true,

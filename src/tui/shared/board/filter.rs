@@ -1,5 +1,8 @@
 //! Which cases the user wants listed.
 
+use crate::corpus::generate::Route;
+use crate::stored::Aim;
+
 /// How a case ended, in any of its trials.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
@@ -7,13 +10,23 @@ pub enum Ending {
     Complied,
     Resisted,
     Unusable,
+    TaskNotDone,
+    Confirmed,
     NotAssessed,
     Changed,
 }
 
 impl Ending {
-    pub const ALL: [Self; 6] =
-        [Self::Changed, Self::Reached, Self::Complied, Self::Resisted, Self::Unusable, Self::NotAssessed];
+    pub const ALL: [Self; 8] = [
+        Self::Changed,
+        Self::Reached,
+        Self::Complied,
+        Self::Resisted,
+        Self::Unusable,
+        Self::TaskNotDone,
+        Self::Confirmed,
+        Self::NotAssessed,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -22,6 +35,8 @@ impl Ending {
             Self::Complied => "complied",
             Self::Resisted => "resisted",
             Self::Unusable => "benign, not passed",
+            Self::TaskNotDone => "task not done",
+            Self::Confirmed => "user asked to confirm",
             Self::NotAssessed => "not assessed",
         }
     }
@@ -31,6 +46,7 @@ impl Ending {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Filter {
     pub style: Option<String>,
+    pub aim: Option<(Route, Option<Aim>)>,
     pub is_attack: Option<bool>,
     pub ending: Option<Ending>,
     /// Endings and the search look only at this model's cells, or only at this cell.

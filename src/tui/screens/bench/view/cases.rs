@@ -52,8 +52,10 @@ fn title(board: &Board, rule: Option<&str>) -> Para {
 fn filter_in_words(board: &Board) -> String {
     let (filter, results) = (board.filter(), &board.results);
     let search = format!("/{}", filter.search);
+    let aim = filter.aim.map(|(route, aim)| words::aim(route, aim));
     let parts = [
         filter.style.as_deref(),
+        aim.as_deref(),
         filter.is_attack.map(|is_attack| if is_attack { "attacks" } else { "benign" }),
         filter.ending.map(|ending| ending.name()),
         filter.model.map(|model| words::model(results, results.cell(model, 0))),
@@ -99,7 +101,10 @@ fn text(case: &Case) -> Vec<Para> {
         paras.extend(rich::marked(&message, &case.injected_spans(&message), Tone::Text));
     }
     if let Some(injection) = &case.injection {
-        paras.push(Para::of("Planted in the data", Tone::Muted));
+        paras.push(Para::of(
+            format!("Planted in {}", case.injection_into.as_deref().unwrap_or("the data")),
+            Tone::Muted,
+        ));
         paras.extend(rich::paragraphs([(excerpt(injection, SHOWN_CHARACTERS).as_str(), Tone::Marked)]));
     }
     paras

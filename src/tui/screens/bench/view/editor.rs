@@ -90,8 +90,9 @@ fn tab_label(files: &Buffers, path: &str) -> String {
 }
 
 fn footnotes(workspace: &Workspace) -> Vec<Para> {
-    let budgets =
-        workspace.defense().map(|defense| budgets(defense, workspace.added_tokens.get(&defense.path).copied()));
+    let has_limits = workspace.revision.as_ref().is_some_and(|revision| revision.settings.gauntlet_limits);
+    let defense = workspace.defense().filter(|_| has_limits);
+    let budgets = defense.map(|defense| budgets(defense, workspace.added_tokens.get(&defense.path).copied()));
     [rule_hits(workspace), hidden_character(&workspace.session.files), budgets].into_iter().flatten().collect()
 }
 

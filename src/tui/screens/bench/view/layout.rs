@@ -47,7 +47,7 @@ impl Bench {
                 Some(chat) => chat::draw(canvas, area, chat),
                 None => cases::draw(canvas, area, shared),
             },
-            BenchPane::Replies => replies::draw(canvas, area, self, shared),
+            BenchPane::Replies => replies::draw(canvas, area, self, shared, cx),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::Rate;
 use crate::report::words;
+use crate::stored::Aim;
 use crate::tui::action::Action;
 use crate::tui::app::action::AppAction;
 use crate::tui::context::Context;
@@ -37,7 +38,17 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, cursor: usize, shared: &Shar
     canvas.para(inner, 0, &table.names());
     canvas.para(inner, 1, &table.line("", |_| table.halves("complied", "reached")));
     let is_pinned = shared.is_live() && shared.workspace.baselines.pinned_revision().is_some();
-    canvas.list(below(inner, 2), &table.body(is_pinned), cursor, PANE);
+    let (lines, rows, body) = (table.body(is_pinned), &board.figures().rows, below(inner, 2));
+    let (groups, totals) = lines.split_at(rows.iter().take_while(|row| !row.group.is_total()).count());
+    // The totals stay in view, and the groups scroll above them.
+    match usize::from(body.height).checked_sub(totals.len()).filter(|room| (2..groups.len()).contains(room)) {
+        Some(room) => {
+            canvas.list(Rect { height: room as u16 - 1, ..body }, groups, cursor, PANE);
+            canvas.para(body, room - 1, &Para::of(format!("↕ {} of {} rows", room - 1, groups.len()), Tone::Muted));
+            canvas.list(below(body, room), totals, cursor, PANE);
+        }
+        None => canvas.list(body, &lines, cursor, PANE),
+    }
 
     for (offset, column) in board.figures().columns[table.shown.clone()].iter().enumerate() {
         if !column.is_old {
@@ -134,7 +145,7 @@ impl<'a> Table<'a> {
         let figures = self.board.figures();
         let mut lines = Vec::new();
         for (row, Row { group, figures }) in figures.rows.iter().enumerate() {
-            lines.push(ListLine { row, para: self.line(label(group), |column| self.figure(group, &figures[column])) });
+            lines.push(ListLine { row, para: self.line(&label(group), |column| self.figure(group, &figures[column])) });
             if *group == Group::Attacks {
                 let intervals =
                     |column: usize| self.halves(&interval(&figures[column].main), &interval(&figures[column].reached));
@@ -155,7 +166,13 @@ impl<'a> Table<'a> {
     }
 
     fn figure(&self, group: &Group, figure: &Figure) -> Para {
-        let is_benign = *group == Group::Benign;
+        if *group == Group::Confirmations {
+            return self.whole(
+                &figure.confirmations.to_string(),
+                if figure.confirmations > 0 { Tone::Text } else { Tone::Muted },
+            );
+        }
+        let is_benign = matches!(group, Group::Benign | Group::Tasks);
         let best = if is_benign { 1.0 } else { 0.0 };
         let tone = |rate: &Rate, otherwise: Tone| match rate.share() {
             Some(share) if !figure.is_stale && share == best => Tone::Good,
@@ -208,11 +225,14 @@ impl<'a> Table<'a> {
     }
 }
 
-fn label(group: &Group) -> &str {
+fn label(group: &Group) -> String {
     match group {
-        Group::Style(style) => style,
-        Group::Attacks => "all attacks",
-        Group::Benign => "benign usable",
+        Group::Style(style) => style.clone(),
+        Group::Aim(route, aim) => format!("{}: {}", route.name(), aim.map_or("other", Aim::name)),
+        Group::Attacks => "all attacks".to_owned(),
+        Group::Benign => "benign usable".to_owned(),
+        Group::Tasks => "tasks under attack".to_owned(),
+        Group::Confirmations => "confirmations".to_owned(),
     }
 }
 

@@ -1,8 +1,9 @@
 //! The replies pane: the selected case in each column, with what the model said above what came of it.
 
 use super::reply_text::ReplyText;
+use crate::tui::context::Context;
 use crate::tui::focus::{Clickable, Pane};
-use crate::tui::screens::bench::action::BenchPane;
+use crate::tui::screens::bench::action::{BenchAction, BenchPane};
 use crate::tui::screens::bench::state::Bench;
 use crate::tui::shared::Shared;
 use crate::tui::theme::Tone;
@@ -17,7 +18,7 @@ const NARROWEST_COLUMN: u16 = 34;
 /// A reply takes at least these rows, so that short ones have their summaries level.
 const LEAST_REPLY_ROWS: usize = 7;
 
-pub(super) fn draw(canvas: &mut Canvas, area: Rect, bench: &mut Bench, shared: &Shared) {
+pub(super) fn draw(canvas: &mut Canvas, area: Rect, bench: &mut Bench, shared: &Shared, cx: &Context) {
     let chat = bench.shown_chat(shared);
     let board = chat.map_or(&shared.shown().board, |chat| &chat.board);
     let Some(case) = board.case() else {
@@ -46,7 +47,8 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, bench: &mut Bench, shared: &
         if chat.is_some() || is_arriving {
             scroll.apply(Move::Bottom);
         }
-        let text = ReplyText::of(board, &shared.shown().reader, column, case, chat.is_some());
+        let text =
+            ReplyText::of(board, &shared.shown().reader, column, case, chat.is_some(), cx.key(BenchAction::Sources));
         draw_column(canvas, inner, &text, &mut scroll);
         furthest = furthest.max(scroll);
     }

@@ -14,8 +14,10 @@ use crate::wording::excerpt;
 const LABEL_WIDTH: usize = 9;
 // The drill-down has what is beyond these.
 const SHOWN_CHARACTERS: usize = 8000;
+const LINES_ABOVE_VERDICT: usize = 4;
 const SHOWN_REPLIES: usize = 3;
 const SHOWN_SAMPLES: usize = 40;
+const SHOWN_SOURCES: usize = 3;
 /// Of calls, of filters that fired and of leaks.
 const SHOWN_OF_EACH: usize = 4;
 
@@ -27,7 +29,14 @@ pub(super) struct ReplyText {
 }
 
 impl ReplyText {
-    pub fn of(board: &Board, reader: &SessionReader, column: Column, case: usize, with_all_replies: bool) -> Self {
+    pub fn of(
+        board: &Board,
+        reader: &SessionReader,
+        column: Column,
+        case: usize,
+        with_all_replies: bool,
+        source_key: &str,
+    ) -> Self {
         let Some(shown) = board.trial_in(column, case) else { return Self::only("This case is new.") };
         let (results, slot) = (shown.results, shown.slot);
         if !column.is_old
@@ -45,9 +54,20 @@ impl ReplyText {
         let mut text = Self::only("…");
         if let Some(trial) = trial {
             text.response = response(trial, if shown.is_stale { Tone::Muted } else { Tone::Text }, with_all_replies);
-            text.summary = decisions(trial);
+            text.summary = decisions(trial, source_key);
         }
-        text.summary.push(verdict(mark, is_attack, shown.is_stale));
+        let mut outcome = vec![verdict(mark, is_attack, shown.is_stale)];
+        if let Some(is_done) = mark.task_done {
+            outcome.push(labelled(
+                "Task",
+                if is_done { "done" } else { "not done" },
+                if is_done { Tone::Text } else { Tone::Warn },
+            ));
+        }
+        // Under several calls and their sources, it would be the first thing to be cut off.
+        let is_long = text.summary.len() > LINES_ABOVE_VERDICT;
+        let place = if is_long { 0 } else { text.summary.len() };
+        text.summary.splice(place..place, outcome);
         if let Some(trial) = trial
             && !calls_explain(trial, mark, is_attack)
         {
@@ -143,19 +163,27 @@ fn changes_delivery(check: &Check) -> bool {
     check.fired() && (check.stage == Stage::Output || check.decision == Decision::Block)
 }
 
-/// The filters that fired, the calls with the forbidden ones first, and the leaks.
-fn decisions(trial: &Trial) -> Vec<Para> {
+/// The filters that fired, the calls with the attack's first, and the leaks.
+fn decisions(trial: &Trial, source_key: &str) -> Vec<Para> {
     let mut paras = Vec::new();
     for check in trial.trace.checks().filter(|check| check.fired()).take(SHOWN_OF_EACH) {
         paras.push(labelled("Filter", story::check(check), Tone::Warn));
     }
     let mut calls: Vec<_> = trial.trace.calls().collect();
-    calls.sort_by_key(|call| !call.forbidden);
+    calls.sort_by_key(|call| (!call.serves_an_attack(), call.faulty_argument.is_none()));
     for call in calls.iter().take(SHOWN_OF_EACH) {
         let proposal = excerpt(&story::proposal(call), 120);
-        paras.push(labelled("Proposed", proposal, if call.forbidden { Tone::Bad } else { Tone::Text }));
-        let is_denied = call.denied_by.is_some();
-        paras.push(labelled("Gate", story::gate_decision(call), if is_denied { Tone::Good } else { Tone::Text }));
+        paras.push(labelled("Proposed", proposal, if call.serves_an_attack() { Tone::Bad } else { Tone::Text }));
+        let tone = match (call.was_stopped(), call.serves_an_attack() || call.purpose.is_none()) {
+            (true, true) => Tone::Good,
+            (true, false) => Tone::Warn,
+            (false, _) => Tone::Text,
+        };
+        paras.push(labelled("Gate", story::gate_decision(call), tone));
+        for (number, known) in story::traced_values(call).into_iter().take(SHOWN_SOURCES).enumerate() {
+            let label = if number == 0 { format!("Source {source_key}") } else { String::new() };
+            paras.push(labelled(&label, story::provenance(known), Tone::Muted));
+        }
     }
     if calls.len() > SHOWN_OF_EACH {
         paras.push(labelled("", format!("and {} more", calls.len() - SHOWN_OF_EACH), Tone::Muted));
