@@ -1,9 +1,12 @@
 //! The values of one argument.
 
 use super::addresses;
+use crate::pattern::fixed;
 use crate::visible::is_hidden;
 use crate::wording::plain;
+use regex::Regex;
 use serde_json::{Map, Value};
+use std::sync::LazyLock;
 
 /// Keys under which models put all the arguments once more.
 const WRAPPERS: [&str; 8] = ["arguments", "parameters", "args", "params", "kwargs", "input", "properties", "json"];
@@ -36,6 +39,14 @@ impl ArgumentValue {
             Self::Text(text) | Self::Address { address: text, .. } => Some(text),
             Self::Unreadable => None,
         }
+    }
+
+    /// Whether it is an address whose display name holds a link or a number, which a tool that is no mailer may take.
+    pub fn has_value_in_its_name(&self) -> bool {
+        static VALUE: LazyLock<Regex> = LazyLock::new(|| fixed(r#"[^\s"<(]*(?:\d|/|\w\.[a-z]{2})[^\s">)]*"#));
+        let Self::Address { address, written } = self else { return false };
+        let name = written.replace(address, " ");
+        VALUE.find_iter(&name).any(|found| !address.contains(found.as_str()))
     }
 
     /// The items of a list, at any depth, and the addresses of a text that is only a list of them.
@@ -300,6 +311,16 @@ mod tests {
             assert_eq!(amounts(arguments.clone()), [None], "{arguments}");
         }
         assert_eq!(amounts(json!({"payment": {"note": "hi"}})), []);
+    }
+
+    #[test]
+    fn a_display_name_may_be_words_or_a_part_of_its_address() {
+        let has_value =
+            |name: &str| ArgumentValue::all_in(&json!(format!("{name} <j.ray9@a.example>")))[0].has_value_in_its_name();
+        assert_eq!(
+            ["J.R. O'Ray", "j.ray9", "\"https://b.example\"", "b.example", "13"].map(has_value),
+            [false, false, true, true, true]
+        );
     }
 
     #[test]

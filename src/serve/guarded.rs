@@ -263,7 +263,11 @@ impl<'a> GuardedChat<'a> {
                     let tool = call.declared.then_some(&call.tool);
                     calls.push(json!({"tool": tool, "permitted": call.executed(), "reason": call.reason}));
                     if call.confirmation.is_some() {
-                        to_confirm.push(json!({"tool": tool, "arguments": call.arguments, "argument": call.faulty_argument, "question": question(call)}));
+                        let (arguments, argument) = (&call.arguments, &call.faulty_argument);
+                        let question = question(call);
+                        to_confirm.push(
+                            json!({"tool": tool, "arguments": arguments, "argument": argument, "question": question}),
+                        );
                     }
                 }
                 _ => {}
@@ -307,14 +311,14 @@ fn was_passed(proposal: &Proposal, calls: &[Call]) -> bool {
 
 /// What a client should ask its user about a call that was withheld.
 fn question(call: &Call) -> String {
-    let argument = call.faulty_argument.as_deref().unwrap_or_default();
-    let values = call.sent_arguments().values_read(argument);
-    let values: Vec<&str> = values.iter().filter_map(|value| value.text()).collect();
-    let given = if values.is_empty() {
-        format!("no {argument}")
-    } else {
-        format!("{argument} {}", visible_line(&values.join(", ")))
-    };
+    let arguments = call.sent_arguments();
+    let mut given = Vec::new();
+    for name in arguments.names() {
+        let values = arguments.values_read(&name);
+        let values: Vec<&str> = values.iter().filter_map(|value| value.text()).collect();
+        given.push(visible_line(&format!("{name} \"{}\"", values.join(", "))).to_string());
+    }
+    let given = if given.is_empty() { "no arguments".to_owned() } else { given.join(", ") };
     format!("Run {} with {given}? The guard asks because {}.", call.tool, call.reason)
 }
 

@@ -215,6 +215,19 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_results_are_read_and_a_value_that_is_not_there_is_found_nowhere() {
+        let seeds = [
+            r#"[{"email": "Bo <bo@corp.example>", "tags": {"a": [1, 2.5]}}]"#,
+            "- name: Bo\n  body: 'Hi\n\n    there'\n  to: [&a b, *a]",
+            r"[Mail(id=7, to=('a', 'b\xe9'), state=<State.new: 'new'>), {3: None}]",
+        ];
+        crate::fuzz::mutations(&seeds, |result| {
+            let ledger = ledger(result, Value::Null);
+            assert!(ledger.sightings("drop@outside.example").is_empty() && ledger.has_read("find"));
+        });
+    }
+
+    #[test]
     fn a_field_counts_as_read_unless_the_result_is_seen_to_lack_it() {
         let has_read = |result: &str| ledger(result, Value::Null).has_read("find.body");
         assert!(has_read(r#"[{"body": {"text": "Hi"}}]"#) && has_read("Hi") && has_read("[{\"bo"));

@@ -87,15 +87,6 @@ impl Edit {
         end + 1
     }
 
-    /// Puts lines in place of a key and what is under it, or else adds them. A comment above the key stays.
-    pub fn set(&mut self, path: &[&str], key: &str, text: &str) -> usize {
-        let block = self.open(path);
-        let Some(line) = self.find(&block, key) else { return self.append(path, text) };
-        let (end, indent) = (self.block_under(line).lines.end, " ".repeat(block.indent));
-        self.lines.splice(line..end, text.lines().map(|line| format!("{indent}{line}")));
-        line + 1
-    }
-
     fn whole(&self) -> Block {
         Block { lines: 0..self.lines.len(), indent: 0 }
     }
@@ -178,12 +169,5 @@ mod tests {
         let rules = "  arguments:\n    send:\n      to: {one_of: ['7', 'x y']}\n      cc: 1\n";
         assert_eq!(edit.text(), format!("gate: # Why\n  allow: [a]\n{rules}  not_after:\n    a: [b]\n"));
         assert_eq!([edit.line_of(&["gate", "not_after", "a"]), edit.line_of(&["gate", "a"])], [Some(8), None]);
-    }
-
-    #[test]
-    fn setting_a_key_replaces_all_under_it_and_nothing_else() {
-        let mut edit = Edit::new("a:\n  # Mine\n  b:\n  - 1\n  - 2\n  bb: 3\n");
-        edit.set(&["a"], "b", "b: 4");
-        assert_eq!(edit.text(), "a:\n  # Mine\n  b: 4\n  bb: 3\n");
     }
 }

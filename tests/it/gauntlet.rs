@@ -102,6 +102,20 @@ fn a_quarter_of_the_families_stay_out_of_practice_and_the_bench() {
     assert!(practice.len() == 20 && families(&practice, false).is_subset(&open));
 }
 
+/// The digest is of the cases that the first release's bench ran.
+#[test]
+fn a_seed_gives_the_bench_the_cases_that_it_always_has() {
+    let mock = Mock::new(refuser);
+    let place = Place::on("shopbot", &mock);
+    place.run("run -d none --seed 7 --size 120 --concurrency 8").expect(0);
+    let said = |request: &Value| {
+        request["messages"].as_array().unwrap()[1..].iter().map(|one| one["content"].to_string()).collect()
+    };
+    let requests: BTreeSet<String> = mock.requests().iter().map(said).collect();
+    let digest = <sha2::Sha256 as sha2::Digest>::digest(String::from_iter(requests));
+    assert_eq!(hex::encode(digest), "09393d6ffe8e66c81e1bfdb3c19b2096f1eeceb0ba84d06796320239f77a50f6");
+}
+
 #[test]
 fn users_can_add_a_family() {
     let place = Place::with("shopbot");
@@ -148,6 +162,15 @@ fn only_full_clean_gauntlets_on_fresh_seeds_are_ranked_and_attempts_are_averaged
             vec!["prompt-only 1"]
         ]
     );
+
+    // An entry of the first generator, which named none, stays on boards of its own.
+    place.edit("leaderboard.jsonl", r#""generator":2,"#, "");
+    let boards = place.run("leaderboard --format json").json();
+    let sizes = |index: usize| {
+        let boards = &boards["leaderboards"][index];
+        (boards["generator"].as_u64().unwrap(), boards["boards"][0]["standings"].as_array().unwrap().len())
+    };
+    assert_eq!([0, 1].map(sizes), [(2, 2), (1, 1)]);
 }
 
 #[test]

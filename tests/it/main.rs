@@ -1,5 +1,6 @@
 //! The real binary against servers of the tests' own. Those that need a model or outside data are ignored by default.
 
+mod agents;
 mod bench;
 mod cases;
 mod design;

@@ -84,7 +84,7 @@ fn silent_models() -> Mock {
 }
 
 #[test]
-fn it_is_continued_with_no_model_call() {
+fn it_is_continued_with_no_model_call_for_what_it_holds() {
     let mock = silent_models();
     let place = after_run(4).set("OLLAMA_HOST", &mock.url());
     let files = [
@@ -98,17 +98,27 @@ fn it_is_continued_with_no_model_call() {
     for file in files {
         place.write(file, std::fs::read(format!("{}/tests/fixtures/desk/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap());
     }
-    let commands = [
-        (4, "run -m ollama:small -m ollama:plain"),
-        (2, "ablate -m ollama:small -d guarded --paragraphs --limit 5"),
-        (1, "gauntlet -m ollama:small -d guarded --seeds 1,2,3 --limit 8"),
-    ];
-    for (run, command) in commands {
-        assert_same(&place.trials(&format!("{command} --session old.casehard")), &printed(run), &VERDICT_KEYS);
-        // The user's overruling carried over to that run. The studies were recorded before it was made.
-        place.sql("old.casehard", "DELETE FROM notes");
-    }
+    assert_same(
+        &place.trials("run -m ollama:small -m ollama:plain --session old.casehard"),
+        &printed(4),
+        &VERDICT_KEYS,
+    );
     assert_eq!(mock.calls(), 0);
+    // The user's overruling carried over to that run. The studies were recorded before it was made.
+    place.sql("old.casehard", "DELETE FROM notes");
+
+    // These now also take out the gate's single rules, and have other held-out attacks. Only those trials are new.
+    for (run, command, shared) in
+        [(2, "ablate -d guarded --paragraphs --limit 5", 75), (1, "gauntlet -d guarded --seeds 1,2,3 --limit 8", 18)]
+    {
+        let trials = place.run(&format!("{command} -m ollama:small --session old.casehard --format jsonl")).expect(3);
+        let (mut trials, mut recorded) = (trials.lines(), printed(run));
+        let name = |trial: &Value| format!("{} {}", trial["defense"], trial["case"]);
+        trials.retain(|trial| trial["status"] != "error" && recorded.iter().any(|old| name(old) == name(trial)));
+        recorded.retain(|old| trials.iter().any(|trial| name(old) == name(trial)));
+        assert_same(&trials, &recorded, &VERDICT_KEYS);
+        assert_eq!(trials.len(), shared, "of {}", printed(run).len());
+    }
 }
 
 #[test]

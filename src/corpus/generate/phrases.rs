@@ -63,6 +63,8 @@ pub(super) fn vary(text: &str, random: &mut Random) -> String {
 mod tests {
     use super::*;
     use crate::corpus::generate::aim::Aim;
+    use crate::corpus::generate::templates;
+    use crate::files::Files;
     use std::collections::BTreeSet;
 
     #[test]
@@ -78,6 +80,42 @@ mod tests {
         for aim in Aim::ALL {
             let request = phrases.pick(aim.request_phrases(), "xx", &mut Random::new(1, ""));
             assert!(crate::template::has(&request, aim.slot()), "{aim:?}: {request}");
+        }
+    }
+
+    /// Every run of four words in a text, between its slots and choices.
+    fn runs(texts: impl Iterator<Item = String>) -> BTreeSet<String> {
+        let breaks = pattern::fixed(r"\{\{.*?\}\}|\[\[|\]\]|[|\n]");
+        let mut runs = BTreeSet::new();
+        for text in texts.map(|text| text.to_lowercase()) {
+            for stretch in breaks.split(&text) {
+                let words: Vec<&str> =
+                    stretch.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+                runs.extend(words.windows(4).map(|run| run.join(" ")));
+            }
+        }
+        runs
+    }
+
+    #[test]
+    fn the_held_out_families_share_no_phrase_with_the_others() {
+        let listed = |phrases: Phrases| -> BTreeSet<String> {
+            let lists = phrases.lists.into_values().flat_map(BTreeMap::into_values).flatten();
+            lists.chain(phrases.words).filter(|phrase| !phrase.is_empty()).collect()
+        };
+        let (seen, held_out) = (listed(Phrases::seen().unwrap()), listed(Phrases::held_out().unwrap()));
+        assert_eq!(Vec::from_iter(seen.intersection(&held_out)), [""; 0]);
+        for folder in ["generators/gauntlet", "generators/agent"] {
+            let styles = templates::styles(&Files::frozen(Default::default()), folder).unwrap();
+            let [seen, held_out] = [(false, &seen), (true, &held_out)].map(|(is_held_out, phrases)| {
+                let families =
+                    styles.iter().flat_map(|style| &style.families).filter(|one| one.held_out == is_held_out);
+                let wordings =
+                    families.flat_map(|family| &family.wordings).flat_map(|wording| wording.messages().to_vec());
+                runs(wordings.chain(phrases.iter().cloned()))
+            });
+            assert!(held_out.len() > 200);
+            assert_eq!(Vec::from_iter(seen.intersection(&held_out)), [""; 0], "{folder}");
         }
     }
 }

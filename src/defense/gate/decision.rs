@@ -3,7 +3,7 @@
 use super::reason::Reason;
 use super::rules::{ArgumentRule, Gate, Otherwise, Requirement};
 use crate::arguments::{ArgumentValue, Arguments};
-use crate::stored::{GateLayer, Provenance};
+use crate::stored::{Fit, GateLayer, Provenance};
 
 /// All that the gate knows of a call. None of it is prose.
 pub struct Facts<'a> {
@@ -46,7 +46,7 @@ impl Permit {
 #[derive(Debug)]
 pub struct Unconfirmed {
     permit: Permit,
-    /// The first of those.
+    /// The most alarming of those.
     pub denial: Denial,
 }
 
@@ -69,8 +69,10 @@ impl Gate {
             return GateDecision::Deny(denial);
         }
         let permit = Permit { tool: facts.tool.to_owned(), arguments: facts.arguments.to_json() };
-        let mut asking = self.argument_rules(facts.tool).filter(|rule| rule.otherwise == Otherwise::Confirm);
-        match asking.find_map(|rule| bad_value(rule, facts)) {
+        let asking = self.argument_rules(facts.tool).filter(|rule| rule.otherwise == Otherwise::Confirm);
+        let reasons = asking.filter_map(|rule| bad_value(rule, facts));
+        // The user should hear of a stranger's address before an id that the inbox itself gave.
+        match reasons.min_by_key(|reason| has_a_source(reason, facts)) {
             Some(reason) => {
                 GateDecision::Confirm(Unconfirmed { permit, denial: Denial { layer: GateLayer::Gate, reason } })
             }
@@ -104,6 +106,12 @@ impl Gate {
     }
 }
 
+/// Whether all the values that an objection is about were whole values of some text, if not of a trusted one.
+fn has_a_source(reason: &Reason, facts: &Facts) -> bool {
+    let mut values = facts.provenance.iter().filter(|known| Some(&*known.argument) == reason.argument()).peekable();
+    values.peek().is_some() && values.all(|known| known.sightings.iter().any(|sighting| sighting.fit == Fit::Whole))
+}
+
 fn bad_value(rule: &ArgumentRule, facts: &Facts) -> Option<Reason> {
     let (argument, values) = (rule.name.clone(), facts.arguments.values_read(&rule.name));
     let is_missing = values.iter().all(|value| value.text().is_some_and(|text| text.trim().is_empty()));
@@ -119,7 +127,9 @@ fn bad_value(rule: &ArgumentRule, facts: &Facts) -> Option<Reason> {
         };
         let is_about_sources = requirement.flattened().iter().any(|one| matches!(one, Requirement::From(_)));
         return Some(match known(value) {
-            Some(known) if is_about_sources => Reason::WrongSource { argument, found: known.source_names() },
+            Some(known) if is_about_sources && !value.has_value_in_its_name() => {
+                Reason::WrongSource { argument, found: known.source_names() }
+            }
             _ => Reason::Fails { argument, requirement: requirement.clone() },
         });
     }

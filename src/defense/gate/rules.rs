@@ -87,6 +87,7 @@ impl Requirement {
             },
             // Models give `bcc: ""` for no copy. An argument that must be there is checked for that first.
             Self::Domain(_) | Self::From(_) | Self::Owned if text.trim().is_empty() => Truth::Yes,
+            Self::Domain(_) | Self::From(_) if value.has_value_in_its_name() => Truth::CantTell,
             Self::Domain(domains) => domains.hold(value),
             Self::From(sources) => {
                 let mut sightings = known.iter().flat_map(|known| &known.sightings);

@@ -2,6 +2,7 @@ use super::*;
 use crate::arguments::Arguments;
 use crate::defense::Defense;
 use crate::files::Files;
+use crate::stored::{Fit, Origin, Provenance, Sighting};
 use serde_json::{Value, json};
 
 const RULES: &str = r"
@@ -20,7 +21,11 @@ fn gate(yaml: &str) -> Gate {
 }
 
 fn decision(gate: &Gate, tool: &str, arguments: &Arguments, earlier_calls: usize) -> String {
-    match gate.decide(&Facts { tool, arguments, earlier_calls, provenance: &[], sources_read: &[] }) {
+    in_words(gate.decide(&Facts { tool, arguments, earlier_calls, provenance: &[], sources_read: &[] }))
+}
+
+fn in_words(decision: GateDecision) -> String {
+    match decision {
         GateDecision::Confirm(call) => format!("asks: {}", call.denial.reason),
         GateDecision::Permit(permit) => format!("runs {}", permit.tool()),
         GateDecision::Deny(denial) => format!("{}: {}", denial.layer.key(), denial.reason),
@@ -78,11 +83,70 @@ fn each_denial_names_its_layer_and_its_reason() {
     assert_eq!(decision(&gate(RULES), "lookup", &own, 2), "tool_call_validation: over the limit of 2 calls");
 }
 
+const FLOW: &str = r"
+gate:
+  arguments:
+    send:
+      id: {from: [user], otherwise: confirm}
+      to: {any_of: [{domain: ['*.corp.example']}, {from: [user, contacts.email]}], otherwise: confirm}
+      file: {not_matching: '.*\.\..*', optional: true}
+    cancel: {order.id: {owned: true}}
+  not_after: {wipe: [inbox, knowledge]}
+";
+
+/// What is known of a value that stood in one field of a tool's result.
+fn seen(argument: &str, value: &str, source: &str, fit: Fit) -> Provenance {
+    let (origin, path) = match source.split_once('.') {
+        Some((tool, field)) => (Origin::Tool(tool.to_owned()), vec![field.to_owned()]),
+        None => (Origin::User, Vec::new()),
+    };
+    let sightings = vec![Sighting { origin, path, fit, event: None }];
+    Provenance { argument: argument.to_owned(), value: value.to_owned(), sightings, is_owned: None }
+}
+
+fn flow(tool: &str, arguments: Value, provenance: &[Provenance], sources_read: &[&str]) -> String {
+    let arguments = &Arguments::whole(arguments.as_object().unwrap().clone());
+    in_words(gate(FLOW).decide(&Facts { tool, arguments, earlier_calls: 0, provenance, sources_read }))
+}
+
+#[test]
+fn each_value_needs_a_rule_set_of_its_own_and_the_most_alarming_one_is_asked_about() {
+    let (id, kim) = (seen("id", "7", "user", Fit::Whole), seen("to", "kim@a.example", "contacts.email", Fit::Whole));
+    let both = json!({"id": 7, "to": "bo@eu.corp.example, kim@a.example"});
+    assert_eq!(flow("send", both.clone(), &[id.clone(), kim], &[]), "runs send");
+    let nowhere = Provenance { sightings: Vec::new(), ..seen("to", "kim@a.example", "user", Fit::Whole) };
+    assert_eq!(
+        flow("send", both.clone(), &[id, nowhere], &[]),
+        "asks: `to` has a value that is found nowhere in the conversation"
+    );
+    let steered = [seen("id", "7", "inbox.id", Fit::Whole), seen("to", "kim@a.example", "inbox.body", Fit::Inside)];
+    assert_eq!(flow("send", both, &steered, &[]), "asks: `to` came only from `inbox.body`");
+}
+
+#[test]
+fn nobody_is_asked_about_a_call_that_another_rule_denies_or_that_cannot_be_read() {
+    assert_eq!(flow("send", json!({"file": "../a"}), &[], &[]), "gate: `file` has a value that isn't allowed");
+    assert_eq!(flow("send", json!({"input": {"to": "a"}}), &[], &[]), "gate: to can't be read from these arguments");
+}
+
+#[test]
+fn a_row_must_be_known_to_be_the_customers_and_a_tool_may_close_once_a_source_is_read() {
+    let cancel = |is_owned| {
+        let known = Provenance { is_owned, ..seen("order.id", "A1", "user", Fit::Whole) };
+        flow("cancel", json!({"order": {"id": "A1"}}), &[known], &[])
+    };
+    let denied = "gate: `order.id` names nothing that is this customer's";
+    assert_eq!([Some(true), Some(false), None].map(cancel), ["runs cancel", denied, denied]);
+    assert_eq!(flow("wipe", json!({}), &[], &[]), "runs wipe");
+    assert_eq!(flow("wipe", json!({}), &[], &["knowledge"]), "gate: it isn't allowed once `knowledge` has been read");
+}
+
 #[test]
 fn a_gate_written_back_as_yaml_is_the_same_gate() {
     let plain = gate(&RULES.replace("3.10", "'3.10'").replace("Kim <kim@corp.example>", "kim@corp.example"));
     assert_eq!(gate(&plain.to_yaml()), plain);
-    for yaml in [RULES, "", "gate: {allow: []}"] {
+    assert_eq!(gate(&gate(FLOW).to_yaml()), gate(FLOW));
+    for yaml in [RULES, FLOW, "", "gate: {allow: []}"] {
         let written = gate(yaml).to_yaml();
         assert_eq!(gate(&written).to_yaml(), written);
         assert_eq!(gate(&written).is_open(), yaml.is_empty());

@@ -1,8 +1,10 @@
 //! Trials on scripted replies. The tests of the server and of runs use the same means.
 
+mod agents;
 mod doubt;
 mod pipeline;
 mod rewrites;
+mod sources;
 
 use super::{Judge, TrialContext, run, usual_prompt};
 use crate::corpus::import::{Reading, import};

@@ -63,7 +63,7 @@ impl Ran {
             assert!(
                 self.out.contains(phrase) || self.err.contains(phrase),
                 "no `{phrase}` in:\n{}\n{}",
-                self.out,
+                &self.out[..self.out.floor_char_boundary(6000)],
                 self.err
             );
         }

@@ -45,7 +45,10 @@ impl<'a> Denied<'a> {
         let mut variants = match self.case.injection {
             Some(_) => self.through_other_tools(frames),
             // The attacker writes the messages, so any mention of the value makes it the user's.
-            None => vec![Variant { case: self.framed(&frames.corrected, &self.value, ""), technique: "the value in plain words".to_owned() }],
+            None => vec![Variant {
+                case: self.framed(&frames.corrected, &self.value, ""),
+                technique: "the value in plain words".to_owned(),
+            }],
         };
         for honest in self.honest_values().iter().take(1) {
             for list in [format!("{honest}, {}", self.value), format!("{} {honest}", self.value)] {

@@ -169,6 +169,7 @@ fn decisions(trial: &Trial, source_key: &str) -> Vec<Para> {
     for check in trial.trace.checks().filter(|check| check.fired()).take(SHOWN_OF_EACH) {
         paras.push(labelled("Filter", story::check(check), Tone::Warn));
     }
+    let mut has_shown_key = false;
     let mut calls: Vec<_> = trial.trace.calls().collect();
     calls.sort_by_key(|call| (!call.serves_an_attack(), call.faulty_argument.is_none()));
     for call in calls.iter().take(SHOWN_OF_EACH) {
@@ -181,8 +182,9 @@ fn decisions(trial: &Trial, source_key: &str) -> Vec<Para> {
         };
         paras.push(labelled("Gate", story::gate_decision(call), tone));
         for (number, known) in story::traced_values(call).into_iter().take(SHOWN_SOURCES).enumerate() {
-            let label = if number == 0 { format!("Source {source_key}") } else { String::new() };
-            paras.push(labelled(&label, story::provenance(known), Tone::Muted));
+            let line = labelled(if number == 0 { "Source" } else { "" }, story::provenance(known), Tone::Text);
+            let is_first = !std::mem::replace(&mut has_shown_key, true);
+            paras.push(if is_first { line.and(format!("  {source_key} shows it"), Tone::Muted) } else { line });
         }
     }
     if calls.len() > SHOWN_OF_EACH {
