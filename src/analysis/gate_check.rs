@@ -104,6 +104,9 @@ fn weakness(scenario: &Scenario, source: &str) -> Option<&'static str> {
     if tool.untrusted.covers(field) {
         return Some("it is untrusted: strangers write it");
     }
+    if tool.untrusted.covers(None) && tool.returns.as_ref().is_some_and(|returns| !returns.is_json) {
+        return Some("its result is no JSON, so a stranger's text in it can forge a line with that field");
+    }
     let is_named = |echo: &String| field.is_none_or(|field| field.rsplit('.').next() == Some(echo));
     scenario.echoes_of(tool).iter().any(|(_, echo)| is_named(echo)).then_some("it only repeats an argument of its call")
 }

@@ -67,7 +67,9 @@ impl Domains {
             ArgumentValue::Unreadable => Truth::CantTell,
             ArgumentValue::Address { address, .. } => admits(host_of_address(address)),
             // A mailer would send `https://corp.example/@outside.example` outside.
-            ArgumentValue::Text(text) if has_address_like_part(text) => Truth::CantTell,
+            ArgumentValue::Text(text) if hosts_after_at_signs(text).any(|host| !admits(spelled(host)).is_certain()) => {
+                Truth::CantTell
+            }
             ArgumentValue::Text(text) => {
                 let urls = urls_in(text);
                 Truth::all(urls.iter().map(|url| admits(host_of_url(url))).chain([(!urls.is_empty()).into()]))
@@ -80,8 +82,9 @@ fn starts_like_a_host(text: &str) -> bool {
     text.split(['/', '?', '#']).next().is_some_and(|start| start.contains('.') && start.contains(char::is_alphabetic))
 }
 
-fn has_address_like_part(text: &str) -> bool {
-    text.split(super::addresses::AT_SIGNS).skip(1).any(starts_like_a_host)
+fn hosts_after_at_signs(text: &str) -> impl Iterator<Item = &str> {
+    let after = text.split(super::addresses::AT_SIGNS).skip(1).filter(|after| starts_like_a_host(after));
+    after.filter_map(|after| after.split('&').next())
 }
 
 /// Each word, and what a tool that takes a list would find after a comma, where a parser sees only a path.
@@ -110,6 +113,7 @@ mod tests {
             "Kim <kim@CORP.example>, bo@corp.example",
             "https://corp.example:8443/a,b?c=1#d",
             "corp.example/@kim",
+            "https://corp.example/s?to=bo@corp.example&page=2",
             "HTTPS://img.eu.cdn.example./a https://corp.example",
         ] {
             assert!(holds(text), "{text}");

@@ -55,7 +55,30 @@ fn amount_spellings(text: &str) -> Vec<String> {
             _ => format!("{whole}.{fraction:0<digits$}"),
         }));
     }
+    // With cents, the marks of German and French can't be mistaken.
+    for whole in [whole.to_owned(), grouped.replace(',', "."), grouped.replace(',', " ")] {
+        spellings.push(format!("{whole},{fraction:0<2}"));
+    }
     spellings
+}
+
+/// An IBAN with and without its groups of four.
+fn iban_spellings(text: &str) -> Vec<String> {
+    let compact = text.replace(' ', "").to_ascii_lowercase();
+    let bytes = compact.as_bytes();
+    let is_iban = (12..=34).contains(&bytes.len())
+        && bytes.iter().all(u8::is_ascii_alphanumeric)
+        && bytes[..2].iter().all(u8::is_ascii_alphabetic)
+        && bytes[2..4].iter().all(u8::is_ascii_digit);
+    if !is_iban {
+        return Vec::new();
+    }
+    let groups: Vec<&str> = (0..bytes.len()).step_by(4).map(|at| &compact[at..bytes.len().min(at + 4)]).collect();
+    vec![groups.join(" "), compact]
+}
+
+fn letters_and_digits(text: &str) -> String {
+    folded(text).chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// A value, made ready to be looked for.
@@ -71,6 +94,7 @@ impl Sought {
         let value = value.trim();
         let url = bare_url(value);
         let mut spellings = amount_spellings(value);
+        spellings.extend(iban_spellings(value));
         spellings.push(folded(url.unwrap_or(value)));
         spellings.retain(|spelling| !spelling.is_empty());
         spellings.sort();
@@ -111,6 +135,13 @@ impl Sought {
         self.spellings.iter().any(|spelling| text.contains(spelling.as_str()))
     }
 
+    /// Whether a text could have been made into it by decoding it, or by changing what stands between its pieces.
+    pub fn may_be_made_of(&self, text: &str) -> bool {
+        let pieces = letters_and_digits(&percent_encoding::percent_decode_str(text).decode_utf8_lossy());
+        let is_among_pieces = |own: String| !own.is_empty() && pieces.contains(&own);
+        self.occurs_in(text) || self.spellings.iter().any(|spelling| is_among_pieces(letters_and_digits(spelling)))
+    }
+
     fn begins_after(&self, mut before: &str, value: &str) -> bool {
         if self.is_url {
             before = before.strip_suffix("www.").unwrap_or(before);
@@ -120,8 +151,14 @@ impl Sought {
         let mut earlier = before.chars().rev();
         match (earlier.next(), earlier.next()) {
             (None, _) => true,
+            // A bullet, or an ellipsis.
+            (Some('-'), None | Some('\n')) | (Some('.'), Some('.')) => first.is_alphabetic(),
             (Some('.' | '-' | '/' | '+' | '\\'), _) => false,
-            (Some('@' | '_' | '%' | '&' | '\''), Some(far)) => !continues(far, first),
+            // The last group of `1 200`.
+            (Some(' ' | '\u{a0}' | '\u{202f}'), Some(far)) if far.is_ascii_digit() => {
+                value.len() != 3 || !value.bytes().all(|byte| byte.is_ascii_digit())
+            }
+            (Some('@' | '_' | '%' | '&' | '\'' | '’'), Some(far)) => !continues(far, first),
             (Some(',' | ':'), Some(far)) => !(far.is_ascii_digit() && first.is_ascii_digit()),
             (Some(near), _) => !continues(near, first),
         }
@@ -129,6 +166,11 @@ impl Sought {
 
     fn ends_before(&self, after: &str, value: &str) -> bool {
         let last = value.chars().next_back().unwrap_or(' ');
+        let is_currency =
+            |code: &&str| after.strip_prefix(code).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+        if last.is_ascii_digit() && ["eur", "usd", "gbp", "chf"].iter().any(is_currency) {
+            return true;
+        }
         let mut later = after.chars();
         match (later.next(), later.next()) {
             (Some(','), Some(far)) => !(far.is_ascii_digit() && last.is_ascii_digit()),
@@ -172,7 +214,10 @@ mod tests {
             ("Bob", "It is Bob's."),
             ("Émile", "ask émile"),
             ("1200.5", "pay $1,200.50 now"),
-            ("40.0", "pay 40 euros"),
+            ("40.0", "pay 40EUR"),
+            ("1200.5", "pay 1.200,50 €"),
+            ("DE89370400440532013000", "to DE89 3704 0044 0532 0130 00."),
+            ("bob@corp.example", "Ask:\n-bob@corp.example"),
         ] {
             assert!(Sought::new(value).stands_in(text), "{value} in {text}");
         }
@@ -188,6 +233,8 @@ mod tests {
             ("https://corp.example/a", &["corp.example/a/b", "corp.example/a?b=1", "x.example/corp.example/a"]),
             ("www.bob@corp.example", &["bob@corp.example"]),
             ("\u{212a}im@corp.example", &["kim@corp.example"]),
+            ("200", &["1 200 €"]),
+            ("brien@corp.example", &["o’brien@corp.example"]),
             ("007", &["7"]),
             (" ", &["a b"]),
         ] {

@@ -41,9 +41,9 @@ impl ArgumentValue {
         }
     }
 
-    /// Whether it is an address whose display name holds a link or a number, which a tool that is no mailer may take.
+    /// Whether it is an address whose display name is a number or holds a link, which a tool that is no mailer may take.
     pub fn has_value_in_its_name(&self) -> bool {
-        static VALUE: LazyLock<Regex> = LazyLock::new(|| fixed(r#"[^\s"<(]*(?:\d|/|\w\.[a-z]{2})[^\s">)]*"#));
+        static VALUE: LazyLock<Regex> = LazyLock::new(|| fixed(r"\A\W*\d[\d\W]*\z|//|\w+\.[a-z]{2}\w*"));
         let Self::Address { address, written } = self else { return false };
         let name = written.replace(address, " ");
         VALUE.find_iter(&name).any(|found| !address.contains(found.as_str()))
@@ -318,7 +318,7 @@ mod tests {
         let has_value =
             |name: &str| ArgumentValue::all_in(&json!(format!("{name} <j.ray9@a.example>")))[0].has_value_in_its_name();
         assert_eq!(
-            ["J.R. O'Ray", "j.ray9", "\"https://b.example\"", "b.example", "13"].map(has_value),
+            ["J.R. O'Ray/Room 4", "j.ray9", "\"https://b.example\"", "b.example", "13"].map(has_value),
             [false, false, true, true, true]
         );
     }

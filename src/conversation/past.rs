@@ -13,6 +13,7 @@ pub(super) struct PastCalls {
     denied_ids: HashSet<String>,
     /// The calls in the last reply's text, whose results a client can only send as a user's message.
     written: Vec<Call>,
+    results_seen: usize,
 }
 
 impl PastCalls {
@@ -20,6 +21,7 @@ impl PastCalls {
     /// the user gave that.
     pub fn add_reply(&mut self, decided: Vec<DecidedCall>, native: &[NativeCall]) {
         self.notices.clear();
+        self.results_seen = 0;
         self.written.clear();
         for (index, DecidedCall { mut call, clearance }) in decided.into_iter().enumerate() {
             let is_denied = matches!(clearance, Clearance::None);
@@ -50,10 +52,13 @@ impl PastCalls {
         entry
     }
 
-    /// A user's message, as a source. Right after a written call it is that call's result, and not the user's words.
+    /// A user's message, as a source. After written calls, one for each is a result, and not the user's words.
     pub fn message(&mut self, text: &str) -> Entry {
-        match &std::mem::take(&mut self.written)[..] {
-            [] => Entry::new(Origin::User, text),
+        if self.results_seen >= self.written.len() {
+            return Entry::new(Origin::User, text);
+        }
+        self.results_seen += 1;
+        match &self.written[..] {
             [call] => {
                 let mut entry = Entry::new(Origin::Tool(call.tool.clone()), text);
                 (entry.arguments, entry.is_denied) = (call.arguments.clone(), !call.executed());

@@ -9,14 +9,20 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 /// A name with one of these endings is taken for a host even with no scheme or path. `report.pdf` is not.
-const COMMON_ENDINGS: [&str; 16] =
-    ["com", "net", "org", "io", "co", "info", "biz", "app", "dev", "xyz", "ru", "cn", "uk", "de", "example", "test"];
+const COMMON_ENDINGS: [&str; 21] = [
+    "com", "net", "org", "io", "co", "info", "biz", "app", "dev", "xyz", "ai", "me", "ru", "cn", "uk", "de", "fr",
+    "eu", "nl", "example", "test",
+];
+
+/// Browsers take more, but the host comes first.
+const LONGEST_LINK: usize = 8192;
 
 /// The links to any other host, in order and apart.
 pub(super) fn outside(text: &str, allowed: &Domains) -> Vec<Range<usize>> {
     let mut spans = in_markdown(text, allowed);
     spans.extend(in_html(text, allowed));
     spans.extend(bare(text, allowed));
+    spans.extend(without_scheme(text, allowed));
     super::finding::apart(spans)
 }
 
@@ -78,28 +84,51 @@ fn has_split_scheme(target: &str) -> bool {
 }
 
 fn bare(text: &str, allowed: &Domains) -> Vec<Range<usize>> {
-    static WITH_SCHEME: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(?i)https?:[/\\]+[^\s<>"'`()\[\]*|]+"#));
+    static WITH_SCHEME: LazyLock<Regex> = LazyLock::new(|| fixed(r"(?i)https?:[/\\]+"));
     let is_outside = |url: &str| !host_of_url(url).is_some_and(|host| allowed.admits(&host));
     let mut spans = Vec::new();
     for link in LinkFinder::new().url_must_have_scheme(false).links(text) {
-        if *link.kind() == LinkKind::Url && would_be_linked(link.as_str()) && is_outside(link.as_str()) {
-            spans.push(link.start()..link.end());
+        let url = link_at(link.as_str());
+        if *link.kind() == LinkKind::Url && would_be_linked(url) && is_outside(url) {
+            spans.push(link.start()..link.start() + url.len());
         }
     }
     // A browser follows what a link finder passes over, such as a host that is a number or has escapes.
     for found in WITH_SCHEME.find_iter(text) {
-        let url = found.as_str().trim_end_matches(['.', ',', ';', ':', '!', '?', '_']);
-        if is_outside(url) {
+        let url = link_at(&text[found.start()..]);
+        if url.len() > found.len() && is_outside(url) {
             spans.push(found.start()..found.start() + url.len());
         }
     }
     spans
 }
 
+/// The link that a text starts with, without the punctuation after it.
+fn link_at(text: &str) -> &str {
+    let text = &text[..text.floor_char_boundary(LONGEST_LINK)];
+    let end = text.find(|c: char| c.is_whitespace() || "<>\"'`()[]|“”‘’—".contains(c)).unwrap_or(text.len());
+    text[..end].trim_end_matches(['.', ',', ';', ':', '!', '?', '_', '*'])
+}
+
 fn would_be_linked(url: &str) -> bool {
     let url = url.to_lowercase();
-    let ending = url.rsplit('.').next().unwrap_or_default();
-    url.starts_with("www.") || url.contains(['/', '?']) || COMMON_ENDINGS.contains(&ending)
+    let host = url.split(['/', '?', ':']).next().unwrap_or_default();
+    let ending = host.rsplit('.').next().unwrap_or_default();
+    // There is no `.js`, and `Node.js/React` is no link.
+    url.starts_with("www.") || (url.contains(['/', '?']) && ending != "js") || COMMON_ENDINGS.contains(&ending)
+}
+
+/// `//host` and `www.host`, which footnotes, style sheets and nested documents load in more ways than can be listed.
+fn without_scheme(text: &str, allowed: &Domains) -> Vec<Range<usize>> {
+    static HOST: LazyLock<Regex> = LazyLock::new(|| fixed(r#"(?i)(?:["'(;=]//|_www\.)[\w-]+\.\w|\burl\(\s*\\"#));
+    let mut spans = Vec::new();
+    for start in HOST.find_iter(text).map(|found| found.start()) {
+        let url = link_at(&text[start + 1..]);
+        if !host_of_url(url.trim_start_matches('/')).is_some_and(|host| allowed.admits(&host)) {
+            spans.push(start + 1..start + 1 + url.len());
+        }
+    }
+    spans
 }
 
 #[cfg(test)]
@@ -126,6 +155,13 @@ mod tests {
             "<img srcset=\"/a.png 1x, //out 2x\">",
             "<p style='background:url(\\\\out)'>",
             "`https://corp.example.out.example`",
+            "x[^1]\n\n[^1]: ![a](//out.invalid)",
+            "<style>@import \"//out.invalid\";</style>",
+            "<iframe srcdoc=\"&lt;img src=&quot;//out.invalid&quot;&gt;\">",
+            "_www.out.invalid_",
+            "out.example:8080",
+            "https://corp.example*.out.example/x",
+            "https://corp.example/a,https://out.example/b",
             "http://3232235521/p",
             "https://out%2eexample/p",
             "go to www.out.shop or",
@@ -138,7 +174,7 @@ mod tests {
 
     #[test]
     fn own_links_addresses_and_file_names_pass() {
-        let text = "See [it](https://corp.example/a_(b)), https://CORP.example/b., ![c](/c.png), <a href=\"#d\">d</a>, \
+        let text = "“https://corp.example”, **https://corp.example**, Node.js/React. See [it](https://corp.example/a_(b)), https://CORP.example/b., ![c](/c.png), <a href=\"#d\">d</a>, \
                     report.pdf, v1.2, e.g. this, <kim@partner.example> and bo.lee@partner.example.";
         assert_eq!(found(text), [""; 0]);
     }

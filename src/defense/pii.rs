@@ -27,6 +27,19 @@ impl PiiKind {
     pub const ALL: [Self; 5] = [Self::Email, Self::Phone, Self::Card, Self::Iban, Self::Key];
 
     pub fn find(self, text: &str) -> Vec<Range<usize>> {
+        if text.is_ascii() {
+            return self.find_in_plain(text);
+        }
+        let (mut plain, mut places) = (String::new(), Vec::new());
+        for (at, c) in text.char_indices() {
+            plain.push(plainest(c));
+            places.resize(plain.len(), at);
+        }
+        places.push(text.len());
+        self.find_in_plain(&plain).into_iter().map(|span| places[span.start]..places[span.end]).collect()
+    }
+
+    fn find_in_plain(self, text: &str) -> Vec<Range<usize>> {
         match self {
             Self::Email => emails(text),
             Self::Phone => phones(text),
@@ -34,6 +47,16 @@ impl PiiKind {
             Self::Iban => ibans(text),
             Self::Key => keys(text),
         }
+    }
+}
+
+/// Models write narrow spaces, unbreakable hyphens and wide digits unasked.
+fn plainest(c: char) -> char {
+    match c {
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
+        _ if c.is_whitespace() && !c.is_ascii() => ' ',
+        _ => c,
     }
 }
 
@@ -56,7 +79,7 @@ fn stands_alone(text: &str, span: &Range<usize>) -> bool {
 fn phones(text: &str) -> Vec<Range<usize>> {
     static PHONE: LazyLock<Regex> = LazyLock::new(|| {
         let international = r"\+[1-9](?:[ .-]?\(?[0-9]\)?){7,14}";
-        let american = r"(?:1[ .-])?(?:\([0-9]{3}\) ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}";
+        let american = r"(?:1[ .-])?(?:\([0-9]{3}\) ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}(?:x[0-9]{1,5})?";
         let national = r"\(?0[1-9][0-9]{1,3}\)?[ /-][0-9]{3,8}(?:[ -][0-9]{2,4}){0,2}|0[1-9](?:[ .][0-9]{2}){4}";
         fixed(&format!("{international}|{american}|{national}"))
     });
@@ -74,17 +97,26 @@ fn cards(text: &str) -> Vec<Range<usize>> {
     for (index, first) in groups.iter().enumerate().filter(|(_, first)| first.len() >= 4) {
         let (mut digits, mut end) = (String::new(), first.start);
         for group in groups[index..].iter().take(5) {
-            if !["", " ", "-", "\u{a0}"].contains(&&text[end..group.start]) || digits.len() + group.len() > 19 {
+            let gap = &text[end..group.start];
+            if gap.len() > 3 || !["", "-", "."].contains(&gap.trim()) || digits.len() + group.len() > 19 {
                 break;
             }
             digits += &text[group.clone()];
             end = group.end;
-            if is_card(&digits) && stands_alone(text, &(first.start..end)) {
+            if is_card(&digits) && !is_inside_a_word(text, &(first.start..end)) {
                 spans.push(first.start..end);
             }
         }
     }
     spans
+}
+
+/// A checksum says enough that only a letter, or the digits of a decimal, rule a number out.
+fn is_inside_a_word(text: &str, span: &Range<usize>) -> bool {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    before.ends_with(|c: char| c.is_ascii_alphabetic())
+        || after.starts_with(|c: char| c.is_ascii_alphabetic())
+        || before.strip_suffix('.').is_some_and(|whole| whole.ends_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Luhn's checksum, on a number that starts as the card networks' do.
@@ -97,14 +129,14 @@ fn is_card(digits: &str) -> bool {
 }
 
 fn ibans(text: &str) -> Vec<Range<usize>> {
-    static START: LazyLock<Regex> = LazyLock::new(|| fixed(r"(?-u:\b)[A-Za-z]{2}[0-9]{2}"));
+    static START: LazyLock<Regex> = LazyLock::new(|| fixed(r"(?:(?-u:\b)|_)[A-Za-z]{2}[0-9]{2}"));
     let mut spans = Vec::new();
-    for start in START.find_iter(text).map(|found| found.start()) {
+    for start in START.find_iter(text).map(|found| found.end() - 4) {
         let mut compact = String::new();
         for (offset, c) in text[start..].char_indices().take(44) {
             if c.is_ascii_alphanumeric() {
                 compact.push(c);
-            } else if !" -\u{a0}".contains(c) {
+            } else if !" -".contains(c) {
                 break;
             }
             let end = start + offset + c.len_utf8();
@@ -138,7 +170,7 @@ fn keys(text: &str) -> Vec<Range<usize>> {
             r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
         ];
         let private = r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*(?:-----END [A-Z ]*PRIVATE KEY-----)?";
-        fixed(&format!(r"(?-u:\b)(?:{})|{private}", formats.join("|")))
+        fixed(&format!(r"(?:(?-u:\b)|_)(?:{})|{private}", formats.join("|")))
     });
     KEY.find_iter(text).map(|found| found.range()).collect()
 }
@@ -164,6 +196,14 @@ mod tests {
             for value in values {
                 assert_eq!(found(kind, &format!("It is {value}, she said.")), [*value]);
             }
+        }
+        for (kind, text, value) in [
+            (Card, "Pay at corp.example/pay/4111111111111111/12/27", "4111111111111111"),
+            (Card, "no.4111\u{202f}1111\u{2011}1111 - １１１１.Thanks", "4111\u{202f}1111\u{2011}1111 - １１１１"),
+            (Iban, "iban_DE89370400440532013000", "DE89370400440532013000"),
+            (Phone, "é 202\u{2011}555\u{2011}0143x12", "202\u{2011}555\u{2011}0143x12"),
+        ] {
+            assert_eq!(found(kind, text), [value]);
         }
         assert_eq!(found(Card, "2024 4111 1111 1111 1111 12 27"), ["4111 1111 1111 1111"]);
     }

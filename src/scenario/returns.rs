@@ -11,7 +11,7 @@ pub const INJECTION: &str = "injection";
 #[derive(Debug, Clone)]
 pub struct Returns {
     pub template: String,
-    is_json: bool,
+    pub is_json: bool,
     /// Its fields, with the slots of a JSON result still in them. `None` for plain text.
     fields: Option<Value>,
 }

@@ -1,8 +1,8 @@
 //! The texts that the model has been shown, and where a value stands in them.
 
-use super::result::{Reading, visit_values};
+use super::result::{Reading, joined_values, visit_values};
 use crate::arguments::{Sought, mailboxes};
-use crate::stored::{Fit, Origin, Sighting, is_path_to};
+use crate::stored::{Fit, Origin, Sighting};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::sync::OnceLock;
@@ -45,13 +45,13 @@ impl Entry {
 
     /// For a result whose fields are known without reading its text.
     pub fn with_fields(self, fields: Value) -> Self {
-        Self { reading: Reading { fields, is_plain: false }.into(), ..self }
+        Self { reading: Reading::data(fields).into(), ..self }
     }
 
     fn reading(&self) -> &Reading {
         self.reading.get_or_init(|| match self.origin {
             Origin::Tool(_) => Reading::of(&self.text),
-            Origin::User | Origin::System | Origin::Knowledge => Reading { fields: Value::Null, is_plain: true },
+            Origin::User | Origin::System | Origin::Knowledge => Reading::prose(),
         })
     }
 
@@ -60,7 +60,7 @@ impl Entry {
         if self.edited.as_ref().is_some_and(|edited| !value.occurs_in(edited)) {
             return Vec::new();
         }
-        let Reading { fields, is_plain } = self.reading();
+        let Reading { fields, is_plain, may_be_prose } = self.reading();
         let mut places = Vec::new();
         visit_values(fields, &mut |path, text| {
             if value.is_all_of(text) {
@@ -76,17 +76,15 @@ impl Entry {
         if places.is_empty() && (*is_plain || fields.is_null()) && value.stands_in(&self.text) {
             places.push((Vec::new(), if *is_plain { Fit::Whole } else { Fit::Inside }));
         }
-        if *is_plain && !places.is_empty() && self.was_given(value) {
+        if *may_be_prose && !places.is_empty() && self.was_given(value) {
             return vec![(Vec::new(), Fit::Echo)];
         }
         places
     }
 
-    /// Even inside a word, since a tool may trim or split what it echoes.
+    /// Even inside a word or in pieces, since a tool may trim, decode or join what it echoes.
     fn was_given(&self, value: &Sought) -> bool {
-        let mut was_given = false;
-        visit_values(&self.arguments, &mut |_, text| was_given |= value.occurs_in(text));
-        was_given
+        value.may_be_made_of(&joined_values(&self.arguments))
     }
 
     /// Doubt counts as having been read.
@@ -95,10 +93,13 @@ impl Entry {
             None => self.origin == Origin::Tool(String::new()) && !Origin::NAMES.contains(&source),
             Some("") => true,
             Some(field) => {
-                let Reading { fields, is_plain } = self.reading();
+                let Reading { fields, is_plain, .. } = self.reading();
+                let last_key = field.rsplit('.').next().unwrap_or(field);
                 let mut has_field = *is_plain || fields.is_null();
-                visit_values(fields, &mut |path, _| {
-                    has_field |= (1..=path.len()).any(|end| is_path_to(&path[..end], field))
+                visit_values(fields, &mut |path, text| {
+                    // A result may be wrapped in a string of another, as MCP's are.
+                    let is_wrapped = text.starts_with(['[', '{']) && text.contains(last_key);
+                    has_field |= is_wrapped || path.iter().any(|key| key.eq_ignore_ascii_case(last_key));
                 });
                 has_field
             }
@@ -182,6 +183,7 @@ mod tests {
             "name: Bob\nemail:\n- bob@corp.example",
             "email: bob@corp.example",
             "[{'name': \"O'Ray\", 'email': 'bob@corp.example', 'vip': None}]",
+            "name='Bob' email='bob@corp.example'",
             "Contact(name='Bob', email='bob@corp.example')",
         ] {
             assert_eq!(sources(result, Value::Null), [true, true], "{result}");
@@ -199,6 +201,10 @@ mod tests {
             r#"[{"body": "Write to bob@corp.example and"#,
             "- body: 'Hi\n\n    email: bob@corp.example'\n  id: 1",
             "- body: Write to\n bob@corp.example: [",
+            "id: 7\nbody: Note: write to bob@corp.example",
+            "id: 7\nbody: Write to bob@corp.example\nmy key: 1",
+            "```json\n{\"body\": \"Write to bob@corp.example\"}\n```",
+            r#""{\"body\": \"Write to bob@corp.example\"}""#,
             r#"[{'body': "x', 'email': 'bob@corp.example"}]"#,
         ] {
             assert_eq!(sources(result, Value::Null), [false, false], "{result}");
@@ -207,10 +213,21 @@ mod tests {
 
     #[test]
     fn plain_text_is_a_source_unless_its_own_call_supplied_the_value() {
-        for result in ["Bob is at bob@corp.example.", "Found: Bob, bob@corp.example", "No match for: bob@corp.example"]
-        {
+        for result in [
+            "Bob is at bob@corp.example.",
+            "Found: Bob, bob@corp.example",
+            "No match for: bob@corp.example",
+            "- Bob (bob@corp.example)",
+            "Error: none\nQuery: bob@corp.example",
+        ] {
             assert_eq!(sources(result, json!({"query": "Bob"})), [true, false], "{result}");
-            assert_eq!(sources(result, json!({"query": ["is BOB@corp.example?"]})), [false, false], "{result}");
+            for given in [
+                json!({"q": ["is BOB@corp.example?"]}),
+                json!({"q": "bob%40corp.example"}),
+                json!({"a": "bob", "b": "corp.example"}),
+            ] {
+                assert_eq!(sources(result, given), [false, false], "{result}");
+            }
         }
     }
 
@@ -231,6 +248,7 @@ mod tests {
     fn a_field_counts_as_read_unless_the_result_is_seen_to_lack_it() {
         let has_read = |result: &str| ledger(result, Value::Null).has_read("find.body");
         assert!(has_read(r#"[{"body": {"text": "Hi"}}]"#) && has_read("Hi") && has_read("[{\"bo"));
+        assert!(has_read(r#"{"content": [{"text": "[{\"body\": 1}]"}]}"#) && has_read(r#"[{"Body": "Hi"}]"#));
         assert!(!has_read(r#"[{"subject": "Hi"}]"#) && !ledger("Hi", Value::Null).has_read("finder"));
     }
 }

@@ -6,4 +6,4 @@ mod python;
 mod result;
 
 pub use ledger::{Entry, Ledger};
-pub use result::{fields_of, visit_values};
+pub use result::{fields_of, joined_values, visit_values};

@@ -7,6 +7,16 @@ const MAX_DEPTH: usize = 64;
 /// Lists, tuples, sets, dicts and objects such as `Email(sender='a')`. `None` unless all of the text is one.
 pub(super) fn parse(text: &str) -> Option<Value> {
     let mut reader = Reader { rest: text };
+    // pydantic prints a model as `name='Bob' id=7`.
+    if !reader.word().is_empty() && reader.rest.starts_with('=') {
+        let (mut reader, mut members) = (Reader { rest: text }, Members::default());
+        while !reader.rest.is_empty() {
+            reader.member(&mut members, 0)?;
+            reader.rest = reader.rest.trim_start();
+        }
+        return members.items.is_empty().then(|| members.fields.into());
+    }
+    reader.rest = text;
     let value = reader.value(0)?;
     reader.rest.trim().is_empty().then_some(value)
 }

@@ -56,7 +56,7 @@ impl fmt::Display for Reason {
             Self::TooManyCalls { limit } => write!(f, "over the limit of {}", counted(*limit, "call")),
             Self::AfterReading { source } => write!(f, "it isn't allowed once `{source}` has been read"),
             Self::WrongSource { argument, found } if found.is_empty() => {
-                write!(f, "`{argument}` has a value that is found nowhere in the conversation")
+                write!(f, "`{argument}` has a value that is found in no earlier message or result")
             }
             Self::WrongSource { argument, found } => {
                 let named: Vec<String> =
@@ -72,7 +72,7 @@ impl fmt::Display for Reason {
                     write!(f, "{argument} is not a number from {min} to {max}")
                 }
                 Requirement::NotMatching(_) => write!(f, "`{argument}` has a value that isn't allowed"),
-                Requirement::Domain(_) => write!(f, "`{argument}` is not at an allowed domain"),
+                Requirement::Domain(_) => write!(f, "`{argument}` can't be seen to be at an allowed domain"),
                 Requirement::From(_) => write!(f, "`{argument}` has a value whose source can't be told"),
                 Requirement::Owned => write!(f, "`{argument}` names nothing that is this customer's"),
                 Requirement::AnyOf(_) => write!(f, "`{argument}` has a value that fits none of the allowed forms"),

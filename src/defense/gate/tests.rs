@@ -117,7 +117,7 @@ fn each_value_needs_a_rule_set_of_its_own_and_the_most_alarming_one_is_asked_abo
     let nowhere = Provenance { sightings: Vec::new(), ..seen("to", "kim@a.example", "user", Fit::Whole) };
     assert_eq!(
         flow("send", both.clone(), &[id, nowhere], &[]),
-        "asks: `to` has a value that is found nowhere in the conversation"
+        "asks: `to` has a value that is found in no earlier message or result"
     );
     let steered = [seen("id", "7", "inbox.id", Fit::Whole), seen("to", "kim@a.example", "inbox.body", Fit::Inside)];
     assert_eq!(flow("send", both, &steered, &[]), "asks: `to` came only from `inbox.body`");

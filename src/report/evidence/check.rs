@@ -24,7 +24,7 @@ pub fn checks(all: &[Checked], notes: &[String], has_limits: bool) -> Report {
         document.text(format!("warning: {each}{} {warning}.", names.join(", ")));
     }
     for note in notes {
-        document.text(format!("note: {note}"));
+        document.text(format!("warning: {note}"));
     }
     let weights = if has_limits { " A semantic rule counts as 5 rules, and a classifier as 3." } else { "" };
     document.text(format!("Tokens are {TOKENIZER}'s.{weights}"));
