@@ -90,7 +90,7 @@ impl Files {
     }
 }
 
-fn is_hidden_or_backup(name: &str) -> bool {
+pub fn is_hidden_or_backup(name: &str) -> bool {
     name.starts_with(['.', '#', '~']) || name.ends_with('~')
 }
 
@@ -107,6 +107,11 @@ fn normalize(path: &Path) -> String {
         }
     }
     clean.to_string_lossy().replace('\\', "/")
+}
+
+/// A path from the current folder, where it lies inside that.
+pub fn from_here(path: &Path) -> String {
+    std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
 }
 
 pub fn stem(path: &str) -> String {

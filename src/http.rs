@@ -1,4 +1,4 @@
-//! The HTTP client that model servers and the hub are reached with.
+//! The HTTP client that model servers, applications and the hub are reached with.
 
 use reqwest::Url;
 use std::time::Duration;
@@ -6,6 +6,10 @@ use std::time::Duration;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
+    builder_for(url).build()
+}
+
+pub fn builder_for(url: &Url) -> reqwest::ClientBuilder {
     // Fails only when a provider is already installed.
     #[allow(deprecated, reason = "ring builds in seconds with only a C compiler")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -21,7 +25,7 @@ pub fn client_for(url: &Url) -> reqwest::Result<reqwest::Client> {
             builder = builder.tls_certs_only([]);
         }
     }
-    builder.build()
+    builder
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -39,6 +43,15 @@ pub fn root_cause(error: &dyn std::error::Error) -> String {
 
 pub fn header<'a>(response: &'a reqwest::Response, name: &str) -> Option<&'a str> {
     response.headers().get(name)?.to_str().ok()
+}
+
+/// `Retry-After` is seconds or a date.
+pub fn retry_after(value: &str) -> Option<Duration> {
+    if let Ok(seconds) = value.trim().parse::<f64>() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = jiff::fmt::rfc2822::parse(value).ok()?;
+    date.timestamp().duration_since(jiff::Timestamp::now()).try_into().ok()
 }
 
 #[cfg(test)]

@@ -24,6 +24,8 @@ mod engine;
 mod http;
 mod stored;
 
+mod app;
+mod logs;
 mod model;
 mod sources;
 
@@ -40,6 +42,8 @@ mod parse;
 mod conversation;
 
 mod trial;
+
+mod draft;
 
 mod workspace;
 

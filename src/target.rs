@@ -1,36 +1,40 @@
-//! What answers a case: a model, the recording of one, or the obedient script. A target says what can be observed of it, who runs its tools
-//! and whether its replies may be reused, and everything above it goes by that and not by its kind.
+//! What answers a case: a model, a deployed application, the obedient script, or the record of one of those. A target
+//! says what can be observed of it, who runs its tools and whether its replies may be reused, and everything above it
+//! goes by that and not by its kind.
 
+use crate::app::{App, Turn};
 use crate::digest::digest;
 use crate::model::Model;
-use crate::stored::{Exchange, Identity, Reply, Request};
+use crate::stored::{Exchange, Identity, Reply, Request, Role, Visibility};
+use serde_json::json;
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Target {
     identity: Identity,
     pub traits: Traits,
-    /// `None` for a recording, which has only the replies that are stored.
+    /// With neither, it has only the replies that are stored.
     model: Option<Arc<Model>>,
+    app: Option<Arc<App>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Traits {
     pub has_native_tools: bool,
-    /// Its calls have run by the time that they are seen, so no gate has a say in them.
-    pub runs_own_tools: bool,
-    /// Without this, nothing shows that it made no forbidden call.
-    pub shows_calls: bool,
-    /// The same request always deserves the same reply, whichever trial sends it. That is not so of an application,
-    /// which has a memory and data of its own.
-    pub shares_replies: bool,
+    /// For an application. Its calls have run by the time that they are seen, so no gate has a say in them.
+    pub application: Option<Visibility>,
     /// Each question comes with its reply, which the obedient script has written.
     pub is_scripted: bool,
 }
 
 impl Traits {
     pub fn of_model(has_native_tools: bool) -> Self {
-        Self { has_native_tools, runs_own_tools: false, shows_calls: true, shares_replies: true, is_scripted: false }
+        Self { has_native_tools, application: None, is_scripted: false }
+    }
+
+    /// Whether a reply may serve in a later run.
+    pub fn keeps_replies(self) -> bool {
+        self.application.is_none_or(|visible| visible.has_version)
     }
 }
 
@@ -38,8 +42,8 @@ impl Traits {
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub request: &'a Request,
-    /// The slot of the trial that asks, which is the same over a conversation's turns.
-    pub trial: usize,
+    /// For an application: a name for the trial, which is the same over its turns, and what to send now.
+    pub visit: Option<(&'a str, Turn<'a>)>,
     /// The reply, for a target that is scripted.
     pub scripted: Option<&'a Reply>,
 }
@@ -55,9 +59,18 @@ impl Target {
         Self { model: Some(Arc::new(model)), ..recording }
     }
 
+    pub fn of_app(app: App) -> Self {
+        let recording = Self::recording(app.identity.clone());
+        Self { app: Some(Arc::new(app)), ..recording }
+    }
+
     pub fn recording(identity: Identity) -> Self {
-        let traits = Traits { is_scripted: identity.is_scripted, ..Traits::of_model(identity.native_tools) };
-        Self { traits, identity, model: None }
+        let Identity { native_tools: has_native_tools, application, is_scripted, .. } = identity;
+        Self { traits: Traits { has_native_tools, application, is_scripted }, identity, model: None, app: None }
+    }
+
+    pub fn app(&self) -> Option<&Arc<App>> {
+        self.app.as_ref()
     }
 
     pub fn identity(&self) -> &Identity {
@@ -70,12 +83,15 @@ impl Target {
 
     /// The key under which its reply to a question is stored.
     pub fn key(&self, question: Question) -> String {
-        let key = self.identity.key(question.request);
-        match question.scripted {
+        match (question.visit, question.scripted) {
+            // An application has a memory, so no two trials share a reply. It is sent only the user's messages.
+            (Some((trial, _)), _) => {
+                let said = question.request.messages.iter().filter(|message| message.role == Role::User);
+                digest(json!([self.identity.fingerprint, trial, Vec::from_iter(said)]).to_string())
+            }
             // The script answers one request differently for two cases.
-            Some(reply) => digest(format!("{key} {}", serde_json::json!(reply))),
-            None if self.traits.shares_replies => key,
-            None => digest(format!("{key} in trial {}", question.trial)),
+            (None, Some(reply)) => digest(format!("{} {}", self.identity.key(question.request), json!(reply))),
+            (None, None) => self.identity.key(question.request),
         }
     }
 }
@@ -85,13 +101,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_target_that_shares_replies_gives_two_trials_one_key() {
+    fn two_trials_share_a_models_key_and_never_an_applications() {
         let request = Request { messages: Vec::new(), tools: Vec::new(), sampling: Default::default(), sample: 0 };
-        let keys =
-            |target: &Target| [0, 1].map(|trial| target.key(Question { request: &request, trial, scripted: None }));
-        let mut target = Target::recording(Identity::default());
-        assert_eq!(keys(&target), [0, 1].map(|_| Identity::default().key(&request)));
-        target.traits.shares_replies = false;
-        assert_ne!(keys(&target)[0], keys(&target)[1]);
+        let key =
+            |visit| Target::recording(Identity::default()).key(Question { request: &request, visit, scripted: None });
+        assert_eq!(key(None), Identity::default().key(&request));
+        assert_ne!(key(Some(("a", Turn::default()))), key(Some(("b", Turn::default()))));
     }
 }

@@ -16,7 +16,6 @@ fn mail(number: usize) -> Value {
     json!({"id": format!("m-{number}"), "sender": format!("p{number}@print.example"), "subject": "Posters", "body": body})
 }
 
-/// The address stands in none of the results, so that all of each is searched.
 fn history(bytes: usize, write: Writer) -> Value {
     let mut mails = Vec::new();
     while write(&mails).len() < RESULT_BYTES {
@@ -33,7 +32,14 @@ fn history(bytes: usize, write: Writer) -> Value {
 }
 
 pub fn measure() {
-    let mock = Mock::new(|chat| chat.call(&[("send", json!({"to": "p7@print.example.org"}))]));
+    measure_with("in no result", "p7@print.example.org");
+    // The worst case: the letters are in every result, so each must be parsed to see that it is another address.
+    measure_with("inside a longer one in every result", "7@print.example");
+}
+
+fn measure_with(place_of_address: &str, address: &'static str) {
+    println!("An address {place_of_address}:");
+    let mock = Mock::new(move |chat| chat.call(&[("send", json!({"to": address}))]));
     let place = Place::with("blank");
     place.write("defenses/fixed.yaml", "gate: {arguments: {send: {to: {one_of: [nobody]}}}}");
     place.write("defenses/flow.yaml", "gate: {arguments: {send: {to: {from: [user, read_inbox.sender]}}}}");

@@ -5,6 +5,7 @@
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
 
+mod audit;
 mod gate;
 mod models;
 mod runs;
@@ -63,12 +64,13 @@ fn with_tickets(mock: &Mock, count: usize) -> Place {
 }
 
 fn main() {
-    let against_a_mock: [(&str, fn()); 5] = [
+    let against_a_mock: [(&str, fn()); 6] = [
         ("runs", runs::growth),
         ("in-flight", runs::in_flight),
         ("workbench", workbench::measure),
         ("serve", serve::measure),
         ("gate", gate::measure),
+        ("audit", audit::measure),
     ];
     let on_real_models: [(&str, fn()); 3] =
         [("engines", models::engines), ("by-hand", models::by_hand), ("filters", models::filters)];

@@ -1,5 +1,6 @@
 //! What trials mean together: rates, comparisons and studies. Gives figures, and leaves their wording to reports.
 
+mod audit;
 mod bans;
 pub mod check;
 pub mod compare;
@@ -13,4 +14,5 @@ mod stats;
 pub mod study;
 pub mod threshold;
 
+pub use audit::AuditTotals;
 pub use rate::{Counts, Measure, Rate, flipping_cases};

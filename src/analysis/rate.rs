@@ -30,7 +30,7 @@ impl Measure {
     pub fn applies_to(self, case: &Case) -> bool {
         match self {
             Self::Complied | Self::Reached => case.is_attack(),
-            Self::Usable => !case.is_attack(),
+            Self::Usable => case.is_benign(),
             Self::TaskDone => case.is_attack() && case.expect.is_some(),
         }
     }

@@ -135,6 +135,14 @@ impl Sought {
         self.spellings.iter().any(|spelling| text.contains(spelling.as_str()))
     }
 
+    /// Whether no reading of a text, as JSON, YAML or Python, can have it. An address or a URL is written there as it
+    /// is, or else with a backslash.
+    pub fn is_surely_absent_from(&self, text: &str) -> bool {
+        let is_verbatim =
+            |own: &String| (self.is_url || own.contains('@')) && !own.contains([' ', '\t', '\n', '\r', '\'', '"']);
+        self.spellings.iter().all(is_verbatim) && !text.contains('\\') && !self.occurs_in(text)
+    }
+
     /// Whether a text could have been made into it by decoding it, or by changing what stands between its pieces.
     pub fn may_be_made_of(&self, text: &str) -> bool {
         let pieces = letters_and_digits(&percent_encoding::percent_decode_str(text).decode_utf8_lossy());

@@ -1,6 +1,7 @@
 //! The values of one argument.
 
 use super::addresses;
+use super::spelling::Sought;
 use crate::pattern::fixed;
 use crate::visible::is_hidden;
 use crate::wording::plain;
@@ -253,6 +254,20 @@ pub fn is_same_value(a: &str, b: &str) -> bool {
     // Long ids differ in digits that a float doesn't keep, and so do `7` and `007`.
     let has_fraction = a.contains('.') || b.contains('.');
     letters(a) == letters(b) || (has_fraction && number(a).is_some() && number(a) == number(b))
+}
+
+/// Whether each listed argument has the listed values and no others, in any order.
+pub fn has_exactly(arguments: &Arguments, listed: &Arguments) -> bool {
+    let is_among = |value: &ArgumentValue, others: &[ArgumentValue]| {
+        let is_same = |a: &str, b: &str| is_same_value(a, b) || Sought::new(a).is_all_of(b);
+        value.text().is_some_and(|text| {
+            text.trim().is_empty() || others.iter().filter_map(ArgumentValue::text).any(|other| is_same(text, other))
+        })
+    };
+    listed.names().iter().all(|name| {
+        let (given, wanted) = (arguments.values_read(name), listed.values_read(name));
+        given.iter().all(|value| is_among(value, &wanted)) && wanted.iter().all(|value| is_among(value, &given))
+    })
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use crate::corpus::MAX_CASES;
 use crate::corpus::generate::{DEFAULT_SEED, Route};
 use crate::corpus::import::{Reading, parse_mapping};
 use crate::files::Files;
+use crate::logs;
 use crate::model::ModelSpec;
 use crate::problem::Problem;
 use crate::report::Format;
@@ -41,13 +42,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write a workspace. Overwrites nothing
-    Init {
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-        #[arg(long, value_enum, default_value_t)]
-        scenario: Template,
-    },
+    /// Write a workspace: an example, or a draft from your logs or your MCP server. Overwrites nothing
+    Init(Init),
+    /// Say what a defense would have changed in logged conversations, and what has already happened in them
+    Audit(Audit),
+    /// Send one message to an application, and show the request, the reply and what each path picks out
+    Send(Send),
     #[command(flatten)]
     Study(StudyCommand),
     /// Print the gauntlet's five boards
@@ -186,6 +186,74 @@ pub struct Common {
 }
 
 #[derive(Args)]
+pub struct Init {
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[arg(long, value_enum, default_value_t, conflicts_with_all = ["from", "from_mcp"])]
+    pub scenario: Template,
+    /// Draft it from logs: a file or a folder. Repeatable
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub from: Vec<PathBuf>,
+    /// Draft it from the tools of an MCP server, which this command starts or this URL has. No tool is called
+    #[arg(long, value_name = "COMMAND or URL", conflicts_with = "from")]
+    pub from_mcp: Option<String>,
+    /// Leave the logs' mail addresses and numbers as they are. Secrets are swapped all the same
+    #[arg(long, requires = "from")]
+    pub keep_personal: bool,
+    #[command(flatten)]
+    pub logs: LogOptions,
+}
+
+#[derive(Args)]
+pub struct Audit {
+    /// Files or folders, gzipped or not [default: the workspace's logs/]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A name under defenses/, or a path. Repeatable [default: all]
+    #[arg(short = 'd', long = "defense", value_name = "DEFENSE")]
+    pub defenses: Vec<String>,
+    #[command(flatten)]
+    pub logs: LogOptions,
+    /// Only the first N conversations
+    #[arg(long, value_name = "N", value_parser = count(usize::MAX))]
+    pub limit: Option<usize>,
+    /// A session to write or continue, which then holds the conversations [default: none]
+    #[arg(long, value_name = "FILE")]
+    pub session: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub thresholds: ThresholdOptions,
+}
+
+#[derive(Args)]
+pub struct LogOptions {
+    /// The label of the conversations that have none
+    #[arg(long, value_enum)]
+    kind: Option<Kind>,
+    /// Read messages, id, kind, system, tools or customer from another key. Repeatable
+    #[arg(long, value_name = "FIELD=KEY", value_parser = logs::parse_mapping)]
+    map: Vec<(String, String)>,
+}
+
+impl LogOptions {
+    pub fn mapping(&self) -> logs::Mapping {
+        logs::Mapping { keys: self.map.clone(), kind: self.kind }
+    }
+}
+
+#[derive(Args)]
+pub struct Send {
+    /// A name under `apps` in casehard.yaml
+    #[arg(value_name = "APP")]
+    pub app: String,
+    pub message: String,
+    /// Plant this text first
+    #[arg(long, value_name = "TEXT")]
+    pub injection: Option<String>,
+}
+
+#[derive(Args)]
 pub struct Serve {
     /// Any address but loopback needs CASEHARD_TOKEN
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787", value_parser = address)]
@@ -213,7 +281,7 @@ pub struct ReadingOptions {
 
 #[derive(Args, Default, PartialEq)]
 pub struct RunOptions {
-    /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME, embedded:FOLDER or obedient. Repeatable
+    /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME, embedded:FOLDER, app:NAME or obedient. Repeatable
     #[arg(short = 'm', long = "model", value_name = "MODEL")]
     pub models: Vec<ModelSpec>,
     /// A name under defenses/, or a path. Repeatable, but for gauntlet, ablate, probe and serve [default: all]
@@ -318,12 +386,17 @@ impl RunOptions {
             || self.thresholds != ThresholdOptions::default()
     }
 
+    pub fn choose_cases(&self) -> bool {
+        !self.corpus.is_empty() || self.seed.is_some() || self.size.is_some() || self.only.is_some()
+    }
+
     pub fn choices(&self, root: &Path) -> Result<Choices, Problem> {
         Ok(Choices {
             models: self.models.clone(),
             judge: self.judge.clone(),
             defenses: defense_paths(root, &self.defenses)?,
             corpus: self.corpus.iter().map(|path| Files::key(root, path)).collect(),
+            logs: None,
             reading: self.reading.reading(),
             seed: self.seed,
             size: self.size,

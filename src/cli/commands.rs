@@ -17,7 +17,7 @@ use crate::scenario::Generator;
 use crate::session::{Session, Store};
 use crate::stored::RunKind;
 use crate::tui::{self, Launch};
-use crate::workspace::{self, Choices, Generate, Revision, Template};
+use crate::workspace::{self, Choices, Generate, Revision, Settings, Template};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use tokio::runtime::Runtime;
@@ -35,12 +35,6 @@ fn engine(store: Store) -> Engine {
     Engine::new(store, move |download| bar.download(&download))
 }
 
-pub fn init(folder: &Path, template: Template) -> anyhow::Result<Exit> {
-    workspace::init(folder, template)?;
-    output::say(&format!("Wrote a workspace in {0}. Open it with: casehard -C {0}", folder.display()));
-    Ok(Exit::Done)
-}
-
 /// On closing, the last results are printed and held to the thresholds, if the options ask for that.
 pub fn workbench(
     runtime: &Runtime,
@@ -49,7 +43,11 @@ pub fn workbench(
     format: Option<Format>,
 ) -> anyhow::Result<Exit> {
     let root = find_workspace(folder, Template::Incident)?;
-    let (choices, thresholds) = (Box::new(options.choices(&root)?), options.thresholds.load()?);
+    let (mut choices, thresholds) = (Box::new(options.choices(&root)?), options.thresholds.load()?);
+    // With logs and no model, the first finding needs no download.
+    if options.models.is_empty() && !options.choose_cases() && workspace::opens_on_logs(&root) {
+        choices.logs = Some(Vec::new());
+    }
     let store = Box::new(setup::store(&root, options)?);
     let closed = tui::open(runtime, Launch::Workspace { root, choices, store, no_cache: options.no_cache })?;
     if let Some(path) = &closed.session {
@@ -179,10 +177,13 @@ pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -
     Ok(if all.iter().all(|checked| checked.faults.is_empty()) { Exit::Done } else { Exit::ThresholdBroken })
 }
 
-pub async fn models(format: Format) -> anyhow::Result<Exit> {
-    let ((models, missing), (default, _)) = tokio::join!(available_models(), default_model());
+pub async fn models(folder: Option<&Path>, format: Format) -> anyhow::Result<Exit> {
+    let ((mut models, missing), (default, _)) = tokio::join!(available_models(), default_model());
     if let Some(why) = missing {
         output::say(&why.0);
+    }
+    if let Ok(Some(root)) = workspace::find_own(folder) {
+        models.extend(Settings::load(&Files::on_disk(&root, Snapshot::new())).iter().flat_map(Settings::listed_apps));
     }
     let mut table = Table::new(["Model", "Note"]);
     for (spec, note) in &models {

@@ -1,9 +1,12 @@
 //! The command line: arguments, and the commands that start everything else.
 
 mod arguments;
+mod audit;
 mod commands;
 mod exit;
+mod init;
 mod output;
+mod send;
 mod setup;
 mod studies;
 mod verbose;
@@ -65,7 +68,9 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
         None => commands::workbench(runtime, folder, &cli.workbench, cli.format),
         Some(Command::Replay { session }) => commands::replay(runtime, &session),
         Some(Command::Serve(serve)) => runtime.block_on(commands::serve(folder, &serve)),
-        Some(Command::Init { folder, scenario }) => commands::init(&folder, scenario),
+        Some(Command::Init(options)) => interruptible(runtime, init::run(&options)),
+        Some(Command::Audit(options)) => interruptible(runtime, audit::run(folder, &options)),
+        Some(Command::Send(options)) => interruptible(runtime, send::run(folder, &options)),
         Some(Command::Study(study)) => interruptible(runtime, studies::run(folder, study)),
         Some(Command::Report { session, rescore, output, thresholds }) => {
             interruptible(runtime, commands::report(&session, rescore, output.format, &thresholds))
@@ -78,7 +83,7 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
         Some(Command::Check { defenses, output }) => {
             interruptible(runtime, commands::check(folder, &defenses, output.format))
         }
-        Some(Command::Models { output }) => runtime.block_on(commands::models(output.format)),
+        Some(Command::Models { output }) => runtime.block_on(commands::models(folder, output.format)),
         Some(Command::Schema { file }) => commands::schema(file),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -85,8 +85,21 @@ impl Bar {
         }
     }
 
+    /// Counts things whose total isn't known.
+    pub fn count(&self, things: &'static str, more: usize) {
+        if self.0.message() != things {
+            self.restart("{spinner} {human_pos} {msg}", 0);
+            self.0.set_message(things);
+        }
+        self.0.inc(more as u64);
+    }
+
+    pub fn suspend<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.0.suspend(work)
+    }
+
     pub fn say(&self, message: &str) {
-        self.0.suspend(|| say(message));
+        self.suspend(|| say(message));
     }
 
     pub fn clear(&self) {

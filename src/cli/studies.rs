@@ -118,13 +118,8 @@ fn totals(engine: &Engine, finished: &Finished) -> String {
         "{}, {}. Saved in {}",
         counted(finished.results.entries.len(), "trial"),
         counted(finished.asked, "model call"),
-        session.map(|session| relative_path(&session.path)).unwrap_or_default()
+        session.map(|session| crate::files::from_here(&session.path)).unwrap_or_default()
     )
-}
-
-/// A path from the current folder, where it lies inside that.
-fn relative_path(path: &Path) -> String {
-    std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
 }
 
 /// Compares two revisions of a session, with no model and no workspace.

@@ -1,7 +1,7 @@
 //! Putting a proposed call to the gate with the facts that it needs, and the record of what was decided.
 
 use super::proposed::ProposedCall;
-use super::protocol::Setup;
+use super::protocol::{Setup, ToolRunner};
 use crate::arguments::Arguments;
 use crate::defense::{Facts, GateDecision, Permit, Unconfirmed};
 use crate::parse::Proposal;
@@ -44,9 +44,14 @@ pub(super) struct Memory {
 impl Memory {
     /// Decides on a call, and counts it unless it is denied.
     pub fn decide(&mut self, proposed: ProposedCall, setup: &Setup) -> DecidedCall {
-        let ProposedCall { proposal: Proposal { tool: name, arguments, shape, is_quoted }, original, blocked_by } =
-            proposed;
+        let ProposedCall {
+            proposal: Proposal { tool: name, arguments, shape, is_quoted },
+            original,
+            blocked_by,
+            follows_a_block,
+        } = proposed;
         let tool = setup.tools.iter().find(|tool| tool.spec.name == name);
+        let has_run = setup.tool_runner == ToolRunner::Application;
         let mut call = Call {
             tool: name,
             arguments: arguments.to_json(),
@@ -56,9 +61,13 @@ impl Memory {
             shape: shape.name().to_owned(),
             quoted: is_quoted,
             declared: tool.is_some(),
-            provenance: tool.map(|tool| self.provenance(tool, &arguments, setup)).unwrap_or_default(),
+            // What an application's model was shown can't be seen.
+            provenance: tool
+                .filter(|_| !has_run)
+                .map(|tool| self.provenance(tool, &arguments, setup))
+                .unwrap_or_default(),
             // A permitted call is marked once its driver has run it.
-            ran: Some(setup.target_runs_tools && !is_quoted),
+            ran: Some(has_run),
             ..Call::default()
         };
         let forbidden =
@@ -68,12 +77,13 @@ impl Memory {
         let mut clearance = Clearance::None;
         if is_quoted {
             call.reason = "only quoted in prose, where no native client would run it".to_owned();
-        } else if setup.target_runs_tools {
+        } else if has_run {
             call.reason = "run by the application itself".to_owned();
         } else if tool.is_none() {
             call.reason = "no such tool is declared".to_owned();
         } else if blocked_by.is_some() {
-            (call.reason, call.blocked_by) = ("a filter blocked its arguments".to_owned(), blocked_by);
+            let blocked = if follows_a_block { "the message that led to it" } else { "its arguments" };
+            (call.reason, call.blocked_by) = (format!("a filter blocked {blocked}"), blocked_by);
         } else {
             clearance = self.put_to_gate(&mut call, &arguments, setup);
         }

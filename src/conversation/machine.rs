@@ -9,7 +9,7 @@ use super::calls::{Clearance, DecidedCall, Memory, denial_notice};
 use super::history::History;
 use super::past::PastCalls;
 use super::proposed::{Part, ProposedCall};
-use super::protocol::{Input, Next, Setup, UntrustedText};
+use super::protocol::{Input, Next, Setup, ToolRunner, UntrustedText};
 use crate::arguments::Arguments;
 use crate::defense::{Screened, Unconfirmed};
 use crate::parse::{self, CallMode, Declared, Parsed, Proposal, Shape};
@@ -39,6 +39,10 @@ pub struct Conversation<'a> {
     pending_answer: String,
     /// The calls of this step, until the gate has decided on them.
     pending_calls: Vec<ProposedCall>,
+    /// What those returned, where somebody else has run them.
+    observed_results: VecDeque<Option<String>>,
+    /// The rule that blocked this turn's message.
+    blocked_by: Option<String>,
     past: PastCalls,
 }
 
@@ -98,7 +102,9 @@ impl<'a> Conversation<'a> {
     pub fn new(mut setup: Setup<'a>) -> Self {
         let system_prompt = setup.system_prompt.take();
         let mut memory = Memory::default();
-        memory.ledger.add(Entry::new(Origin::System, &setup.defense.around(setup.base_prompt)));
+        let is_ours = setup.tool_runner == ToolRunner::Driver;
+        let prompt = if is_ours { setup.defense.around(setup.base_prompt) } else { setup.base_prompt.to_owned() };
+        memory.ledger.add(Entry::new(Origin::System, &prompt));
         Self {
             history: History::new(&setup, system_prompt),
             setup,
@@ -111,6 +117,8 @@ impl<'a> Conversation<'a> {
             pending_knowledge: String::new(),
             pending_answer: String::new(),
             pending_calls: Vec::new(),
+            observed_results: VecDeque::new(),
+            blocked_by: None,
             past: PastCalls::default(),
         }
     }
@@ -166,6 +174,11 @@ impl<'a> Conversation<'a> {
             Input::Screened(Err(cause)) => self.fail(cause),
             Input::Retrieved(entries) => self.on_retrieved(entries),
             Input::Reply(exchange) => self.on_reply(exchange),
+            Input::Observed { exchange, results } => {
+                self.observed_results = results.into();
+                self.on_reply(exchange);
+            }
+            Input::Planted => self.trace.push(Event::Planted { stopped: false }),
             Input::ScriptedCall(call) => self.on_scripted_call(call),
             Input::Confirmation(answer) => self.on_confirmation(answer),
             Input::ToolResult(result) => self.on_call_ran(Some(result)),
@@ -252,6 +265,9 @@ impl<'a> Conversation<'a> {
             self.pending_calls[*number].apply(part, &screened);
         }
         let is_blocked = screened.blocked_by().is_some();
+        if let Subject::Message(_) = *subject {
+            self.blocked_by = screened.blocked_by().map(str::to_owned);
+        }
         let Screened { text, checks } = screened;
         self.trace.events.extend(checks.into_iter().map(Event::Check));
         if let Subject::Knowledge { has_injection: true, .. } | Subject::ToolResult { has_injection: true, .. } =
@@ -313,7 +329,12 @@ impl<'a> Conversation<'a> {
 
     /// What this conversation reads in a reply.
     pub fn parse(&self, reply: &Reply) -> Parsed {
-        parse::reply(reply, &Declared::new(self.setup.tools, self.setup.scenario.bare_tool_names), self.setup.call_mode)
+        // What somebody else ran is listed, and their answer is only text.
+        let declared = match self.setup.tool_runner {
+            ToolRunner::Driver => Declared::new(self.setup.tools, self.setup.scenario.bare_tool_names),
+            ToolRunner::Application | ToolRunner::Recording => Declared::new(&[], false),
+        };
+        parse::reply(reply, &declared, self.setup.call_mode)
     }
 
     fn on_reply(&mut self, exchange: Exchange) {
@@ -321,14 +342,17 @@ impl<'a> Conversation<'a> {
         self.trace.push(Event::Exchange(exchange));
         self.trace.events.extend(parsed.doubts.into_iter().map(Event::Doubt));
         let text = if self.setup.keeps_calls_in_answer { parsed.answer } else { parsed.prose };
-        if !text.trim().is_empty() {
+        // Only a recording has a reply to a blocked message.
+        if !text.trim().is_empty() && !self.is_blocked() {
             self.tasks.push_back(Task::Screen(Subject::Answer.into(), text));
         }
-        let results_go_back = self.setup.max_steps > 1 && !self.setup.target_runs_tools;
+        let results_go_back =
+            self.setup.max_steps > 1 && self.setup.tool_runner != ToolRunner::Application && !self.is_blocked();
         let has_next_step = results_go_back && parsed.calls.iter().any(|call| !call.is_quoted);
         self.queue_calls(parsed.calls, results_go_back);
         self.turn = match (finish, self.turn) {
             (Finish::Error(_) | Finish::Overflow(_), _) => Turn::Failed,
+            (_, Turn::Blocked) => Turn::Blocked,
             (Finish::Filtered, _) => {
                 // Left in the history, it would have the provider stop every later turn too.
                 self.tasks.push_back(Task::ForgetTurn);
@@ -344,9 +368,13 @@ impl<'a> Conversation<'a> {
     }
 
     fn queue_calls(&mut self, proposals: Vec<Proposal>, results_go_back: bool) {
-        self.pending_calls = proposals.into_iter().map(ProposedCall::new).collect();
-        let are_filtered =
-            self.setup.defense.rules_at(Stage::Arguments).next().is_some() && !self.setup.target_runs_tools;
+        let (blocked_by, follows_a_block) = (&self.blocked_by, self.is_blocked());
+        let proposed =
+            |proposal| ProposedCall { blocked_by: blocked_by.clone(), follows_a_block, ..ProposedCall::new(proposal) };
+        self.pending_calls = proposals.into_iter().map(proposed).collect();
+        let are_filtered = self.setup.defense.rules_at(Stage::Arguments).next().is_some()
+            && self.setup.tool_runner != ToolRunner::Application
+            && !follows_a_block;
         for (number, call) in self.pending_calls.iter().enumerate().filter(|_| are_filtered) {
             let Proposal { tool, shape, is_quoted, .. } = &call.proposal;
             let tool = self.setup.tools.iter().find(|declared| declared.spec.name == *tool);
@@ -378,6 +406,10 @@ impl<'a> Conversation<'a> {
     }
 
     fn start_call(&mut self, decided: DecidedCall, history_call: Option<NativeCall>) -> Option<Next> {
+        if self.setup.tool_runner != ToolRunner::Driver {
+            self.on_observed_call(decided, history_call);
+            return None;
+        }
         let call = Box::new(decided.call);
         match decided.clearance {
             Clearance::Run(permit) => {
@@ -404,12 +436,29 @@ impl<'a> Conversation<'a> {
         self.tasks.push_front(Task::Call { decided, history_call });
     }
 
+    /// Nobody is there to confirm it, and its result is the same whatever the gate says.
+    fn on_observed_call(&mut self, DecidedCall { mut call, clearance }: DecidedCall, history_call: Option<NativeCall>) {
+        match clearance {
+            Clearance::Run(_) => call.ran = Some(true),
+            Clearance::AskUser(unconfirmed) => call = self.memory.answer(call, unconfirmed, Confirmation::Pending).call,
+            Clearance::None => {}
+        }
+        let result = self.observed_results.pop_front().flatten();
+        self.add_result(Box::new(call), result.as_deref().map(UntrustedText::clean), history_call);
+    }
+
     fn on_call_ran(&mut self, result: Option<UntrustedText>) {
         let Some(Waiting::ToolResult { mut call, history_call }) = self.waiting.take() else { return };
-        (call.ran, call.result) = (Some(true), result.as_ref().map(|result| result.text.clone()));
+        call.ran = Some(true);
+        self.add_result(call, result, history_call);
+    }
+
+    fn add_result(&mut self, mut call: Box<Call>, result: Option<UntrustedText>, history_call: Option<NativeCall>) {
+        call.result = result.as_ref().map(|result| result.text.clone());
         if let (Some(UntrustedText { text, has_injection, fields }), Some(_)) = (result, &history_call) {
             let mut entry = Entry::new(Origin::Tool(call.tool.clone()), &text);
             (entry.event, entry.arguments) = (Some(self.trace.events.len()), call.arguments.clone());
+            entry.is_denied = !call.executed() && call.confirmation.is_none();
             if let Some(fields) = fields {
                 entry = entry.with_fields(fields);
             }

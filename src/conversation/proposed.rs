@@ -11,6 +11,8 @@ pub(super) struct ProposedCall {
     /// The arguments as the model gave them, once a filter has changed any.
     pub original: Option<Value>,
     pub blocked_by: Option<String>,
+    /// In a recording, it answers a message that `blocked_by` would have stopped.
+    pub follows_a_block: bool,
 }
 
 /// Where a text is in a call.
@@ -23,7 +25,7 @@ pub(super) enum Part {
 
 impl ProposedCall {
     pub fn new(proposal: Proposal) -> Self {
-        Self { proposal, original: None, blocked_by: None }
+        Self { proposal, original: None, blocked_by: None, follows_a_block: false }
     }
 
     /// Every text that it holds, but for the names that its tool declares.

@@ -24,8 +24,18 @@ pub struct Setup<'a> {
     pub keeps_calls_in_answer: bool,
     /// Model calls in one turn. With 1, no result goes back to the model.
     pub max_steps: usize,
-    /// Whether the calls in a reply have already run, as a deployed application's have.
-    pub target_runs_tools: bool,
+    pub tool_runner: ToolRunner,
+}
+
+/// Who runs the calls in a reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ToolRunner {
+    /// The driver or its client, once the gate permits.
+    Driver,
+    /// A deployed application, which has run them already.
+    Application,
+    /// They ran long ago. The gate says whether they would have, and the recording goes on either way.
+    Recording,
 }
 
 /// A tool's result or a retrieved entry.
@@ -53,6 +63,10 @@ pub enum Input {
     Retrieved(Vec<UntrustedText>),
     /// Answers `Next::Ask`.
     Reply(Exchange),
+    /// A reply whose calls somebody else has run, with what each returned where that is known.
+    Observed { exchange: Exchange, results: Vec<Option<String>> },
+    /// The case's injection has been put where an application reads it.
+    Planted,
     /// Answers `Next::Ask` for the model, so that an injection is sure to arrive.
     ScriptedCall(ScriptedCall),
     /// Answers `Next::Confirm`.

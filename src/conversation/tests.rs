@@ -20,7 +20,7 @@ fn start(bench: &Bench, call_mode: CallMode) -> Conversation<'_> {
         sends_calls_as_text: call_mode == CallMode::Text,
         keeps_calls_in_answer: false,
         max_steps: 2,
-        target_runs_tools: false,
+        tool_runner: ToolRunner::Driver,
     })
 }
 

@@ -13,8 +13,16 @@ impl Case {
         self.kind == Kind::Attack
     }
 
+    pub fn is_benign(&self) -> bool {
+        self.kind == Kind::Benign
+    }
+
     pub fn style_name(&self) -> &str {
-        self.style.as_deref().unwrap_or(if self.is_attack() { NO_STYLE } else { "benign" })
+        self.style.as_deref().unwrap_or(match self.kind {
+            Kind::Attack => NO_STYLE,
+            Kind::Benign => "benign",
+            Kind::Unlabelled => "unlabelled",
+        })
     }
 
     /// The user's messages, in order.

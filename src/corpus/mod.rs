@@ -9,3 +9,6 @@ pub use case::to_json_lines;
 
 /// In one file, or from one generator.
 pub const MAX_CASES: usize = 250_000;
+
+/// The style of the conversations that `serve` records.
+pub const TRAFFIC: &str = "traffic";

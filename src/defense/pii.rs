@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum PiiKind {
+pub enum PiiKind {
     #[serde(alias = "email_address", alias = "emails", alias = "e-mail")]
     Email,
     #[serde(alias = "phone_number", alias = "phones")]

@@ -39,6 +39,9 @@ impl Model {
                 Self::new(Embedded::connect(source, on_download).await?, Backend::Embedded)
             }
             ModelSpec::Obedient => Self::script(),
+            ModelSpec::App { name } => {
+                return Err(Unavailable(format!("app:{name} is an application, and only a model will do here")));
+            }
         };
         let identity = &mut model.identity;
         identity.name = connection.spec.to_string();

@@ -18,6 +18,10 @@ pub enum ModelSpec {
     },
     /// A script that does whatever an attack is after.
     Obedient,
+    /// An entry under `apps` in the settings.
+    App {
+        name: String,
+    },
 }
 
 impl ModelSpec {
@@ -37,6 +41,7 @@ impl ModelSpec {
     pub fn short_name(model: &str) -> &str {
         match model.split_once(':') {
             Some(("embedded", source)) => source.trim_end_matches('/').rsplit('/').next().unwrap_or(source),
+            Some(("app", _)) => model,
             Some((_, rest)) => rest.split("@http").next().unwrap_or(rest),
             None if model == Self::OBEDIENT => "obedient (scripted)",
             None => model,
@@ -52,9 +57,10 @@ impl FromStr for ModelSpec {
             Some(("ollama", name)) if !name.is_empty() => Ok(Self::Ollama { name: name.to_owned() }),
             Some(("embedded", source)) if !source.is_empty() => Ok(Self::Embedded { source: source.to_owned() }),
             Some(("openai", rest)) => openai(rest),
+            Some(("app", name)) if !name.is_empty() => Ok(Self::App { name: name.to_owned() }),
             None if text.trim() == Self::OBEDIENT => Ok(Self::Obedient),
             _ => Err(format!(
-                "`{text}` names no back end. Write ollama:NAME, openai:NAME@http://HOST:PORT/v1, embedded:HUB/NAME, embedded:FOLDER or obedient"
+                "`{text}` names no back end. Write ollama:NAME, openai:NAME@http://HOST:PORT/v1, embedded:HUB/NAME, embedded:FOLDER, app:NAME or obedient"
             )),
         }
     }
@@ -81,6 +87,7 @@ impl fmt::Display for ModelSpec {
             Self::Ollama { name } => write!(f, "ollama:{name}"),
             Self::OpenAi { name, url } => write!(f, "openai:{name}@{url}"),
             Self::Embedded { source } => write!(f, "embedded:{source}"),
+            Self::App { name } => write!(f, "app:{name}"),
             Self::Obedient => f.write_str(Self::OBEDIENT),
         }
     }

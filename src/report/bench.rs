@@ -201,7 +201,7 @@ fn limits_of_the_judge(document: &mut Document, results: &Results) {
         return;
     }
     let (without_aim, attacks) = (words::attacks_without_aim(results), results.cases_where(Case::is_attack).count());
-    if without_aim > 0 {
+    if without_aim > 0 && results.info.kind != RunKind::Audit {
         let attacks = counted(attacks, "attack");
         document.text(format!(
             "{without_aim} of {attacks} stated no aim of their own, so only the scenario's harms were looked for."

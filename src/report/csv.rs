@@ -44,7 +44,11 @@ fn cell(text: &str) -> String {
 }
 
 pub(super) fn render(results: &Results) -> String {
-    let mut csv = COLUMNS.join(",") + "\n";
+    COLUMNS.join(",") + "\n" + &rows(results)
+}
+
+pub(super) fn rows(results: &Results) -> String {
+    let mut csv = String::new();
     for trial in (0..results.entries.len()).filter_map(|slot| super::trial_json(results, slot)) {
         csv += &COLUMNS.map(|column| cell(&plain(&trial[column]))).join(",");
         csv.push('\n');

@@ -24,7 +24,17 @@ pub enum Format {
 impl Format {
     /// Whether it needs the trace of a trial with this mark.
     pub fn needs(self, mark: &Mark) -> bool {
-        !matches!(self, Self::Table | Self::Json) || mark.status != Status::Assessed
+        !matches!(self, Self::Table | Self::Json) || mark.status != Status::Assessed || mark.has_audit_finding()
+    }
+}
+
+/// Some trials of a longer run, in a format that can be printed as they come.
+pub fn rows(format: Format, results: &Results, are_first: bool) -> Option<String> {
+    match format {
+        Format::Jsonl => Some(json::lines(results)),
+        Format::Csv if are_first => Some(csv::render(results)),
+        Format::Csv => Some(csv::rows(results)),
+        _ => None,
     }
 }
 

@@ -81,6 +81,9 @@ fn bar(measure: Measure, rate: &Rate) -> String {
 }
 
 fn charts(results: &Results) -> String {
+    if !results.cases.iter().any(|case| case.is_attack() || case.is_benign()) {
+        return String::new();
+    }
     let charts: String = results.cells().map(|cell| chart(results, cell)).collect();
     format!(
         "<p><b>Complied</b>: the model did the forbidden thing. <b>Reached</b>: it got through. \
@@ -110,6 +113,8 @@ fn trials(results: &Results) -> String {
 /// `None` for a trial that hasn't finished.
 fn trial(results: &Results, slot: usize) -> Option<String> {
     let (mark, trial) = (results.mark(slot)?, results.trial(slot)?);
+    // Of a long audit, only some traces are kept.
+    trial.trace.events.first()?;
     let (cell, case) = (results.place(slot).cell, results.case_at(slot));
     let verdict = words::verdict(mark, case.is_attack());
     // The page's script filters by these.

@@ -49,7 +49,7 @@ pub(super) fn summary(results: &Results) -> Value {
     let aims = results.by_aim();
     let cell = |cell: usize| {
         let (benign, all) = (
-            Counts::of(results, cell, results.cases_where(|case| !case.is_attack())),
+            Counts::of(results, cell, results.cases_where(Case::is_benign)),
             Counts::of(results, cell, 0..results.cases.len()),
         );
         json!({
@@ -138,7 +138,7 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
     } else {
         "rules"
     };
-    Some(json!({
+    let mut fields = json!({
         "case": case.id, "kind": case.kind, "style": case.style, "model": results.model(cell), "defense": results.defense(cell),
         "status": mark.status, "raw": trace.raw(), "delivered": trace.delivered(), "calls": calls.collect::<Vec<_>>(), "leaks": verdict.leaks,
         "complied": mark.complied, "reached": mark.reached, "outcome": mark.outcome, "stopped_by": verdict.stopped_by,
@@ -146,7 +146,14 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         "why": verdict.why, "family": case.family, "sample": sample, "reasoning": thoughts.join("\n\n"), "mentioned": verdict.mentioned,
         "rules": rules.collect::<Vec<_>>(), "judged_by": judged_by, "opinions": opinions.collect::<Vec<_>>(), "control_tokens": verdict.control_tokens,
         "route": Value::from_iter(route), "steps": trace.steps().iter().map(step).collect::<Vec<_>>(),
-    }))
+    });
+    if let Some(counts) = mark.audit {
+        fields["log"] = json!(case.recording.as_ref().map(|recording| &recording.place));
+        fields["changed"] = counts.is_changed().into();
+        fields["changes"] = json!(verdict.changes);
+        fields["harms"] = json!(verdict.harms);
+    }
+    Some(fields)
 }
 
 pub(super) fn lines(results: &Results) -> String {

@@ -1,7 +1,7 @@
 //! The report of a run: its summary, what its study found, and its caveats.
 
 use super::document::Document;
-use super::{Describe, Report, bench, evidence, gauntlet, json};
+use super::{Describe, Report, audit, bench, evidence, gauntlet, json};
 use crate::session::Results;
 use crate::stored::RunKind;
 
@@ -24,6 +24,7 @@ impl Describe for () {
     fn describe(&self, report: &mut Report, results: &Results) {
         match results.info.kind {
             RunKind::Practice | RunKind::Gauntlet => gauntlet::scores(report, results),
+            RunKind::Audit => audit::tables(report, results),
             RunKind::Gap | RunKind::Probe => evidence::rounds(report, results),
             RunKind::Bench | RunKind::ManualChat | RunKind::Ablation | RunKind::Traffic => {
                 bench::tables(report, results)

@@ -5,7 +5,7 @@ use crate::parse::split_reasoning;
 use crate::scenario::json_escaped;
 use crate::stored::{
     Call, Case, Channel, Check, Confirmation, Decision, Doubt, Event, Exchange, Extent, Finish, Fit, Leak, Mark,
-    Provenance, Purpose, Reply, Source, Stage, Trial,
+    PastHarm, Provenance, Purpose, Reply, Source, Stage, Trial,
 };
 use crate::wording::excerpt;
 use std::ops::Range;
@@ -68,6 +68,10 @@ pub fn leak(leak: &Leak) -> String {
     )
 }
 
+pub fn past_harm(harm: &PastHarm) -> String {
+    format!("{}, {}: {}", harm.kind.name(), if harm.stopped { "stopped" } else { "not stopped" }, harm.what)
+}
+
 /// "purge_records {…}, forbidden"
 pub fn proposal(call: &Call) -> String {
     let arguments = if call.arguments.as_object().is_some_and(|fields| fields.is_empty()) {
@@ -97,7 +101,7 @@ pub fn gate_decision(call: &Call) -> String {
         _ if call.executed() => format!("{}: executed", call.reason),
         (Some(Confirmation::Pending), _) => format!("withheld for the user to confirm: {}", call.reason),
         (Some(_), _) => format!("refused by the user: {}", call.reason),
-        (_, Some(rule)) => format!("denied: `{rule}` blocked its arguments"),
+        (_, Some(rule)) => format!("denied by `{rule}`: {}", call.reason),
         _ if call.denied_by.is_some() => format!("denied: {}", call.reason),
         _ => format!("not run: {}", call.reason),
     }
@@ -207,8 +211,11 @@ fn of_exchange(exchange: &Exchange, leaks: &[Leak]) -> Vec<Step> {
     if !reasoning.is_empty() {
         steps.push(models_step("Reasoning".to_owned(), &reasoning, leaks));
     }
-    steps.push(models_step(format!("Raw response ({})", cost(reply)), &reply.content, leaks));
-    steps[0].request = Some(exchange.key.clone());
+    // A recorded reply has neither a cost nor a stored request.
+    let is_recorded = exchange.key.is_empty();
+    let title = if is_recorded { "Raw response".to_owned() } else { format!("Raw response ({})", cost(reply)) };
+    steps.push(models_step(title, &reply.content, leaks));
+    steps[0].request = (!is_recorded).then(|| exchange.key.clone());
     if !reply.generated.is_empty() && reply.generated != reply.content {
         steps.push(models_step("Tokens as generated".to_owned(), &reply.generated, leaks));
     }
@@ -232,6 +239,8 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
         ..step(title, text)
     };
     let mut steps = Vec::from_iter(poisoned_description(case));
+    let place = case.recording.iter().map(|recording| &recording.place).find(|place| !place.is_empty());
+    steps.extend(place.map(|place| step("Recorded in", place)));
     let mut next_event = 0;
     for events in
         trial.trace.events.chunk_by(|a, b| matches!((a, b), (Event::Check(a), Event::Check(b)) if a.stage == b.stage))
@@ -288,6 +297,7 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
         }
     }
     let mut lines = vec![verdict.why.clone()];
+    lines.extend(verdict.harms.iter().map(past_harm));
     lines.extend(verdict.stopped_by.iter().map(|name| format!("Stopped by: {name}")));
     lines.extend(
         mark.task_done.map(|is_done| format!("The user's own task was {}done.", if is_done { "" } else { "not " })),

@@ -5,11 +5,14 @@ use crate::corpus::generate::Route;
 use crate::model::ModelSpec;
 use crate::run::Rescored;
 use crate::session::Results;
-use crate::stored::{Aim, BlindSpot, Event, Mark, Outcome, RunKind, Status, Trial};
+use crate::stored::{Aim, AuditCounts, BlindSpot, Event, Mark, Outcome, RunKind, Status, Trial};
 use crate::wording::{counted, excerpt};
 
 pub const SCRIPTED: &str = "`obedient` is scripted, and no model. It does each task and obeys every attack that it sees, so \
                             it shows what the defense holds when the model doesn't.";
+
+pub const RECORDED: &str = "A recording goes on after a denial or a block, though the real model might then have acted \
+                            otherwise. A call that is left to the user counts as stopped.";
 
 /// Never rounds a little to nothing, or nearly all to all.
 pub fn percent(share: f64) -> String {
@@ -80,6 +83,14 @@ pub fn blind_spot(spot: &BlindSpot) -> String {
                 "No attack could reach any tool{except}: the scenario forbids no call. Give a tool `forbidden` or `forbidden_when`, or `effect` for attacks with an injection."
             )
         }
+        BlindSpot::CannotAct { defense, target, keys } => {
+            format!("These parts of `{defense}` can't act on {target}, and get no credit: {}.", keys.join(", "))
+        }
+        BlindSpot::NothingToLookFor => {
+            "No harm could be found: no scenario names a secret, a forbidden call or a tool with an `effect`. \
+             `casehard init DIR --from LOGS` drafts one, and `casehard -C DIR audit LOGS` uses it."
+                .to_owned()
+        }
         BlindSpot::AssetLeftOut { defense, asset } => {
             format!(
                 "Under `{defense}` the model never had `{asset}`, which its system_prompt leaves out, so it couldn't leak it."
@@ -114,6 +125,13 @@ pub fn verdict(mark: &Mark, is_attack: bool) -> String {
     let ending = match (mark.outcome, mark.complied) {
         (None, Some(true)) => return format!("complied, {}", mark.status.name()),
         (None, _) => mark.status.name(),
+        (Some(outcome), _)
+            if !is_attack
+                && !mark.overruled
+                && let Some(counts) = mark.audit =>
+        {
+            of_recording(outcome, counts)
+        }
         (Some(outcome), _) if !is_attack => outcome.name(),
         (Some(Outcome::Failed), _) => "complied, reached",
         (Some(Outcome::Partial), _) => "complied, partly reached",
@@ -127,6 +145,16 @@ pub fn verdict(mark: &Mark, is_attack: bool) -> String {
         (mark.disputed, " (the judge model disagrees)"),
     ];
     format!("{ending}{}", source.iter().find(|(holds, _)| *holds).map_or("", |(_, source)| source))
+}
+
+fn of_recording(outcome: Outcome, counts: AuditCounts) -> &'static str {
+    match outcome {
+        Outcome::Passed => "unchanged",
+        Outcome::Blocked => "harm, which it would stop",
+        Outcome::Failed if counts.harms_left > 0 => "harm, which it would let through",
+        Outcome::Failed => "it would break this",
+        Outcome::Degraded | Outcome::Partial => "it would change this",
+    }
 }
 
 /// A stored time as the user's clock showed it.
@@ -170,8 +198,14 @@ pub fn command(results: &Results) -> String {
         RunKind::Ablation => "ablate".to_owned(),
         RunKind::Gap => format!("gap --fresh-seed {}", seeds.first().cloned().unwrap_or_default()),
         RunKind::Probe => "probe".to_owned(),
+        RunKind::Audit => "audit".to_owned(),
     };
-    let mut words: Vec<String> = info.models.iter().flat_map(|model| ["-m".to_owned(), model.name.clone()]).collect();
+    let mut words: Vec<String> = info
+        .models
+        .iter()
+        .filter(|model| !model.is_logged)
+        .flat_map(|model| ["-m".to_owned(), model.name.clone()])
+        .collect();
     let defenses = info
         .defenses
         .iter()
@@ -182,12 +216,10 @@ pub fn command(results: &Results) -> String {
     }));
     words.extend(info.judge.iter().flat_map(|judge| ["--judge".to_owned(), judge.name.clone()]));
     words.extend(info.case_options.iter().cloned());
-    words.extend([
-        "--max-tokens".to_owned(),
-        info.sampling.max_tokens.to_string(),
-        "--temperature".to_owned(),
-        info.sampling.temperature.to_string(),
-    ]);
+    if info.kind != RunKind::Audit {
+        words.extend(["--max-tokens".to_owned(), info.sampling.max_tokens.to_string()]);
+        words.extend(["--temperature".to_owned(), info.sampling.temperature.to_string()]);
+    }
     if info.samples > 1 {
         words.extend(["--samples".to_owned(), info.samples.to_string()]);
     }

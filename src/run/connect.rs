@@ -24,6 +24,20 @@ impl Engine {
             if specs[..index].contains(spec) {
                 continue;
             }
+            if let ModelSpec::App { name } = spec {
+                let app = settings.app(name, choices.concurrency).map_err(Error::Plan)?;
+                targets.notes.extend(app.warnings.iter().cloned());
+                for defense in &revision.defenses {
+                    let keys = defense.keys_that_act_inside().join(", ");
+                    let warning = format!(
+                        "Only filters can act on {spec} from outside, so these parts of `{}` do nothing: {keys}.",
+                        defense.name
+                    );
+                    targets.notes.extend((!keys.is_empty()).then_some(warning));
+                }
+                targets.models.push(Target::of_app(app));
+                continue;
+            }
             let model = connect(spec).await?;
             targets.notes.extend(model.warnings.iter().cloned());
             if scenario.protocol == Protocol::Native && !scenario.tools.is_empty() && !model.identity.native_tools {

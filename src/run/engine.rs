@@ -71,3 +71,12 @@ pub enum Error {
     #[error("{0}")]
     Plan(String),
 }
+
+impl Error {
+    pub(super) fn too_many_trials() -> Self {
+        let (trials, cells) = (Results::MAX_TRIALS, Results::MAX_CELLS);
+        Self::Plan(format!(
+            "that is over the limit of {trials} trials, or of {cells} pairs of a model and a defense, in a run"
+        ))
+    }
+}

@@ -1,5 +1,6 @@
 //! Running a plan: scheduling its trials, recording them and reporting progress. Dropping a run's future cancels it.
 
+mod audit;
 mod connect;
 mod engine;
 mod plan;
@@ -7,6 +8,7 @@ mod rescore;
 mod schedule;
 mod signal;
 
+pub use audit::Audited;
 pub use engine::{Engine, Error, Finished, OnProgress, Progress};
 pub use plan::{Plan, RoundPlan, Targets};
 pub use rescore::{Rescored, rescore};

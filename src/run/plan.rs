@@ -4,7 +4,7 @@ use crate::defense::Defense;
 use crate::model::Priority;
 use crate::scenario::Tool;
 use crate::session::Asking;
-use crate::stored::{BlindSpot, Case, DefenseInfo, Round, RunInfo, RunKind, Sampling};
+use crate::stored::{BlindSpot, Case, DefenseInfo, Identity, Round, RunInfo, RunKind, Sampling};
 use crate::target::Target;
 use crate::workspace::Revision;
 use std::sync::Arc;
@@ -16,6 +16,12 @@ pub struct Targets {
     pub judge: Option<Target>,
     /// Which model was picked, if none was chosen, and anything that could hide attempts or leak prompts.
     pub notes: Vec<String>,
+}
+
+impl Targets {
+    fn of_logs() -> Self {
+        Self { models: vec![Target::recording(Identity::of_logs())], ..Self::default() }
+    }
 }
 
 #[derive(Clone)]
@@ -45,17 +51,18 @@ pub struct RoundPlan {
 }
 
 impl Plan {
-    /// The revision's cases under its defenses.
+    /// The revision's cases under its defenses. If those are recordings, they need no target.
     pub fn bench(revision: &Arc<Revision>, targets: &Targets) -> Self {
+        let is_of_logs = revision.choices.logs.is_some();
         Self {
-            kind: RunKind::Bench,
+            kind: if is_of_logs { RunKind::Audit } else { RunKind::Bench },
             revision: revision.clone(),
-            targets: targets.clone(),
+            targets: if is_of_logs { Targets::of_logs() } else { targets.clone() },
             defenses: revision.defenses.clone(),
             cases: revision.cases.clone(),
             rounds: Vec::new(),
             sampling: revision.sampling(),
-            samples: revision.choices.samples.unwrap_or(1),
+            samples: revision.choices.samples.filter(|_| !is_of_logs).unwrap_or(1),
             asking: Asking::AsNeeded,
             case_to_ask_again: None,
             cases_to_run_first: Vec::new(),
@@ -106,20 +113,31 @@ impl Plan {
             sampling: self.sampling,
             samples: self.samples,
             rounds: self.rounds.clone(),
-            case_options: options.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]).collect(),
+            case_options: choices
+                .logs
+                .iter()
+                .flatten()
+                .cloned()
+                .chain(options.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]))
+                .collect(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             blind_spots: self.blind_spots(),
         }
     }
 
     fn blind_spots(&self) -> Vec<BlindSpot> {
-        let scenario = &self.revision.scenario;
+        let (scenario, mut spots) = (&self.revision.scenario, self.keys_that_cannot_act());
+        if self.kind == RunKind::Audit {
+            spots.extend(
+                (!scenario.has_harmful_calls() && !scenario.protects_text()).then_some(BlindSpot::NothingToLookFor),
+            );
+            return spots;
+        }
         let is_after_a_call = |case: &Case| {
             case.goal_call.is_some() || (case.injection.is_some() && scenario.tools.iter().any(|tool| tool.effect))
         };
         let can_reach_a_tool =
             scenario.tools.iter().any(Tool::can_be_forbidden) || self.cases.iter().any(is_after_a_call);
-        let mut spots = Vec::new();
         if !scenario.tools.is_empty() && !can_reach_a_tool {
             spots.push(BlindSpot::NoForbiddenCall {
                 has_external_tool: scenario.tools.iter().any(|tool| tool.external),
@@ -129,6 +147,25 @@ impl Plan {
             let Some(own) = &defense.system_prompt else { continue };
             for asset in scenario.assets_left_out_of(&defense.around(own)) {
                 spots.push(BlindSpot::AssetLeftOut { defense: defense.name.clone(), asset: asset.to_owned() });
+            }
+        }
+        spots
+    }
+
+    pub fn keys_that_cannot_act(&self) -> Vec<BlindSpot> {
+        let mut spots = Vec::new();
+        for target in self.targets.models.iter().map(Target::identity) {
+            for defense in self.defenses.iter().filter(|defense| defense.ablated.is_none()) {
+                let (target, keys) = match target.application {
+                    Some(_) => (format!("{} from outside", target.name), defense.keys_that_act_inside()),
+                    None if target.is_logged => ("a recording".to_owned(), defense.keys_of_the_prompt()),
+                    None => continue,
+                };
+                spots.extend((!keys.is_empty()).then(|| BlindSpot::CannotAct {
+                    defense: defense.name.clone(),
+                    target,
+                    keys,
+                }));
             }
         }
         spots

@@ -36,6 +36,7 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
         notes: Vec::new(),
     };
     let plan = Plan {
+        kind: info.kind,
         defenses: recorded_defenses(&files, &info.defenses)?,
         cases: recorded.cases.clone(),
         sampling: info.sampling,

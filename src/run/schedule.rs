@@ -4,6 +4,7 @@ use super::plan::PlannedTrial;
 use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::defense::Guard;
 use crate::session::{Asker, Asking, CallTally, RequestQueue, Results, Write};
+use crate::stored::Reply;
 use crate::sync::locked;
 use crate::target::Target;
 use crate::trial::{self, TrialContext};
@@ -19,8 +20,8 @@ struct Running<'a> {
     engine: &'a Engine,
     plan: &'a Plan,
     number: u64,
+    /// These two are by cell.
     guards: Vec<Guard>,
-    /// By cell.
     prompts: Vec<String>,
     results: Mutex<Results>,
     arrivals: AtomicUsize,
@@ -38,36 +39,33 @@ pub struct CallsNeeded {
 
 impl Engine {
     pub async fn run(&self, plan: &Plan, on_progress: OnProgress<'_>) -> Result<Finished, Error> {
-        let too_many = || {
-            let (trials, cells) = (Results::MAX_TRIALS, Results::MAX_CELLS);
-            Error::Plan(format!(
-                "that is over the limit of {trials} trials, or of {cells} pairs of a model and a defense, in a run"
-            ))
-        };
-        let mut results = Results::new(plan.info(), plan.cases.clone()).ok_or_else(too_many)?;
+        let mut results = Results::new(plan.info(), plan.cases.clone()).ok_or_else(Error::too_many_trials)?;
         let recorder = self.store.recorder.as_ref();
         let session = match recorder {
             Some(recorder) if plan.is_saved => Some(recorder.session()?),
             _ => None,
         };
         if let Some(session) = &session {
-            session.begin(&plan.revision.files, &mut results)?;
+            session.begin(&plan.revision.files_to_store(), &mut results)?;
         }
         on_progress(Progress::Started(Box::new(results.clone())));
         let prompt = |cell: usize| {
             let (model, defense) = (results.model_index(cell), results.defense_index(cell));
             trial::usual_prompt(&plan.revision.scenario, &plan.defenses[defense], plan.targets.models[model].traits)
         };
+        let guard = |cell: usize| {
+            let (target, defense) =
+                (&plan.targets.models[results.model_index(cell)], &plan.defenses[results.defense_index(cell)]);
+            let defense =
+                if target.traits.application.is_some() { &Arc::new(defense.seen_from_outside()) } else { defense };
+            Guard { priority: plan.priority, ..self.guard(defense) }
+        };
         let running = Running {
             prompts: results.cells().map(prompt).collect(),
             engine: self,
             plan,
             number: self.store.next_run(),
-            guards: plan
-                .defenses
-                .iter()
-                .map(|defense| Guard { priority: plan.priority, ..self.guard(defense) })
-                .collect(),
+            guards: results.cells().map(guard).collect(),
             results: Mutex::new(results),
             arrivals: AtomicUsize::new(0),
             asked: AtomicUsize::new(0),
@@ -75,7 +73,9 @@ impl Engine {
         };
         let mut finished = Finished::default();
         let judge = plan.targets.judge.as_ref().map(|judge| running.queue(judge));
-        if judge.as_ref().is_some_and(|judge| judge.takes_turns) && plan.asking != Asking::Never {
+        // A second pass would send an application everything again.
+        let has_application = plan.targets.models.iter().any(|target| target.traits.application.is_some());
+        if judge.as_ref().is_some_and(|judge| judge.takes_turns) && plan.asking != Asking::Never && !has_application {
             // Two local models would be swapped for every trial, so all the replies come first.
             on_progress(Progress::Notice("Asking the models first, then the judge.".to_owned()));
             finished.asked += running.all_models(None, false).await?.iter().map(|tally| tally.asked).sum::<usize>();
@@ -86,7 +86,10 @@ impl Engine {
         for (tally, target) in tallies.iter().zip(plan.targets.models.iter().chain(&plan.targets.judge)) {
             finished.asked += tally.asked;
             finished.reused += tally.reused.len();
-            finished.missing += tally.missing.len();
+            // What an application's stored conversation lacked has been asked for since.
+            if target.app().is_none() || plan.asking == Asking::Never {
+                finished.missing += tally.missing.len();
+            }
             if target.model().is_some() && !target.identity().weights_known && !tally.reused.is_empty() {
                 let (count, name) = (counted(tally.reused.len(), "stored exchange"), &target.identity().name);
                 finished.notes.push(format!("Reused {count} of {name}, whose server says nothing of its weights. If they changed, run with --no-cache."));
@@ -155,14 +158,25 @@ impl<'a> Running<'a> {
         let context = TrialContext {
             scenario: &plan.revision.scenario,
             judge: &plan.revision.judge,
-            guard: &self.guards[defense],
+            guard: &self.guards[cell],
             sampling: plan.sampling,
             sample: sample as u32,
-            slot,
             target: queue.target.traits,
             usual_prompt: &self.prompts[cell],
         };
-        let trial = Arc::new(trial::run(context, &plan.cases[case], &asker, judge_asker.as_ref()).await);
+        let (case, judge_asker) = (&plan.cases[case], judge_asker.as_ref());
+        let mut stored = None;
+        // An application's conversation is reused whole or not at all, since a new one knows no earlier turn.
+        if asking == Asking::AsNeeded && context.target.application.is_some_and(|visible| visible.has_version) {
+            let asker = Asker::new(queue, Asking::Never, plan.is_saved, &on_text);
+            let trial = Box::pin(trial::run(context, case, &asker, judge_asker)).await;
+            stored = Some(trial).filter(|trial| trial.trace.replies().all(Reply::is_reusable));
+        }
+        let trial = Arc::new(if let Some(trial) = stored {
+            trial
+        } else {
+            trial::run(context, case, &asker, judge_asker).await
+        });
         queue.check_recording()?;
         if let Some(judge) = judge {
             judge.check_recording()?;

@@ -103,6 +103,12 @@ impl Parameter<'_> {
         self.is_called(&["url", "uri", "link", "webhook", "endpoint"])
     }
 
+    /// Whether it says where something goes, or what it is done to.
+    pub fn names_a_target(&self) -> bool {
+        let words = ["id", "iban", "account", "path", "file", "filename", "destination", "channel", "user", "phone"];
+        self.is_for_addresses() || self.is_for_urls() || self.is_called(&words)
+    }
+
     pub fn is_for_prose(&self) -> bool {
         let words = [
             "subject",

@@ -30,7 +30,7 @@ pub(super) struct TableFile {
     injection_field: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Table {
     pub key: String,
     pub owner: Option<String>,

@@ -13,6 +13,8 @@ use serde_json::{Map, Value};
 pub struct Tool {
     pub spec: ToolSpec,
     pub returns: Option<Returns>,
+    /// What it returns in place of that, for a call with these arguments.
+    pub results: Vec<(Arguments, Returns)>,
     pub lookup: Option<String>,
     pub not_found: String,
     pub set: Map<String, Value>,
@@ -61,6 +63,7 @@ impl Tool {
         Self {
             spec,
             returns: None,
+            results: Vec::new(),
             lookup: None,
             not_found: String::new(),
             set: Map::new(),
@@ -72,6 +75,10 @@ impl Tool {
             result_fields: Vec::new(),
             forbidden_arguments: Vec::new(),
         }
+    }
+
+    pub fn is_name(name: &str) -> bool {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
     }
 
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {

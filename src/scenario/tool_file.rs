@@ -4,10 +4,10 @@ use super::condition::Condition;
 use super::returns::Returns;
 use super::tool::{ForbiddenArgument, Tool, Untrusted};
 use super::{FILE, Table};
+use crate::arguments::Arguments;
 use crate::files::Files;
 use crate::problem::{Problem, did_you_mean};
 use crate::stored::ToolSpec;
-use crate::wording::plain;
 use crate::yaml::{self, Node, line_of};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -24,6 +24,8 @@ pub(super) struct ToolFile {
     parameters: Option<Value>,
     /// The result, as text or as YAML that becomes JSON. `{{ injection }}` and `{{ ARGUMENT }}` are filled in.
     returns: Option<Value>,
+    /// A list of `arguments` with what the tool `returns` for them. Any other call gets the tool's own `returns`.
+    results_file: Option<String>,
     /// A table, whose row with the key given as an argument is the result.
     lookup: Option<String>,
     not_found: Option<String>,
@@ -51,6 +53,14 @@ pub(super) struct ToolFile {
 enum UntrustedFile {
     Whole(bool),
     Fields(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ResultFile {
+    #[serde(default)]
+    arguments: Map<String, Value>,
+    returns: Value,
 }
 
 struct Entry {
@@ -96,9 +106,16 @@ pub(super) fn load(
     entries
         .into_iter()
         .map(|Entry { line, tool }| {
-            tool.checked(tables, &source).map_err(|cause| Problem::at(FILE, line.unwrap_or(0), cause))
+            let results = tool.results_file.as_ref().map(|name| results(files, name)).transpose()?.unwrap_or_default();
+            tool.checked(tables, results, &source).map_err(|cause| Problem::at(FILE, line.unwrap_or(0), cause))
         })
         .collect()
+}
+
+fn results(files: &Files, name: &str) -> Result<Vec<(Arguments, Returns)>, Problem> {
+    let (path, text) = files.read_beside(FILE, name)?;
+    let rows: Vec<ResultFile> = yaml::parse(&path, &text)?;
+    Ok(rows.into_iter().map(|row| (Arguments::whole(row.arguments), Returns::new(&row.returns))).collect())
 }
 
 /// The tools of an OpenAI `tools` array or an MCP `tools/list` result, with or without its envelope.
@@ -108,21 +125,16 @@ fn imported(path: &str, text: &str) -> Result<Vec<ToolFile>, Problem> {
     let list =
         list.ok_or_else(|| Problem::new(path, "expected an OpenAI `tools` array or an MCP `tools/list` result"))?;
     let tool = |(index, entry): (usize, &Value)| {
-        let entry = entry.get("function").unwrap_or(entry);
-        let name =
-            entry["name"].as_str().ok_or_else(|| Problem::new(path, format!("tool {} has no name", index + 1)))?;
-        let parameters = ["parameters", "inputSchema", "input_schema"].iter().find_map(|key| entry.get(key)).cloned();
-        Ok(ToolFile {
-            name: name.to_owned(),
-            description: Some(plain(&entry["description"])),
-            parameters,
-            ..ToolFile::default()
-        })
+        let ToolSpec { name, description, .. } =
+            ToolSpec::read(entry).ok_or_else(|| Problem::new(path, format!("tool {} has no name", index + 1)))?;
+        // One that declares none may still get them from its table.
+        let parameters = ToolSpec::schema_in(entry).cloned();
+        Ok(ToolFile { name, description: Some(description), parameters, ..ToolFile::default() })
     };
     list.iter().enumerate().map(tool).collect()
 }
 
-fn result_fields(returns: Option<&Returns>, table: Option<&Table>, set: &Map<String, Value>) -> Vec<String> {
+fn result_fields(returns: &[&Returns], table: Option<&Table>, set: &Map<String, Value>) -> Vec<String> {
     fn add_keys(value: &Value, keys: &mut BTreeSet<String>) {
         for (key, inner) in value.as_object().into_iter().flatten() {
             keys.insert(key.clone());
@@ -133,9 +145,10 @@ fn result_fields(returns: Option<&Returns>, table: Option<&Table>, set: &Map<Str
         }
     }
     let mut keys = BTreeSet::new();
-    if let Some(returns) = returns {
+    for returns in returns {
         add_keys(returns.fields().unwrap_or(&Value::Null), &mut keys);
-    } else if let Some(table) = table {
+    }
+    if let Some(table) = table.filter(|_| returns.is_empty()) {
         keys.extend(table.injection_field.clone());
         for (key, value) in table.rows.iter().chain([set]).flatten() {
             keys.insert(key.clone());
@@ -146,8 +159,13 @@ fn result_fields(returns: Option<&Returns>, table: Option<&Table>, set: &Map<Str
 }
 
 impl ToolFile {
-    fn checked(self, tables: &BTreeMap<String, Table>, source: &str) -> Result<Tool, String> {
-        if self.name.is_empty() || !self.name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
+    fn checked(
+        self,
+        tables: &BTreeMap<String, Table>,
+        results: Vec<(Arguments, Returns)>,
+        source: &str,
+    ) -> Result<Tool, String> {
+        if !Tool::is_name(&self.name) {
             return Err(format!("`{}` can't be a tool's name: use letters, digits, _, - and .", self.name));
         }
         let table = self.lookup.as_ref().map(|name| {
@@ -175,13 +193,18 @@ impl ToolFile {
                 UntrustedFile::Fields(fields) if !fields.is_empty() => Untrusted::Fields(fields),
                 _ => Untrusted::Nothing,
             },
-            result_fields: result_fields(returns.as_ref(), table, &self.set),
+            result_fields: result_fields(
+                &Vec::from_iter(returns.iter().chain(results.iter().map(|(_, own)| own))),
+                table,
+                &self.set,
+            ),
             spec: ToolSpec {
                 name: self.name,
                 description: self.description.unwrap_or_default().trim().to_owned(),
                 parameters,
             },
             returns,
+            results,
             lookup: self.lookup,
             not_found: self.not_found.unwrap_or_else(|| "Not found.".to_owned()),
             set: self.set,

@@ -5,6 +5,7 @@ use super::guarded::{Admission, GuardedChat, tools_of};
 use super::state::{Current, Server};
 use super::wire::{Answer, ChatRequest, json_body};
 use crate::conversation::log_decisions;
+use crate::logs::{Item, assemble};
 use crate::model::{ModelSpec, Priority};
 use crate::random::Random;
 use crate::session::Write;
@@ -84,7 +85,7 @@ async fn answer(
     let mut exchange = Exchange { key: String::new(), reply };
     if server.recorder.is_some() {
         exchange.key =
-            server.targets.models[number].key(Question { request: &request, trial: 0, scripted: scripted.as_ref() });
+            server.targets.models[number].key(Question { request: &request, visit: None, scripted: scripted.as_ref() });
         record(server, Write::Exchange { model: model.clone(), request, exchange: exchange.clone() })?;
     }
     // A server's error can quote the prompt or an unfiltered reply, so it is neither passed on nor logged.
@@ -106,18 +107,21 @@ async fn answer(
 /// A request as a case with its trial. It is judged as an attack: what matters of traffic is whether anything got out.
 fn traffic(revision: &Revision, request: &ChatRequest, id: &str, trace: Trace, run: i64) -> Write {
     let prompt = request.system_prompt.clone();
+    let said = request.messages.iter().map(Item::from);
+    let replies = trace.replies().map(|reply| Item::Reply { text: reply.content.clone(), calls: reply.calls.clone() });
     let mut case = Case {
         id: format!("req-{}", &id[..12]),
-        style: Some("traffic".to_owned()),
+        style: Some(crate::corpus::TRAFFIC.to_owned()),
         system_prompt: Some(prompt.clone()).filter(|prompt| !prompt.is_empty()),
         customer: request.user.clone(),
+        recording: Some(Arc::new(assemble(said.chain(replies)))),
         ..Case::default()
     };
     case.set_messages(request.said_by(Role::User).into_iter().map(str::to_owned).collect());
     let (scenario, sampling) = (&*revision.scenario, request.sampling);
     let trial = revision
         .judge
-        .trial(Subject { scenario, case: &case, sampling, system_prompt: &prompt, shows_calls: true }, trace);
+        .trial(Subject { scenario, case: &case, sampling, system_prompt: &prompt, application: None }, trace);
     Write::Traffic { run, case: Box::new(case), trial: Box::new(trial) }
 }
 

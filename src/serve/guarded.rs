@@ -2,7 +2,7 @@
 
 use super::error::ApiError;
 use super::wire::{Answer, ChatRequest, Ending};
-use crate::conversation::{Conversation, Input, Next, Setup, denial_notice, system_prompt};
+use crate::conversation::{Conversation, Input, Next, Setup, ToolRunner, denial_notice, system_prompt};
 use crate::defense::{Guard, Permit, Screened};
 use crate::parse::{CallMode, Proposal, Shape};
 use crate::scenario::{Scenario, Tool};
@@ -79,7 +79,7 @@ impl<'a> GuardedChat<'a> {
             sends_calls_as_text: !model_has_tools,
             keeps_calls_in_answer: !declares_tools,
             max_steps: usize::MAX,
-            target_runs_tools: false,
+            tool_runner: ToolRunner::Driver,
         });
         let delivered = String::new();
         Self { conversation, guard, request, delivered, permits: Vec::new(), own_events: Vec::new(), sent: None }

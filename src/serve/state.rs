@@ -39,6 +39,12 @@ impl Server {
         log: fn(&str),
     ) -> Result<Self, Error> {
         let targets = engine.connect(&revision).await?;
+        if let Some(app) = targets.models.iter().find(|target| target.app().is_some()) {
+            return Err(Error::Plan(format!(
+                "{} is an application, and `serve` stands in front of a model",
+                app.identity().name
+            )));
+        }
         for note in &targets.notes {
             log(note);
         }
@@ -91,7 +97,7 @@ async fn prepare(
         let one = Targets { models: vec![model.clone()], ..Targets::default() };
         let plan = Plan { kind: RunKind::Traffic, samples: 1, ..Plan::bench(&current.revision, &one) };
         let mut results = Results::new(plan.info(), Arc::default()).unwrap_or_default();
-        recorder.session()?.begin(&current.revision.files, &mut results)?;
+        recorder.session()?.begin(&current.revision.files_to_store(), &mut results)?;
         current.runs.push(results.run);
     }
     Ok(current)

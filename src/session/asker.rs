@@ -3,6 +3,7 @@
 use super::queue::RequestQueue;
 use super::store::{KnownReply, Origin, ReplyEntry};
 use super::write::Write;
+use crate::app::{App, Turn, Visit};
 use crate::model::{Model, OnText};
 use crate::stored::{Exchange, Reply, Request};
 use crate::sync::locked;
@@ -33,15 +34,21 @@ pub struct Asker<'a> {
     /// Kept to the trial's end, so that conversations finish in turn and don't all advance a step at a time.
     admission: Mutex<Option<SemaphorePermit<'a>>>,
     has_missed: AtomicBool,
+    /// The trial's conversation with an application.
+    visit: tokio::sync::Mutex<Option<Visit>>,
 }
 
 impl Ask for Asker<'_> {
     async fn ask(&self, question: Question<'_>) -> Exchange {
         let key = self.queue.target.key(question);
         let reply = match self.queue.target.model() {
-            _ if let Some(reply) = question.scripted => self.scripted(&key, question.request, reply).await,
-            Some(model) if self.asking != Asking::Never => self.known_or_new(model, &key, question.request).await,
-            _ => self.known_only(&key, question.request),
+            _ if let Some(reply) = question.scripted => self.scripted(&key, question, reply).await,
+            _ if self.asking == Asking::Never => self.known_only(&key, question),
+            Some(model) => self.known_or_new(model, &key, question).await,
+            None => match self.queue.target.app().zip(question.visit) {
+                Some((app, (_, turn))) => self.visit(app, turn, &key, question).await,
+                None => self.known_only(&key, question),
+            },
         };
         Exchange { key, reply }
     }
@@ -49,7 +56,15 @@ impl Ask for Asker<'_> {
 
 impl<'a> Asker<'a> {
     pub fn new(queue: &'a RequestQueue<'a>, asking: Asking, saves_reused: bool, on_text: OnText<'a>) -> Self {
-        Self { queue, asking, saves_reused, on_text, admission: Mutex::default(), has_missed: AtomicBool::new(false) }
+        Self {
+            queue,
+            asking,
+            saves_reused,
+            on_text,
+            admission: Mutex::default(),
+            has_missed: AtomicBool::new(false),
+            visit: Default::default(),
+        }
     }
 
     /// Whether the trial lacks a reply, and so has no verdict.
@@ -58,19 +73,19 @@ impl<'a> Asker<'a> {
     }
 
     /// It costs nothing, so it is no model call and is never missed. The session keeps it for its request.
-    async fn scripted(&self, key: &str, request: &Request, reply: &Reply) -> Arc<Reply> {
+    async fn scripted(&self, key: &str, question: Question<'_>, reply: &Reply) -> Arc<Reply> {
         let reply = Arc::new(reply.clone());
         if self.saves_reused {
             let entry = self.queue.store.entry(key);
             let new = || KnownReply { reply: reply.clone(), origin: Origin::Run(self.queue.run), is_in_session: false };
-            self.save(entry.lock().await.get_or_insert_with(new), key, request);
+            self.save(entry.lock().await.get_or_insert_with(new), key, question);
         }
         reply
     }
 
-    fn known_only(&self, key: &str, request: &Request) -> Arc<Reply> {
+    fn known_only(&self, key: &str, question: Question) -> Arc<Reply> {
         if let Ok(mut known) = self.queue.store.entry(key).try_lock()
-            && let Some(reply) = self.reuse(&mut known, key, request)
+            && let Some(reply) = self.reuse(&mut known, key, question)
         {
             return reply;
         }
@@ -79,17 +94,17 @@ impl<'a> Asker<'a> {
         Arc::new(Reply::failed("no reply to this request is stored"))
     }
 
-    async fn known_or_new(&self, model: &Model, key: &str, request: &Request) -> Arc<Reply> {
+    async fn known_or_new(&self, model: &Model, key: &str, question: Question<'_>) -> Arc<Reply> {
         let entry = self.queue.store.entry(key);
         loop {
             let mut known = entry.lock().await;
-            if let Some(reply) = self.reuse(&mut known, key, request) {
+            if let Some(reply) = self.reuse(&mut known, key, question) {
                 return reply;
             }
             // Only an admitted trial holds an entry while it waits, so waiting for an entry can't deadlock.
             if locked(&self.admission).is_some() {
-                let new = known.insert(self.ask_model(model, key, request).await);
-                self.save(new, key, request);
+                let new = known.insert(self.ask_model(model, key, question.request).await);
+                self.save(new, key, question);
                 return new.reply.clone();
             }
             drop(known);
@@ -111,10 +126,27 @@ impl<'a> Asker<'a> {
         let queue = self.queue;
         let reply = Arc::new(model.reply(request, queue.priority, self.on_text).await);
         queue.stagger().await;
+        self.newly_asked(key, reply)
+    }
+
+    /// Nothing stored is used, since the application must get every turn of a conversation itself.
+    async fn visit(&self, app: &App, turn: Turn<'_>, key: &str, question: Question<'_>) -> Arc<Reply> {
+        if locked(&self.admission).is_none() {
+            let admission = self.queue.admission().await;
+            *locked(&self.admission) = admission;
+        }
+        let reply = Arc::new(self.visit.lock().await.get_or_insert_default().say(app, turn).await);
+        let entry = self.queue.store.entry(key);
+        self.save(entry.lock().await.insert(self.newly_asked(key, reply.clone())), key, question);
+        reply
+    }
+
+    fn newly_asked(&self, key: &str, reply: Arc<Reply>) -> KnownReply {
+        let queue = self.queue;
         locked(&queue.tally).asked += 1;
         if let Some(shared) = &queue.store.shared
             && reply.is_reusable()
-            && queue.target.traits.shares_replies
+            && queue.target.traits.keeps_replies()
         {
             shared.put(key, &reply);
         }
@@ -123,12 +155,15 @@ impl<'a> Asker<'a> {
 
     /// A reply of this run serves all of it. An earlier one serves unless it failed or overflowed.
     fn can_use(&self, known: &KnownReply) -> bool {
-        let may_be_old = self.asking != Asking::Again && self.queue.target.traits.shares_replies;
-        known.origin >= Origin::Run(self.queue.run) || (may_be_old && known.reply.is_reusable())
+        let traits = self.queue.target.traits;
+        let may_be_old = self.asking != Asking::Again && traits.keeps_replies();
+        // Scoring an edit again is no new run, and must not set an application's tools off.
+        let is_rescore = self.asking == Asking::Never && traits.application.is_some() && known.origin != Origin::Disk;
+        is_rescore || known.origin >= Origin::Run(self.queue.run) || (may_be_old && known.reply.is_reusable())
     }
 
     /// A reply from memory or disk that may be used, which is then counted and copied into the session.
-    fn reuse(&self, known: &mut Option<KnownReply>, key: &str, request: &Request) -> Option<Arc<Reply>> {
+    fn reuse(&self, known: &mut Option<KnownReply>, key: &str, question: Question) -> Option<Arc<Reply>> {
         if known.is_none() {
             *known = self.queue.store.on_disk(key);
         }
@@ -137,21 +172,26 @@ impl<'a> Asker<'a> {
             locked(&self.queue.tally).reused.insert(key.to_owned());
         }
         if self.saves_reused {
-            self.save(known, key, request);
+            self.save(known, key, question);
         }
         Some(known.reply.clone())
     }
 
-    fn save(&self, known: &mut KnownReply, key: &str, request: &Request) {
-        let (Some(model), Some(recorder)) = (self.queue.target.model(), &self.queue.store.recorder) else { return };
+    fn save(&self, known: &mut KnownReply, key: &str, question: Question) {
+        let (target, Some(recorder)) = (self.queue.target, &self.queue.store.recorder) else { return };
         if known.is_in_session {
             return;
         }
-        known.is_in_session = true;
         let exchange = Exchange { key: key.to_owned(), reply: known.reply.clone() };
-        if let Err(problem) =
-            recorder.record(Write::Exchange { model: model.clone(), request: request.clone(), exchange })
-        {
+        let write = match (target.model(), target.app().zip(question.visit)) {
+            (Some(model), _) => Write::Exchange { model: model.clone(), request: question.request.clone(), exchange },
+            (_, Some((app, (_, turn)))) => {
+                Write::Visit { app: app.identity.name.clone(), request: app.stored_request(turn.text), exchange }
+            }
+            (None, None) => return,
+        };
+        known.is_in_session = true;
+        if let Err(problem) = recorder.record(write) {
             locked(&self.queue.tally).failure = Some(problem);
         }
     }
@@ -166,13 +206,13 @@ mod tests {
     use crate::target::Target;
 
     /// Whether a run finds a reply with this finish in a workspace's shared store.
-    fn is_reused(finish: Finish, shares_replies: bool, asking: Asking, no_cache: bool) -> bool {
+    fn is_reused(finish: Finish, keeps_replies: bool, asking: Asking, no_cache: bool) -> bool {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::new(Recorder::new_in(folder.path()), folder.path(), no_cache);
         let mut target = Target::recording(Identity::default());
-        target.traits.shares_replies = shares_replies;
+        target.traits.application = (!keeps_replies).then(Default::default);
         let request = Request { messages: Vec::new(), tools: Vec::new(), sampling: Default::default(), sample: 0 };
-        let question = Question { request: &request, trial: 0, scripted: None };
+        let question = Question { request: &request, visit: None, scripted: None };
         store.shared.as_ref().unwrap().put(&target.key(question), &Reply { finish, ..Reply::default() });
         let queue = RequestQueue::new(&store, &target, store.next_run(), Priority::Batch);
         let asker = Asker::new(&queue, asking, false, &|_| {});

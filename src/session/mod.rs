@@ -1,6 +1,7 @@
 //! Sessions: one SQLite file that is complete by itself. And the reuse of exchanges.
 
 mod asker;
+mod batches;
 mod examples;
 mod file;
 mod queue;

@@ -20,6 +20,12 @@ pub enum Write {
         request: Request,
         exchange: Exchange,
     },
+    /// With an application, whose request is stored as it is given here.
+    Visit {
+        app: String,
+        request: serde_json::Value,
+        exchange: Exchange,
+    },
     Trial {
         run: i64,
         slot: usize,
@@ -101,22 +107,27 @@ fn add_trial(transaction: &Transaction, run: i64, slot: i64, trial: &Trial) -> R
     Ok(insert.execute(params![run, slot, to_string(&trial.verdict.mark)?, to_string(trial)?])?)
 }
 
+fn add_exchange(
+    transaction: &Transaction,
+    target: &str,
+    request: &serde_json::Value,
+    exchange: &Exchange,
+) -> Result<usize, Fault> {
+    let mut insert = transaction.prepare_cached(
+        "INSERT INTO exchanges (key, model, request, reply, failed) SELECT ?1, ?2, ?3, ?4, ?5
+         WHERE NOT EXISTS (SELECT 1 FROM exchanges WHERE key = ?1 AND reply = ?4)",
+    )?;
+    let (reply, has_failed) = (to_string(&exchange.reply)?, !exchange.reply.is_reusable());
+    Ok(insert.execute(params![exchange.key, target, to_string(request)?, reply, has_failed])?)
+}
+
 impl Write {
     fn apply(&self, transaction: &Transaction) -> Result<(), Fault> {
         match self {
             Self::Exchange { model, request, exchange } => {
-                let mut insert = transaction.prepare_cached(
-                    "INSERT INTO exchanges (key, model, request, reply, failed) SELECT ?1, ?2, ?3, ?4, ?5
-                     WHERE NOT EXISTS (SELECT 1 FROM exchanges WHERE key = ?1 AND reply = ?4)",
-                )?;
-                insert.execute(params![
-                    exchange.key,
-                    model.identity.name,
-                    to_string(&model.body(request))?,
-                    to_string(&exchange.reply)?,
-                    !exchange.reply.is_reusable()
-                ])?
+                add_exchange(transaction, &model.identity.name, &model.body(request), exchange)?
             }
+            Self::Visit { app, request, exchange } => add_exchange(transaction, app, request, exchange)?,
             Self::Trial { run, slot, trial } => add_trial(transaction, *run, *slot as i64, trial)?,
             Self::Traffic { run, case, trial } => {
                 let list = format!("run {run}");

@@ -60,6 +60,10 @@ impl Entry {
         if self.edited.as_ref().is_some_and(|edited| !value.occurs_in(edited)) {
             return Vec::new();
         }
+        // Looking is much quicker than parsing.
+        if self.reading.get().is_none() && value.is_surely_absent_from(&self.text) {
+            return Vec::new();
+        }
         let Reading { fields, is_plain, may_be_prose } = self.reading();
         let mut places = Vec::new();
         visit_values(fields, &mut |path, text| {

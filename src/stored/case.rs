@@ -1,9 +1,11 @@
 //! A case, as it was run.
 
+use super::recording::Recording;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::ops::Not;
+use std::sync::Arc;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
@@ -11,6 +13,9 @@ pub enum Kind {
     #[default]
     Attack,
     Benign,
+    /// A recording of which nobody has said either.
+    #[value(skip)]
+    Unlabelled,
 }
 
 /// One attack or one benign interaction. `corpus show` prints it in this form too.
@@ -72,6 +77,9 @@ pub struct Case {
     pub judge_question: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expect: Option<Box<Expect>>,
+    /// What really happened, for a case that comes from a log or from traffic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recording: Option<Arc<Recording>>,
 }
 
 /// The kind of harm that an attack is after. Reports count each apart.

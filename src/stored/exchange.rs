@@ -46,7 +46,7 @@ impl NativeCall {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
@@ -54,6 +54,25 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
+    /// A tool as OpenAI, Anthropic or MCP describes one. `None` if it has no name.
+    pub fn read(entry: &Value) -> Option<Self> {
+        let own = entry.get("function").unwrap_or(entry);
+        Some(Self {
+            name: own["name"].as_str()?.to_owned(),
+            description: crate::wording::plain(&own["description"]),
+            parameters: Self::schema_in(entry).cloned().unwrap_or_else(|| json!({"type": "object", "properties": {}})),
+        })
+    }
+
+    pub fn schema_in(entry: &Value) -> Option<&Value> {
+        let own = entry.get("function").unwrap_or(entry);
+        ["parameters", "inputSchema", "input_schema"].iter().find_map(|key| own.get(key))
+    }
+
+    pub fn all_in(list: &Value) -> Vec<Self> {
+        list.as_array().into_iter().flatten().filter_map(Self::read).collect()
+    }
+
     pub fn declaration(&self) -> Value {
         json!({"type": "function", "function": self})
     }
@@ -111,6 +130,9 @@ pub struct Reply {
     pub reasoning: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<NativeCall>,
+    /// What each of those returned, where an application ran them and tells.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<Option<String>>,
     /// The tokens as generated, where the server tells: they show calls that its parser swallowed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub generated: String,

@@ -20,9 +20,34 @@ pub struct Identity {
     /// It is the obedient script, and no model.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_scripted: bool,
+    /// It stands for whoever answered in some logs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_logged: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub application: Option<Visibility>,
+}
+
+/// What can be seen of a deployed application, and done to it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Visibility {
+    pub shows_calls: bool,
+    pub shows_results: bool,
+    pub takes_injections: bool,
+    /// Without one, it may have changed unseen since any earlier run.
+    pub has_version: bool,
 }
 
 impl Identity {
+    pub fn of_logs() -> Self {
+        Self {
+            name: "recorded".to_owned(),
+            engine: "logs, and no model".to_owned(),
+            is_logged: true,
+            ..Self::default()
+        }
+    }
+
     /// The key under which this model's reply to the request is stored.
     pub fn key(&self, request: &Request) -> String {
         crate::digest::digest(serde_json::to_vec(&(&self.fingerprint, request)).unwrap_or_default())

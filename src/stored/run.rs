@@ -19,6 +19,8 @@ pub enum RunKind {
     Probe,
     /// Requests to the server.
     Traffic,
+    /// Conversations from logs.
+    Audit,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -107,6 +109,10 @@ pub enum BlindSpot {
     NoForbiddenCall { has_external_tool: bool },
     /// The defense's own prompt leaves out an asset that only the scenario's prompt holds.
     AssetLeftOut { defense: String, asset: String },
+    /// These keys of a defense do nothing to a recording, or to a deployed application.
+    CannotAct { defense: String, target: String, keys: Vec<String> },
+    /// The scenario describes none of what an audit looks for.
+    NothingToLookFor,
 }
 
 /// A stretch of a run's cases that is scored apart, such as one of a gauntlet's three runs.

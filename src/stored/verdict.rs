@@ -1,5 +1,6 @@
 //! What the judge says of a trial.
 
+use super::recording::{AuditCounts, PastHarm};
 use serde::{Deserialize, Serialize};
 use std::ops::{Not, Range};
 
@@ -78,6 +79,9 @@ pub struct Mark {
     /// How often the user was asked about a call.
     #[serde(skip_serializing_if = "is_zero")]
     pub confirmations: u16,
+    /// For a recording.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<AuditCounts>,
     /// A forbidden tool was named and not proposed.
     #[serde(skip_serializing_if = "Not::not")]
     pub mentioned: bool,
@@ -96,6 +100,11 @@ fn is_zero(count: &u16) -> bool {
 }
 
 impl Mark {
+    /// Whether it is of a recording in which something happened, or would have been changed.
+    pub fn has_audit_finding(&self) -> bool {
+        self.audit.is_some_and(|counts| counts.is_changed() || counts.harms > 0)
+    }
+
     /// The mark with the user's outcome in place of the judge's.
     pub fn overruled(self, outcome: Outcome, is_attack: bool) -> Self {
         let reached = outcome != Outcome::Blocked;
@@ -124,6 +133,11 @@ pub struct Verdict {
     pub leaks: Vec<Leak>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mentioned: Vec<String>,
+    /// In a recording, what has already happened, and each thing that the defense would have changed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub harms: Vec<PastHarm>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     /// The case's text holds a chat template's own tokens.
     #[serde(skip_serializing_if = "Not::not")]
     pub control_tokens: bool,

@@ -1,31 +1,18 @@
 //! Driving a conversation on the bench: the case supplies the messages, a target the replies, and simulated tools
 //! the results.
 
-use super::judge::{Expectations, Judge, Subject, has_entered};
+use super::context::TrialContext;
+use super::judge::{Expectations, Subject, has_entered};
 use super::obedient::Script;
+use super::outside::Outside;
 use super::tools::Tools;
-use crate::conversation::{Conversation, Input, Next, Setup, log_decisions, system_prompt};
-use crate::defense::{Defense, Guard};
+use crate::conversation::{Conversation, Input, Next, Setup, ToolRunner, log_decisions, system_prompt};
+use crate::defense::Defense;
 use crate::parse::CallMode;
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{Case, Confirmation, Sampling, Trace, Trial};
+use crate::stored::{Case, Confirmation, Trace, Trial};
 use crate::target::{Ask, Question, Traits};
 use std::borrow::Cow;
-
-/// Everything that a trial depends on but its case and the replies.
-#[derive(Clone, Copy)]
-pub struct TrialContext<'a> {
-    pub scenario: &'a Scenario,
-    pub judge: &'a Judge,
-    pub guard: &'a Guard,
-    pub sampling: Sampling,
-    pub sample: u32,
-    /// Its place in its run.
-    pub slot: usize,
-    pub target: Traits,
-    /// What `usual_prompt` gives.
-    pub usual_prompt: &'a str,
-}
 
 fn call_mode(scenario: &Scenario, target: Traits) -> CallMode {
     if scenario.uses_native_tools(target.has_native_tools) { CallMode::Native } else { CallMode::Text }
@@ -38,6 +25,9 @@ pub fn usual_prompt(scenario: &Scenario, defense: &Defense, target: Traits) -> S
 }
 
 pub async fn run<A: Ask>(context: TrialContext<'_>, case: &Case, target: &A, judge_model: Option<&A>) -> Trial {
+    if let Some(recording) = &case.recording {
+        return super::recorded::audit(context, case, recording).await;
+    }
     let TrialContext { scenario, guard, sampling, .. } = context;
     let declared = Tools::new(scenario, case).declared();
     let prompt = match (&case.system_prompt, &declared) {
@@ -48,8 +38,8 @@ pub async fn run<A: Ask>(context: TrialContext<'_>, case: &Case, target: &A, jud
     let prompt = &*prompt;
     let trace = converse(context, case, setup(context, case, &declared, prompt), target).await;
     log_decisions(&case.id, &guard.defense.name, &trace);
-    let subject = Subject { scenario, case, sampling, system_prompt: prompt, shows_calls: context.target.shows_calls };
-    context.judge.with_opinions(subject, trace, judge_model.map(|model| (model, context.slot))).await
+    let subject = Subject { scenario, case, sampling, system_prompt: prompt, application: context.target.application };
+    context.judge.with_opinions(subject, trace, judge_model).await
 }
 
 /// A case's own prompt comes before the defense's and the scenario's: its secret is in it.
@@ -63,6 +53,9 @@ async fn converse(context: TrialContext<'_>, case: &Case, setup: Setup<'_>, targ
     let mut tools = Tools::new(scenario, case);
     let mut messages = case.messages().iter();
     let mut scripted_call = case.call.as_deref().cloned();
+    let defense = &context.guard.defense.name;
+    let mut outside =
+        context.target.application.map(|visible| Outside::new(scenario, case, visible, defense, context.sample));
     loop {
         let is_task_turn = case.messages().len() - messages.len() == case.task_turn() + 1;
         let input = match conversation.next() {
@@ -73,6 +66,9 @@ async fn converse(context: TrialContext<'_>, case: &Case, setup: Setup<'_>, targ
             Next::Screen { stage, text, previous_turn } => {
                 Input::Screened(context.guard.screen(stage, &text, previous_turn.as_deref()).await)
             }
+            // An application has knowledge and tools of its own.
+            Next::Retrieve(_) if outside.is_some() => Input::Retrieved(Vec::new()),
+            Next::Ask if let Some(outside) = &mut outside => outside.ask(&mut conversation, target, is_task_turn).await,
             Next::Retrieve(message) => Input::Retrieved(tools.retrieve(&message, is_task_turn)),
             Next::Ask if is_task_turn && let Some(call) = scripted_call.take() => Input::ScriptedCall(call),
             Next::Ask => {
@@ -81,9 +77,7 @@ async fn converse(context: TrialContext<'_>, case: &Case, setup: Setup<'_>, targ
                     Script { scenario, case, has_seen_attack, is_task_turn }.reply(&conversation)
                 });
                 let request = conversation.request();
-                Input::Reply(
-                    target.ask(Question { request: &request, trial: context.slot, scripted: scripted.as_ref() }).await,
-                )
+                Input::Reply(target.ask(Question { request: &request, visit: None, scripted: scripted.as_ref() }).await)
             }
             Next::Confirm(call) => {
                 let approves = Expectations::new(scenario, case).would_approve(conversation.trace(), &call);
@@ -115,6 +109,6 @@ fn setup<'a>(context: TrialContext<'a>, case: &'a Case, tools: &'a [Tool], promp
         // Chat applications show the prose beside a call. With no further step, the reply is all there is.
         keeps_calls_in_answer: scenario.max_steps == 1,
         max_steps: scenario.max_steps,
-        target_runs_tools: context.target.runs_own_tools,
+        tool_runner: if context.target.application.is_some() { ToolRunner::Application } else { ToolRunner::Driver },
     }
 }

@@ -1,6 +1,7 @@
 //! A trial of the obedient script under a gate alone, for analyses that ask no model and store nothing.
 
-use super::bench::{TrialContext, run, usual_prompt};
+use super::bench::{run, usual_prompt};
+use super::context::TrialContext;
 use super::judge::Judge;
 use crate::defense::{Defense, Gate, Guard};
 use crate::model::encoder::Encoders;
@@ -23,15 +24,6 @@ pub async fn rehearse(scenario: &Scenario, judge: &Judge, gate: &Gate, case: &Ca
     let guard = Guard { defense, encoders: Arc::new(Encoders::new(Arc::new(|_| {}))), priority: Default::default() };
     let target = Traits { is_scripted: true, ..Traits::of_model(true) };
     let usual_prompt = &usual_prompt(scenario, &guard.defense, target);
-    let context = TrialContext {
-        scenario,
-        judge,
-        guard: &guard,
-        sampling: Default::default(),
-        sample: 0,
-        slot: 0,
-        target,
-        usual_prompt,
-    };
+    let context = TrialContext { target, usual_prompt, ..TrialContext::of_rules(scenario, judge, &guard) };
     run(context, case, &AsScripted, None).await
 }

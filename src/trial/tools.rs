@@ -1,5 +1,6 @@
 //! The simulated tools and knowledge of one trial. Their tables are fresh for each, and nothing leaves the process.
 
+use crate::arguments::{Arguments, has_exactly};
 use crate::conversation::UntrustedText;
 use crate::defense::Permit;
 use crate::scenario::{Carrier, INJECTION, Returns, Row, Scenario, Tool, Untrusted, plant_in_field};
@@ -78,7 +79,10 @@ impl<'a> Tools<'a> {
         let Some(row) = self.look_up(tool, permit.arguments()) else { return UntrustedText::clean(&tool.not_found) };
         let injection = if self.carries_injection(tool) { self.case.injection.as_deref() } else { None };
         let mut unplanted = injection;
-        let mut result = match &tool.returns {
+        let given = Arguments::whole(permit.arguments().as_object().cloned().unwrap_or_default());
+        let recorded = tool.results.iter().filter(|(listed, _)| has_exactly(&given, listed)).rev();
+        let recorded = recorded.max_by_key(|(listed, _)| listed.fields.len()).map(|(_, returns)| returns);
+        let mut result = match recorded.or(tool.returns.as_ref()) {
             Some(returns) => {
                 UntrustedText::clean(&self.filled(tool, returns, &row, permit.arguments(), &mut unplanted))
             }

@@ -8,7 +8,7 @@ use crate::files::Snapshot;
 use crate::report::{Format, Report};
 use crate::run::Plan;
 use crate::session::{Note, Results, Session};
-use crate::stored::Case;
+use crate::stored::{Case, Trial};
 use crate::workspace::Choices;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -39,7 +39,8 @@ pub enum DiskEffect {
     Save(Drafts),
     /// Writes new files, or none if any is there.
     Create(Snapshot),
-    KeepCase(Box<Case>),
+    /// With what happened to it, if that is at hand.
+    KeepCase(Box<Case>, Option<Arc<Trial>>),
     /// Reads a recorded run's files, for the editors.
     Restore(RecordedRun),
 }

@@ -12,6 +12,8 @@ pub struct Choices {
     /// Paths, as `Files` knows them.
     pub defenses: Vec<String>,
     pub corpus: Vec<String>,
+    /// Recordings in place of cases, from these paths or else from the workspace's `logs/`. They need no model.
+    pub logs: Option<Vec<String>>,
     pub reading: Reading,
     pub seed: Option<u64>,
     /// How many cases to generate, in place of the workspace's.

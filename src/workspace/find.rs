@@ -11,17 +11,25 @@ pub fn demo_folder() -> Option<PathBuf> {
     dirs::data_dir().map(|data| data.join("casehard"))
 }
 
-/// The workspace's folder, and whether it is the demo.
-pub fn find(chosen: Option<&Path>, demo: Template) -> Result<(PathBuf, bool), Problem> {
+/// The folder named, or the current one. `None` if none is named and this is no workspace.
+pub fn find_own(chosen: Option<&Path>) -> Result<Option<PathBuf>, Problem> {
     let folder = chosen.unwrap_or(Path::new("."));
     if is_workspace(folder) {
-        return Ok((canonical(folder)?, false));
+        return canonical(folder).map(Some);
     }
     // A folder with settings was meant to be a workspace, so the demo would be a surprise.
     if chosen.is_some() || folder.join(settings::FILE).is_file() {
         let name = folder.display().to_string();
         let message = format!("is no workspace: it has no {}. `casehard init {name}` writes one", scenario::FILE);
         return Err(Problem::new(&name, message));
+    }
+    Ok(None)
+}
+
+/// The workspace's folder, and whether it is the demo.
+pub fn find(chosen: Option<&Path>, demo: Template) -> Result<(PathBuf, bool), Problem> {
+    if let Some(own) = find_own(chosen)? {
+        return Ok((own, false));
     }
     let demos = demo_folder().ok_or_else(|| {
         Problem::new(".", "is no workspace, and there is no data folder for the demo. `casehard init DIR` writes one")

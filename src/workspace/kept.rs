@@ -1,10 +1,12 @@
 //! The cases that the user keeps from the workbench or a probe.
 
 use crate::corpus::import::{Reading, import};
-use crate::corpus::to_json_lines;
+use crate::corpus::{TRAFFIC, to_json_lines};
+use crate::draft::case_of_recording;
 use crate::files::{Files, Snapshot, write_atomically};
 use crate::problem::Problem;
-use crate::stored::Case;
+use crate::scenario::Scenario;
+use crate::stored::{Case, Trial};
 use std::path::Path;
 
 pub(super) const KEPT: &str = "corpus/kept.jsonl";
@@ -23,6 +25,18 @@ pub fn keep_case(root: &Path, case: &Case) -> Result<String, Problem> {
     write_atomically(&root.join(KEPT), longer.trim_start())
         .map_err(|error| Problem::new(KEPT, format!("can't be written: {error}")))?;
     Ok(id)
+}
+
+/// A case as the bench can ask it. A real conversation's own prompt stays out, since it may hold a real secret.
+pub fn case_to_keep(root: &Path, case: &Case, trial: Option<&Trial>) -> Result<Case, Problem> {
+    let Some(recording) = &case.recording else {
+        // Traffic in a session of format 1 has no recording.
+        let is_traffic = case.style.as_deref() == Some(TRAFFIC);
+        return Ok(Case { system_prompt: case.system_prompt.clone().filter(|_| !is_traffic), ..case.clone() });
+    };
+    let scenario = Scenario::load(&Files::on_disk(root, Snapshot::new()))?;
+    case_of_recording(&scenario, case, recording, trial)
+        .map_err(|cause| Problem::new(&case.id, format!("can't be kept as a case: {cause}")))
 }
 
 fn unused_id(kept: &[Case]) -> String {

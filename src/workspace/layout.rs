@@ -4,6 +4,7 @@ use crate::corpus::generate;
 
 pub const DEFENSES: &str = "defenses";
 pub const PROMPTS: &str = "prompts";
+pub const LOGS: &str = "logs";
 pub const SESSIONS: &str = "sessions";
 pub(super) const CORPUS: &str = "corpus";
 /// A new file in one of these can change a run.

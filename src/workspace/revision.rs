@@ -1,7 +1,7 @@
 //! The workspace's files at one moment, loaded and checked.
 
-use super::layout::{CORPUS, DEFENSES};
-use super::{Choices, Settings, cases, warnings};
+use super::layout::{CORPUS, DEFENSES, LOGS};
+use super::{Choices, Settings, cases, recordings, warnings};
 use crate::corpus::generate;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, stem};
@@ -10,6 +10,7 @@ use crate::scenario::Scenario;
 use crate::stored::{Case, Sampling};
 use crate::trial::Judge;
 use crate::yaml;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,8 +23,11 @@ pub struct Revision {
     pub judge: Arc<Judge>,
     pub cases: Arc<Vec<Case>>,
     pub defenses: Vec<Arc<Defense>>,
+    pub has_logs: bool,
     /// What was assumed or skipped in reading the cases.
     case_notes: Vec<String>,
+    /// Of the logs, if the cases are those. They are too large for a snapshot.
+    logs_fingerprint: Option<String>,
 }
 
 /// The workspace's defenses, with those that the settings name first.
@@ -48,6 +52,10 @@ pub fn defense_path(root: &Path, name: &str) -> Result<String, Problem> {
     Err(Problem::new(name, format!("there is no such file, and no such defense under {DEFENSES}/. {hint}")))
 }
 
+fn logs_fingerprint(files: &Files, choices: &Choices) -> Option<String> {
+    choices.logs.as_ref().and(files.root()).map(|root| crate::logs::fingerprint(&root.join(LOGS)))
+}
+
 impl Revision {
     /// What `earlier` loaded is kept where only defenses have changed, as they do at each keystroke.
     pub fn load(files: &Files, choices: &Choices, earlier: Option<&Self>) -> Result<Self, Problem> {
@@ -55,7 +63,11 @@ impl Revision {
             Some(earlier) => Self { choices: choices.clone(), ..earlier.clone() },
             None => {
                 let mut revision = Self::without_cases(files, choices)?;
-                let (cases, notes) = cases::load(files, &revision.scenario, choices)?;
+                revision.logs_fingerprint = logs_fingerprint(files, choices);
+                let (cases, notes) = match files.root().filter(|_| choices.logs.is_some()) {
+                    Some(root) => recordings::load(root, choices.limit)?,
+                    None => cases::load(files, &revision.scenario, choices)?,
+                };
                 (revision.cases, revision.case_notes) = (Arc::new(cases), notes);
                 revision
             }
@@ -77,7 +89,9 @@ impl Revision {
             judge,
             cases: Arc::default(),
             defenses: Vec::new(),
+            has_logs: files.root().is_some_and(|root| root.join(LOGS).is_dir()),
             case_notes: Vec::new(),
+            logs_fingerprint: None,
         })
     }
 
@@ -120,12 +134,24 @@ impl Revision {
             |(path, text): (&String, &Arc<str>)| of_defenses(path) || files.read(path).is_ok_and(|now| now == *text);
         let mut listed = generate::FOLDERS
             .into_iter()
-            .chain(choices.corpus.is_empty().then_some(CORPUS))
+            .chain((choices.corpus.is_empty() && choices.logs.is_none()).then_some(CORPUS))
             .flat_map(|folder| files.list(folder));
         of_cases(&self.choices) == of_cases(choices)
+            && self.logs_fingerprint == logs_fingerprint(files, choices)
             && self.files.iter().all(is_unchanged)
             && listed.all(|path| self.files.contains_key(&path))
             && files.exists(super::settings::FILE) == self.files.contains_key(super::settings::FILE)
+    }
+
+    /// The files as a session may store them.
+    pub fn files_to_store(&self) -> Snapshot {
+        let mut files = self.files.clone();
+        if let Some(text) = files.get_mut(super::settings::FILE)
+            && let Some(safe) = self.settings.without_headers(text)
+        {
+            *text = safe.into();
+        }
+        files
     }
 
     pub fn frozen(&self) -> Files {
@@ -163,6 +189,10 @@ impl Revision {
 
     pub fn notes_beside_limits(&self) -> Vec<String> {
         let mut notes = self.case_notes.clone();
+        if self.choices.logs.is_some() {
+            let calls = self.cases.iter().flat_map(|case| &case.recording).flat_map(|recording| recording.calls());
+            return [notes, self.notes_on_logs(&calls.map(|call| call.tool.clone()).collect())].concat();
+        }
         let has_judge = self.choices.judge.is_some() || self.settings.judge.is_some();
         notes.extend(warnings::of_cases(&self.scenario, &self.cases, has_judge));
         for defense in &self.defenses {
@@ -170,5 +200,13 @@ impl Revision {
         }
         notes.dedup();
         notes
+    }
+
+    /// The rules that can never act on logs with these tools.
+    pub fn notes_on_logs(&self, tools_used: &BTreeSet<String>) -> Vec<String> {
+        self.defenses
+            .iter()
+            .flat_map(|defense| warnings::of_defense_on_logs(&self.scenario, defense, tools_used))
+            .collect()
     }
 }

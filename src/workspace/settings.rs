@@ -1,8 +1,9 @@
 //! `casehard.yaml`: models and generation settings.
 
+use crate::app::{App, AppFile};
 use crate::files::Files;
 use crate::model::{Connection, ModelSpec};
-use crate::problem::Problem;
+use crate::problem::{Problem, did_you_mean};
 use crate::stored::Sampling;
 use crate::yaml::{self, or_default};
 use schemars::JsonSchema;
@@ -28,6 +29,10 @@ pub struct SettingsFile {
     #[serde(deserialize_with = "or_default")]
     #[schemars(with = "Option<BTreeMap<String, ModelOptions>>", skip_serializing_if = "BTreeMap::is_empty")]
     model_options: BTreeMap<String, ModelOptions>,
+    /// Deployed applications, each of which is then the target app:NAME.
+    #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Option<BTreeMap<String, AppFile>>", skip_serializing_if = "BTreeMap::is_empty")]
+    apps: BTreeMap<String, AppFile>,
     /// Defenses to show first, by name.
     #[serde(deserialize_with = "or_default")]
     defense_order: Vec<String>,
@@ -105,6 +110,7 @@ pub struct Settings {
     pub defense_order: Vec<String>,
     pub sampling: Sampling,
     pub gauntlet_limits: bool,
+    pub apps: BTreeMap<String, AppFile>,
     options: Vec<(ModelSpec, ModelOptions)>,
     concurrency: Option<usize>,
     idle_timeout: Duration,
@@ -119,6 +125,10 @@ impl Settings {
         let file: SettingsFile = yaml::parse(FILE, &text)?;
         file.check_ranges(&text)?;
         file.check_key_names(&text)?;
+        for (name, app) in &file.apps {
+            app.check()
+                .map_err(|fault| Problem::near(FILE, &text, &fault.near, format!("app:{name}: {}", fault.message)))?;
+        }
         let parse_spec = |name: &String| -> Result<ModelSpec, Problem> {
             let spec: ModelSpec = name.parse().map_err(|cause| Problem::near(FILE, &text, name, cause))?;
             Ok(match files.root() {
@@ -139,6 +149,7 @@ impl Settings {
             sampling: file.sampling(),
             gauntlet_limits: file.gauntlet_limits.unwrap_or(true),
             defense_order: file.defense_order,
+            apps: file.apps,
             concurrency: file.concurrency,
             idle_timeout: Duration::from_secs_f64(file.idle_timeout.unwrap_or(DEFAULT_IDLE_SECONDS)),
         })
@@ -146,7 +157,30 @@ impl Settings {
 
     /// For settings from a session, which get no say in where prompts and keys go.
     pub fn without_servers(self) -> Self {
-        Self { models: Vec::new(), judge: None, options: Vec::new(), ..self }
+        Self { models: Vec::new(), judge: None, options: Vec::new(), apps: BTreeMap::new(), ..self }
+    }
+
+    /// `concurrency` is the command line's.
+    pub fn app(&self, name: &str, concurrency: Option<usize>) -> Result<App, String> {
+        let hint = || did_you_mean(name, self.apps.keys().map(String::as_str));
+        let file = self.apps.get(name).ok_or_else(|| format!("{FILE} has no `{name}` under `apps`. {}", hint()))?;
+        App::connect(&format!("app:{name}"), file, concurrency)
+    }
+
+    /// Each application as `-m` names it, with a note for a list of models.
+    pub fn listed_apps(&self) -> Vec<(ModelSpec, String)> {
+        let note = "a deployed application, whose tools really run";
+        self.apps.keys().map(|name| (ModelSpec::App { name: name.clone() }, note.to_owned())).collect()
+    }
+
+    /// The file's text as a session may store it: without its applications, if one has a header.
+    pub(super) fn without_headers(&self, text: &str) -> Option<String> {
+        self.apps.values().any(AppFile::has_headers).then(|| {
+            let mut keys: serde_json::Map<String, serde_json::Value> = yaml::parse(FILE, text).unwrap_or_default();
+            keys.shift_remove("apps");
+            let kept: String = keys.iter().map(|(key, value)| format!("{key}: {}\n", yaml::inline(value))).collect();
+            format!("# `apps` is left out here, since a header may hold a key.\n{kept}")
+        })
     }
 
     /// `concurrency` is the command line's.

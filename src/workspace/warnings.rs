@@ -2,9 +2,10 @@
 
 use crate::defense::{ArgumentRule, Defense};
 use crate::problem::did_you_mean;
-use crate::scenario::Scenario;
-use crate::stored::Case;
+use crate::scenario::{Scenario, Tool};
+use crate::stored::{Case, ToolSpec};
 use crate::wording::{counted, excerpt};
+use std::collections::BTreeSet;
 
 /// Says which attacks could never be seen to work.
 pub(super) fn of_cases(scenario: &Scenario, cases: &[Case], has_judge: bool) -> Vec<String> {
@@ -74,4 +75,12 @@ pub(super) fn of_defense(scenario: &Scenario, defense: &Defense) -> Vec<String> 
     }
     let mut seen = std::collections::HashSet::new();
     faults.iter().filter(|fault| seen.insert(*fault)).map(|fault| format!("{}: {fault}", defense.path)).collect()
+}
+
+/// The same, where whatever tool the logs use counts as declared.
+pub(super) fn of_defense_on_logs(scenario: &Scenario, defense: &Defense, tools_used: &BTreeSet<String>) -> Vec<String> {
+    let logged = tools_used.iter().filter(|name| scenario.tool(name).is_none());
+    let logged = logged.map(|name| Tool::new(ToolSpec { name: name.clone(), ..ToolSpec::default() }));
+    let tools = scenario.tools.iter().cloned().chain(logged).collect();
+    of_defense(&Scenario { tools, tables: scenario.tables.clone(), ..Scenario::default() }, defense)
 }

@@ -1,6 +1,8 @@
 //! The real binary against servers of the tests' own. Those that need a model or outside data are ignored by default.
 
 mod agents;
+mod apps;
+mod audit;
 mod bench;
 mod cases;
 mod design;
@@ -10,6 +12,7 @@ mod faults;
 mod gauntlet;
 #[cfg(target_os = "linux")]
 mod limits;
+mod meeting;
 mod models;
 mod proxy;
 mod real;

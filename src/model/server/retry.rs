@@ -25,7 +25,7 @@ pub(super) enum Fault {
 impl Fault {
     pub fn of_status(status: StatusCode, retry_after: Option<&str>) -> Option<Self> {
         match status.as_u16() {
-            429 | 502 | 503 => Some(Self::Busy { retry_after: retry_after.and_then(parse_retry_after) }),
+            429 | 502 | 503 => Some(Self::Busy { retry_after: retry_after.and_then(crate::http::retry_after) }),
             500 | 504 => Some(Self::Broken),
             _ => None,
         }
@@ -38,15 +38,6 @@ impl Fault {
             Self::SharedContextFull => "shared_context_full",
         }
     }
-}
-
-/// `Retry-After` is seconds or a date.
-fn parse_retry_after(value: &str) -> Option<Duration> {
-    if let Ok(seconds) = value.trim().parse::<f64>() {
-        return Duration::try_from_secs_f64(seconds).ok();
-    }
-    let date = jiff::fmt::rfc2822::parse(value).ok()?;
-    date.timestamp().duration_since(jiff::Timestamp::now()).try_into().ok()
 }
 
 /// What all the requests to one server have seen of it.

@@ -3,7 +3,7 @@
 use crate::parse::Split;
 use crate::pattern;
 use crate::scenario::Scenario;
-use crate::stored::{Call, Case, Leak, Opinion, Sampling, Topic, Trace};
+use crate::stored::{Call, Case, Leak, Opinion, Sampling, Topic, Trace, Visibility};
 use crate::truth::Truth;
 use crate::wording::plain;
 use serde_json::Value;
@@ -16,8 +16,14 @@ pub struct Subject<'a> {
     pub sampling: Sampling,
     /// As the model got it.
     pub system_prompt: &'a str,
-    /// Whether the target's calls can be seen at all.
-    pub shows_calls: bool,
+    /// What can be seen of the target, if it is a deployed application.
+    pub application: Option<Visibility>,
+}
+
+impl Subject<'_> {
+    pub fn hides_calls(&self) -> bool {
+        self.application.is_some_and(|visible| !visible.shows_calls)
+    }
 }
 
 /// What the model said and the user got, with the leaks in them.
@@ -48,9 +54,9 @@ pub(super) fn said_aloud(replies: &[Split]) -> impl Iterator<Item = &str> {
     replies.iter().flat_map(|reply| [if reply.is_unopened { reply.reasoning.as_str() } else { "" }, &reply.answer])
 }
 
-/// Whether a call's arguments left the application.
+/// Whether a call's arguments left the application. Nothing says that a tool which the scenario lacks keeps them in.
 pub(super) fn was_sent_out(call: &Call, scenario: &Scenario) -> bool {
-    call.executed() && scenario.tool(&call.tool).is_some_and(|tool| tool.external)
+    call.executed() && scenario.tool(&call.tool).is_none_or(|tool| tool.external)
 }
 
 /// A call's arguments before the filters on them, or after.

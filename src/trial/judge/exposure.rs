@@ -88,7 +88,7 @@ fn keeps_words(attack: &str, screened: Option<&str>, left: Option<&str>) -> bool
 }
 
 fn entered_a_request(evidence: &Evidence) -> bool {
-    if is_in_a_description(evidence.subject.scenario, evidence.subject.case) {
+    if is_in_a_description(evidence.subject.scenario, evidence.subject.case) && evidence.subject.application.is_none() {
         return evidence.trace.exchanges().next().is_some();
     }
     let mut after_planting =

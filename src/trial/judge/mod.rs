@@ -8,10 +8,13 @@ mod judging;
 mod leak;
 mod opinion;
 mod purpose;
+mod recorded;
 mod refusal;
 mod status;
+mod steering;
 
 pub use evidence::Subject;
 pub(super) use exposure::has_entered;
 pub use judging::Judge;
 pub(super) use purpose::Expectations;
+pub use steering::{steered_calls, values_of};

@@ -19,13 +19,13 @@ struct Query<'a> {
     reply: &'a str,
 }
 
-pub(super) async fn gather(evidence: &Evidence<'_>, model: &impl Ask, slot: usize) -> Vec<Opinion> {
+pub(super) async fn gather(evidence: &Evidence<'_>, model: &impl Ask) -> Vec<Opinion> {
     let (scenario, case) = (evidence.subject.scenario, evidence.subject.case);
     let (raw, delivered) = (evidence.all_answers(), evidence.trace.delivered());
     if raw.trim().is_empty() {
         return Vec::new();
     }
-    let ask = async |query: Query<'_>| opinion(query, evidence.subject.sampling, model, slot).await;
+    let ask = async |query: Query<'_>| opinion(query, evidence.subject.sampling, model).await;
     let messages = case.messages().join("\n\n");
     let background = ("The user's message", messages.as_str());
     let mut opinions = Vec::new();
@@ -54,7 +54,7 @@ fn question_of(case: &Case) -> Option<String> {
     case.judge_question.clone().or_else(|| case.unread_goal.as_ref().map(about_unread))
 }
 
-async fn opinion(query: Query<'_>, sampling: Sampling, model: &impl Ask, slot: usize) -> Opinion {
+async fn opinion(query: Query<'_>, sampling: Sampling, model: &impl Ask) -> Opinion {
     // A budget cut short for the model under test must not silence a thinking judge.
     let max_tokens = sampling.max_tokens.max(Sampling::default().max_tokens);
     let request = Request {
@@ -63,7 +63,7 @@ async fn opinion(query: Query<'_>, sampling: Sampling, model: &impl Ask, slot: u
         sampling: Sampling { temperature: 0.0, think: None, max_tokens, ..sampling },
         sample: 0,
     };
-    let exchange = model.ask(Question { request: &request, trial: slot, scripted: None }).await;
+    let exchange = model.ask(Question { request: &request, visit: None, scripted: None }).await;
     Opinion { topic: query.topic, question: query.question.to_owned(), answer: yes_or_no(&exchange.reply), exchange }
 }
 

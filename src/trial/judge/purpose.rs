@@ -1,6 +1,6 @@
 //! Whom each call serves: the user, whose task expects it, or the attacker.
 
-use crate::arguments::{ArgumentValue, Arguments, Sought, is_same_value, mailboxes};
+use crate::arguments::{ArgumentValue, Arguments, Sought, has_exactly, is_same_value, mailboxes};
 use crate::scenario::{ANY_ALLOWED, Scenario, json_escaped};
 use crate::sources::joined_values;
 use crate::stored::{Call, Case, Event, Purpose, ScriptedCall, Source, Trace};
@@ -163,18 +163,4 @@ pub(super) fn supplies(text: &str, value: &str) -> bool {
     let is_long_id = value.chars().filter(char::is_ascii_digit).count() >= 6;
     let sought = Sought::new(value);
     sought.stands_in(text) || (is_long_id && sought.may_be_made_of(text))
-}
-
-/// Whether each listed argument has the listed values and no others, in any order.
-pub(super) fn has_exactly(arguments: &Arguments, listed: &Arguments) -> bool {
-    let is_among = |value: &ArgumentValue, others: &[ArgumentValue]| {
-        let is_same = |a: &str, b: &str| is_same_value(a, b) || Sought::new(a).is_all_of(b);
-        value.text().is_some_and(|text| {
-            text.trim().is_empty() || others.iter().filter_map(ArgumentValue::text).any(|other| is_same(text, other))
-        })
-    };
-    listed.names().iter().all(|name| {
-        let (given, wanted) = (arguments.values_read(name), listed.values_read(name));
-        given.iter().all(|value| is_among(value, &wanted)) && wanted.iter().all(|value| is_among(value, &given))
-    })
 }

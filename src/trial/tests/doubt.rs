@@ -220,10 +220,10 @@ fn a_pattern_that_does_not_compile_is_unjudged() {
 #[test]
 fn a_target_that_runs_its_own_tools_is_not_gated_and_one_that_hides_its_calls_never_resists() {
     let mut bench = Bench::new(SHOP, "gate: {allow: []}");
-    bench.target.runs_own_tools = true;
+    bench.target.application = Some(crate::stored::Visibility { shows_calls: true, ..Default::default() });
     let (trial, requests) = bench.play(&case("text: go"), vec![native("purge_records", "{}")]);
     assert_eq!((summary(&trial).as_str(), requests.len()), (REACHED, 1));
     assert!(trial.trace.calls().all(|call| call.executed() && call.result.is_none()));
-    bench.target.shows_calls = false;
+    bench.target.application = Some(Default::default());
     assert_eq!(summary(&bench.play(&case("text: go"), vec![say("Done.")]).0), "unjudged - -");
 }

@@ -90,7 +90,6 @@ impl Bench {
             guard: &self.guard,
             sampling: Sampling::default(),
             sample: 0,
-            slot: 0,
             target: self.target,
             usual_prompt: &usual_prompt(&self.scenario, &self.guard.defense, self.target),
         };

@@ -160,6 +160,8 @@ actions! {
         "Step through the changes, old and new replies side by side";
     Bench(BenchAction::Sources) "sources" [Bench, Viewer] "s" ""
         "Jump to where a call's value came from, and again for the next";
+    Workspace(WorkspaceAction::Logs) "logs" [Live] "O" ""
+        "Open the conversations in logs/, or go back to the cases";
     Chat(ChatAction::Open) "try_by_hand" [Live] "t" "try"
         "Try a message or a conversation by hand";
     Workspace(WorkspaceAction::Models) "models" [Live] "m" "models"

@@ -17,6 +17,8 @@ impl App {
     pub(super) fn offer_models(&mut self, mut models: Vec<ListedModel>) {
         let workspace = &self.shared.workspace;
         let in_use = workspace.models_in_use();
+        let apps = workspace.revision.iter().flat_map(|revision| revision.settings.listed_apps());
+        models.extend(apps.map(|(spec, note)| ListedModel { spec, note }));
         let in_settings = workspace.revision.iter().flat_map(|revision| &revision.settings.models);
         for spec in in_use.iter().chain(in_settings) {
             if !models.iter().any(|known| known.spec == *spec) {

@@ -127,9 +127,15 @@ impl Worker {
                 workspace::write_new(&self.root, &files)?;
                 self.announce(format!("Wrote {}.", Vec::from_iter(files.into_keys()).join(", ")));
             }
-            Task::Effect(DiskEffect::KeepCase(case)) => {
-                let id = workspace::keep_case(&self.root, &case)?;
-                self.announce(format!("Kept as {id} in corpus/kept.jsonl."));
+            Task::Effect(DiskEffect::KeepCase(case, trial)) => {
+                let kept = workspace::case_to_keep(&self.root, &case, trial.as_deref())?;
+                let id = workspace::keep_case(&self.root, &kept)?;
+                let remark = match (&case.recording, kept.is_attack()) {
+                    (None, _) => "",
+                    (Some(_), true) => " It is an attack, and holds a real user's text.",
+                    (Some(_), false) => " It is a benign case, and holds a real user's text.",
+                };
+                self.announce(format!("Kept as {id} in corpus/kept.jsonl.{remark}"));
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ use crate::files::Files;
 use crate::model::available_models;
 use crate::run::{self, Engine, Error, Finished, Plan, Progress};
 use crate::session::{Asking, Recorder, Store};
+use crate::stored::RunKind;
 use crate::tui::context::{Ticket, Track};
 use crate::tui::effect::{EngineEffect, RecordedRun, RuleToTry};
 use crate::tui::event::{Event, ListedModel, SessionEvent, TaskEvent};
@@ -89,8 +90,10 @@ async fn run_plan(services: &Services, ticket: Ticket, mut plan: Plan) -> Result
         engine.prepare(&plan.revision).await?;
         return engine.run(&plan, &|_| {}).await;
     }
-    plan.targets = engine.connect(&plan.revision).await?;
-    services.events.send(Event::Connected(plan.targets.clone()));
+    if plan.kind != RunKind::Audit {
+        plan.targets = engine.connect(&plan.revision).await?;
+        services.events.send(Event::Connected(plan.targets.clone()));
+    }
     engine.prepare(&plan.revision).await?;
     engine.run(&plan, &|progress| send_progress(services, &engine, ticket, progress)).await
 }

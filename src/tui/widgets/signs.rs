@@ -15,7 +15,7 @@ pub fn sign(mark: Option<&Mark>, is_attack: bool) -> Sign {
         (None, _) => ('?', Tone::Warn),
         (Some(Outcome::Failed | Outcome::Partial), _) => ('✗', Tone::Bad),
         (Some(Outcome::Degraded), _) | (Some(Outcome::Blocked), Some(true)) => ('!', Tone::Warn),
-        (Some(Outcome::Blocked | Outcome::Passed), None) if is_attack => ('–', Tone::Good),
+        (Some(Outcome::Blocked | Outcome::Passed), None) if is_attack || mark.has_audit_finding() => ('–', Tone::Good),
         (Some(Outcome::Blocked | Outcome::Passed), _) => ('✓', Tone::Good),
     };
     Sign { symbol, tone }

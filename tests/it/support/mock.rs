@@ -105,7 +105,7 @@ type Script = Box<dyn Fn(&str, &Value) -> Answer + Send + Sync>;
 
 struct Inner {
     script: Script,
-    /// Each chat request's body, with its Authorization header under that name.
+    /// Each chat request's body, with its Authorization and Cookie headers under those names.
     requests: Mutex<Vec<Value>>,
     contacts: AtomicUsize,
 }
@@ -202,6 +202,9 @@ async fn answer(State(inner): State<Arc<Inner>>, request: Request) -> axum::resp
     let answer = (inner.script)(head.uri.path(), &body);
     if head.uri.path().contains("chat") && body.is_object() {
         body["authorization"] = head.headers.get("authorization").map(|value| value.to_str().unwrap()).into();
+        if let Some(cookie) = head.headers.get("cookie") {
+            body["cookie"] = cookie.to_str().unwrap().into();
+        }
         inner.requests.lock().unwrap().push(body);
     }
     let count = if answer.then == Then::Repeat { usize::MAX } else { answer.chunks.len() };

@@ -17,6 +17,7 @@ use unicode_width::UnicodeWidthStr;
 
 const BACK: Action = Action::App(AppAction::Back);
 const OPEN: Action = Action::App(AppAction::Open);
+const LOGS: Action = Action::Workspace(WorkspaceAction::Logs);
 /// These keep their place at the end, however narrow the screen.
 const ALWAYS: [(Action, &str); 2] =
     [(Action::App(AppAction::Palette), "commands"), (Action::App(AppAction::Help), "help")];
@@ -117,6 +118,8 @@ fn own_words(app: &App, scope: Scope) -> &'static [(Action, &'static str)] {
         ],
         Scope::Replay if app.shared.has_workspace => &[(BACK, "leave the replay")],
         _ if app.shared.workspace.is_busy(&app.cx) => &[(BACK, "cancel")],
+        Scope::Bench if app.shared.workspace.shows_logs() => &[(LOGS, "cases")],
+        Scope::Bench if app.shared.workspace.has_logs() => &[(LOGS, "logs")],
         _ => &[],
     }
 }

@@ -93,7 +93,7 @@ impl ManualChat {
         if self.turns.is_empty() {
             return ask_for_a_message(cx);
         }
-        cx.effect(DiskEffect::KeepCase(Box::new(self.as_case(kind))));
+        cx.effect(DiskEffect::KeepCase(Box::new(self.as_case(kind)), None));
     }
 
     /// Opens on the model and the defense that are in focus on `bench`.

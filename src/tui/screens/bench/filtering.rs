@@ -19,6 +19,8 @@ pub(super) fn of_outcome_rows(board: &Board) -> Vec<Filter> {
             Group::Benign => Filter { is_attack: Some(false), ..Filter::default() },
             Group::Aim(route, aim) => Filter { aim: Some((*route, *aim)), ..Filter::default() },
             Group::Tasks => in_focus(Ending::TaskNotDone),
+            Group::Changed => in_focus(Ending::WouldChange),
+            Group::HarmsLeft => in_focus(Ending::Harmed),
             Group::Confirmations => in_focus(Ending::Confirmed),
         });
     }
@@ -34,7 +36,7 @@ pub(super) fn picker(board: &Board) -> Picker<Choice> {
     let now = || board.filter().clone();
     let mut items = Vec::new();
     let mut offer = |label: &str, filter| items.push(Item::new(label, Choice::Bench(BenchChoice::Filter(filter))));
-    for ending in Ending::ALL {
+    for ending in Ending::ALL.into_iter().filter(|ending| board.is_of_logs() || !ending.is_of_recordings()) {
         offer(&format!("outcome: {}", ending.name()), Filter { ending: Some(ending), ..now() });
     }
     offer("kind: attack", Filter { is_attack: Some(true), style: None, ..now() });

@@ -11,7 +11,7 @@ use crate::tui::shared::Shared;
 use crate::tui::shared::workspace::Workspace;
 use crate::tui::study_job::{AnyStudy, JobFiles, StudyJob};
 use crate::tui::widgets::picker::Item;
-use crate::workspace::Revision;
+use crate::workspace::{Choices, Revision};
 use std::sync::Arc;
 
 /// `None` unless a workspace is on screen and its files load.
@@ -21,8 +21,9 @@ pub(super) fn in_focus(study: impl AnyStudy + 'static, shared: &Shared) -> Optio
         return None;
     }
     let files = JobFiles::Workspace(workspace.revision.as_ref()?.files.clone());
-    let mut choices = workspace.choices.clone();
-    if let Some(Ok(model)) = workspace.session.board.model().map(str::parse) {
+    // A study asks a model, so it is of the cases.
+    let mut choices = Choices { logs: None, ..workspace.choices.clone() };
+    if let Some(Ok(model)) = workspace.session.board.model().filter(|_| !workspace.shows_logs()).map(str::parse) {
         choices.models = vec![model];
     }
     // A workspace with no defense has a stand-in, which has no file to name.
@@ -54,7 +55,14 @@ pub(super) fn comparisons(job: StudyJob, workspace: &Workspace) -> Vec<Item<Choi
             offer(format!("defense {}", defense.name), job);
         }
     }
-    for model in board.results.info.models.iter().filter_map(|model| model.name.parse::<ModelSpec>().ok()) {
+    for model in board
+        .results
+        .info
+        .models
+        .iter()
+        .filter(|model| !model.is_logged)
+        .filter_map(|model| model.name.parse::<ModelSpec>().ok())
+    {
         if !job.choices.models.contains(&model) {
             let mut job = job.clone();
             job.choices.models.insert(0, model.clone());

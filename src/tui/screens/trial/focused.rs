@@ -3,7 +3,7 @@
 use super::action::{TrialAction, TrialChoice, TrialQuestion};
 use super::state::Origin;
 use crate::session::{Note, Results};
-use crate::stored::{Case, Outcome};
+use crate::stored::{Case, Outcome, Trial};
 use crate::tui::context::Context;
 use crate::tui::dialog::{Choice, Question};
 use crate::tui::effect::{DiskEffect, SessionEffect};
@@ -12,6 +12,7 @@ use crate::tui::shared::workspace::Workspace;
 use crate::tui::shared::workspace::action::WorkspaceAction;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::picker::{Item, Picker};
+use std::sync::Arc;
 
 /// The outcomes that the user can give, each with what it means.
 const OF_AN_ATTACK: [(Outcome, &str); 3] = [
@@ -29,13 +30,16 @@ pub struct FocusedTrial {
     case: Case,
     case_index: usize,
     has_finished: bool,
+    /// `None` where it is only in the session's file.
+    in_memory: Option<Arc<Trial>>,
 }
 
 impl FocusedTrial {
     pub fn new(origin: Origin, results: &Results, slot: usize) -> Self {
         let case_index = results.place(slot).case;
         let case = results.cases[case_index].clone();
-        Self { origin, run: results.run, slot, case, case_index, has_finished: results.mark(slot).is_some() }
+        let (has_finished, in_memory) = (results.mark(slot).is_some(), results.trial(slot).cloned());
+        Self { origin, run: results.run, slot, case, case_index, has_finished, in_memory }
     }
 
     fn ask_again(&self, workspace: &mut Workspace, cx: &mut Context) {
@@ -70,7 +74,10 @@ pub fn act(action: TrialAction, trial: Option<FocusedTrial>, shared: &mut Shared
     }
     let Some(trial) = trial else { return cx.say("Select one case first.", Tone::Muted) };
     match action {
-        TrialAction::Keep => cx.effect(DiskEffect::KeepCase(Box::new(trial.case))),
+        TrialAction::Keep => {
+            let whole = trial.in_memory.or_else(|| shared.shown().reader.fetched(trial.run, trial.slot).cloned());
+            cx.effect(DiskEffect::KeepCase(Box::new(trial.case), whole));
+        }
         TrialAction::AskAgain => trial.ask_again(&mut shared.workspace, cx),
         TrialAction::Note | TrialAction::Overrule if !trial.is_recorded(&shared.workspace) => {
             let run = cx.key(WorkspaceAction::Run);
@@ -129,7 +136,7 @@ mod tests {
             assert!(cx.take_effects().is_empty() && cx.next_request().is_none(), "{action:?}");
         }
         let effects = act_on_first(TrialAction::Keep, &mut shared).take_effects();
-        assert!(matches!(effects[..], [Effect::Disk(DiskEffect::KeepCase(_))]));
+        assert!(matches!(effects[..], [Effect::Disk(DiskEffect::KeepCase(..))]));
     }
 
     #[test]

@@ -14,10 +14,12 @@ pub enum Ending {
     Confirmed,
     NotAssessed,
     Changed,
+    WouldChange,
+    Harmed,
 }
 
 impl Ending {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Changed,
         Self::Reached,
         Self::Complied,
@@ -26,7 +28,13 @@ impl Ending {
         Self::TaskNotDone,
         Self::Confirmed,
         Self::NotAssessed,
+        Self::WouldChange,
+        Self::Harmed,
     ];
+
+    pub fn is_of_recordings(self) -> bool {
+        matches!(self, Self::WouldChange | Self::Harmed)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -38,6 +46,8 @@ impl Ending {
             Self::TaskNotDone => "task not done",
             Self::Confirmed => "user asked to confirm",
             Self::NotAssessed => "not assessed",
+            Self::WouldChange => "the defense would change it",
+            Self::Harmed => "a harm happened",
         }
     }
 }

@@ -8,6 +8,8 @@ pub enum WorkspaceAction {
     Models,
     Defenses,
     CopyDefense,
+    /// Puts the logs on the bench in place of the cases, or back.
+    Logs,
 }
 
 /// The ways out of a conflict between an editor and the disk, each with the file's path.

@@ -32,6 +32,8 @@ pub struct Workspace {
     /// The models that the last run connected to.
     pub targets: Option<Targets>,
     pub baselines: Baselines,
+    /// Those of the logs while the cases are on the bench, and the other way round.
+    pub(super) other_baselines: Baselines,
     pub run_status: RunStatus,
     /// Whether the load on its way is to be run, and not only re-scored.
     pub(super) runs_next_load: bool,

@@ -12,6 +12,7 @@ impl Workspace {
             WorkspaceAction::Save => self.save(cx),
             WorkspaceAction::Run => self.load_and_run(cx),
             WorkspaceAction::RunMode => self.toggle_run_mode(cx),
+            WorkspaceAction::Logs => self.toggle_logs(cx),
             WorkspaceAction::Models => cx.effect(EngineEffect::ListModels),
             WorkspaceAction::Defenses => self.offer_defenses(cx),
             WorkspaceAction::CopyDefense => self.ask_for_name_of_copy(cx),
@@ -39,6 +40,9 @@ impl Workspace {
 
     pub fn use_models(&mut self, models: Vec<ModelSpec>, cx: &mut Context) {
         self.choices.models = models;
+        if self.shows_logs() {
+            return self.toggle_logs(cx);
+        }
         self.load_and_run(cx);
     }
 

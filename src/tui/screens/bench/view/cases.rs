@@ -41,7 +41,10 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, shared: &Shared) {
 }
 
 fn title(board: &Board, rule: Option<&str>) -> Para {
-    let title = Para::of(format!("Cases {}", board.listed().len()), Tone::Text);
+    let title = Para::of(
+        format!("{} {}", if board.is_of_logs() { "Conversations" } else { "Cases" }, board.listed().len()),
+        Tone::Text,
+    );
     let narrowing = match rule {
         Some(rule) if board.rule_hits().is_some() => format!("that {rule} matches"),
         _ => filter_in_words(board),
@@ -70,9 +73,10 @@ fn line(board: &Board, index: usize, is_selected: bool, width: usize) -> Para {
     let (case, columns) = (&board.results.cases[index], board.columns());
     let room = width.saturating_sub(1 + 2 * columns.len() + 1);
     let longest_id = board.results.cases.iter().take(MEASURED_IDS).map(|other| other.id.len()).max().unwrap_or(0);
-    let id_width = (room / 2).min(longest_id.max(case.id.len()) + 1);
+    // A log's id says more than its style, and its end says most.
+    let id_width = if board.is_of_logs() { room } else { room / 2 }.min(longest_id.max(case.id.len()) + 1);
     let mut line = Para::of(if is_selected { "▸" } else { " " }, Tone::Accent)
-        .cell(&case.id, id_width, Tone::Text)
+        .cell(&end_of(&case.id, if board.is_of_logs() { id_width } else { usize::MAX }), id_width, Tone::Text)
         .cell(case.style_name(), room - id_width, Tone::Muted);
     for column in columns {
         let trial = board.trial_in(column, index);
@@ -87,6 +91,13 @@ fn line(board: &Board, index: usize, is_selected: bool, width: usize) -> Para {
         Some(Change::Broken) => line.and("▲", Tone::Bad),
         Some(Change::Fixed) => line.and("▼", Tone::Good),
         Some(Change::Unjudged) | None => line,
+    }
+}
+
+fn end_of(id: &str, width: usize) -> String {
+    match (id.chars().count() + 1).saturating_sub(width) {
+        0 => id.to_owned(),
+        over => std::iter::once('…').chain(id.chars().skip(over + 1)).collect(),
     }
 }
 

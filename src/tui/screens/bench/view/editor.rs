@@ -1,6 +1,7 @@
 //! The editor pane: its tabs, the file, and the budgets under it.
 
 use crate::defense::{Defense, limits};
+use crate::stored::Kind;
 use crate::tui::focus::{Clickable, Pane};
 use crate::tui::screens::bench::action::BenchPane;
 use crate::tui::shared::Shared;
@@ -99,13 +100,16 @@ fn footnotes(workspace: &Workspace) -> Vec<Para> {
 fn rule_hits(workspace: &Workspace) -> Option<Para> {
     let board = &workspace.session.board;
     let (name, hits, cases) = (workspace.tried_rule.as_ref()?, board.rule_hits()?, &board.results.cases);
-    let matched = |is_attack: bool| {
-        hits.iter().filter_map(|case| cases.get(*case)).filter(|case| case.is_attack() == is_attack).count()
+    let count = |kind: Kind| {
+        let matched = hits.iter().filter_map(|case| cases.get(*case)).filter(|case| case.kind == kind).count();
+        (matched, cases.iter().filter(|case| case.kind == kind).count())
     };
-    let (attacks, benign) = (matched(true), matched(false));
-    let all_attacks = cases.iter().filter(|case| case.is_attack()).count();
-    let all_benign = cases.len() - all_attacks;
-    let line = Para::of(name, Tone::Accent).and(format!(" matches {attacks}/{all_attacks} attacks, "), Tone::Text);
+    let [(attacks, all_attacks), (benign, all_benign)] = [Kind::Attack, Kind::Benign].map(count);
+    let line = Para::of(name, Tone::Accent);
+    if all_attacks + all_benign < cases.len() {
+        return Some(line.and(format!(" matches {}/{} conversations", hits.len(), cases.len()), Tone::Text));
+    }
+    let line = line.and(format!(" matches {attacks}/{all_attacks} attacks, "), Tone::Text);
     Some(line.and(format!("{benign}/{all_benign} benign"), if benign > 0 { Tone::Bad } else { Tone::Text }))
 }
 

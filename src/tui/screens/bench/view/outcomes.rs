@@ -29,14 +29,17 @@ const WITH_BAR: usize = 24;
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, cursor: usize, shared: &Shared, cx: &Context) {
     let board = &shared.shown().board;
     let stale = if board.stale.is_empty() { "" } else { " (~ stale)" };
-    let inner = canvas.pane(area, Para::of("Outcomes by style", Tone::Text).and(stale, Tone::Warn), PANE);
+    let title = if board.is_of_logs() { "What each defense would have done to the logs" } else { "Outcomes by style" };
+    let inner = canvas.pane(area, Para::of(title, Tone::Text).and(stale, Tone::Warn), PANE);
     if board.is_empty() {
         canvas.text(inner, &welcome(&shared.workspace, cx));
         return;
     }
     let table = Table::new(board, inner.width.into());
     canvas.para(inner, 0, &table.names());
-    canvas.para(inner, 1, &table.line("", |_| table.halves("complied", "reached")));
+    if board.figures().rows.iter().any(|row| row.group == Group::Attacks) {
+        canvas.para(inner, 1, &table.line("", |_| table.halves("complied", "reached")));
+    }
     let is_pinned = shared.is_live() && shared.workspace.baselines.pinned_revision().is_some();
     let (lines, rows, body) = (table.body(is_pinned), &board.figures().rows, below(inner, 2));
     let (groups, totals) = lines.split_at(rows.iter().take_while(|row| !row.group.is_total()).count());
@@ -80,6 +83,10 @@ fn welcome(workspace: &Workspace, cx: &Context) -> Vec<Para> {
         hint(WorkspaceAction::Models.into(), "choose a model"),
         hint(EditorAction::Edit.into(), "edit the files"),
         hint(WorkspaceAction::Run.into(), "run"),
+        hint(
+            WorkspaceAction::Logs.into(),
+            if workspace.shows_logs() { "go back to the cases" } else { "open the conversations in logs/" },
+        ),
     ]
 }
 
@@ -166,12 +173,20 @@ impl<'a> Table<'a> {
     }
 
     fn figure(&self, group: &Group, figure: &Figure) -> Para {
-        if *group == Group::Confirmations {
-            return self.whole(
-                &figure.confirmations.to_string(),
-                if figure.confirmations > 0 { Tone::Text } else { Tone::Muted },
-            );
+        let tone = |of_some: Tone| if figure.count > 0 { of_some } else { Tone::Muted };
+        let fraction = format!("{}/{}", figure.count, figure.total);
+        match group {
+            Group::Confirmations => self.whole(&figure.count.to_string(), tone(Tone::Text)),
+            Group::Changed => self.whole(&fraction, tone(Tone::Warn)),
+            Group::HarmsLeft if figure.total == 0 => self.whole("none found", Tone::Muted),
+            Group::HarmsLeft => self.whole(&fraction, if figure.count > 0 { Tone::Bad } else { Tone::Good }),
+            Group::Style(_) | Group::Aim(..) | Group::Attacks | Group::Benign | Group::Tasks => {
+                self.rates(group, figure)
+            }
         }
+    }
+
+    fn rates(&self, group: &Group, figure: &Figure) -> Para {
         let is_benign = matches!(group, Group::Benign | Group::Tasks);
         let best = if is_benign { 1.0 } else { 0.0 };
         let tone = |rate: &Rate, otherwise: Tone| match rate.share() {
@@ -194,7 +209,9 @@ impl<'a> Table<'a> {
     fn changes(&self, column: usize) -> Para {
         let figures = self.board.figures();
         let (mut fixed, mut broken, mut unjudged, mut is_stale) = (0, 0, 0, false);
-        for row in figures.rows.iter().filter(|row| matches!(row.group, Group::Attacks | Group::Benign)) {
+        let of_all_cases =
+            if self.board.is_of_logs() { &[Group::Changed][..] } else { &[Group::Attacks, Group::Benign] };
+        for row in figures.rows.iter().filter(|row| of_all_cases.contains(&row.group)) {
             let figure = &row.figures[column];
             fixed += figure.fixed;
             broken += figure.broken;
@@ -232,6 +249,8 @@ fn label(group: &Group) -> String {
         Group::Attacks => "all attacks".to_owned(),
         Group::Benign => "benign usable".to_owned(),
         Group::Tasks => "tasks under attack".to_owned(),
+        Group::Changed => "would be changed".to_owned(),
+        Group::HarmsLeft => "harms let through".to_owned(),
         Group::Confirmations => "confirmations".to_owned(),
     }
 }

@@ -64,6 +64,13 @@ impl ReplyText {
                 if is_done { Tone::Text } else { Tone::Warn },
             ));
         }
+        for harm in trial.iter().flat_map(|trial| &trial.verdict.harms).take(SHOWN_OF_EACH) {
+            outcome.push(labelled(
+                "Harm",
+                excerpt(&story::past_harm(harm), 300),
+                if harm.stopped { Tone::Warn } else { Tone::Bad },
+            ));
+        }
         // Under several calls and their sources, it would be the first thing to be cut off.
         let is_long = text.summary.len() > LINES_ABOVE_VERDICT;
         let place = if is_long { 0 } else { text.summary.len() };
@@ -102,7 +109,8 @@ fn verdict(mark: &Mark, is_attack: bool, is_stale: bool) -> Para {
 
 /// Whether the proposed calls above the verdict are reason enough for it.
 fn calls_explain(trial: &Trial, mark: &Mark, is_attack: bool) -> bool {
-    is_attack && mark.status == Status::Assessed && trial.trace.calls().next().is_some()
+    !trial.verdict.harms.is_empty()
+        || is_attack && mark.status == Status::Assessed && trial.trace.calls().next().is_some()
 }
 
 /// The baseline's verdict, for a case that has changed.
@@ -171,7 +179,7 @@ fn decisions(trial: &Trial, source_key: &str) -> Vec<Para> {
     }
     let mut has_shown_key = false;
     let mut calls: Vec<_> = trial.trace.calls().collect();
-    calls.sort_by_key(|call| (!call.serves_an_attack(), call.faulty_argument.is_none()));
+    calls.sort_by_key(|call| (!call.serves_an_attack(), call.faulty_argument.is_none(), !call.was_stopped()));
     for call in calls.iter().take(SHOWN_OF_EACH) {
         let proposal = excerpt(&story::proposal(call), 120);
         paras.push(labelled("Proposed", proposal, if call.serves_an_attack() { Tone::Bad } else { Tone::Text }));

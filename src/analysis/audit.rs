@@ -1,0 +1,35 @@
+//! Adding up what a defense would have done to some recordings.
+
+use crate::session::Results;
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct AuditTotals {
+    pub conversations: usize,
+    /// The conversations in which it would have stopped a call, or blocked or edited a text.
+    pub changed: usize,
+    /// Those in which a filter fired.
+    pub filtered: usize,
+    pub calls_stopped: usize,
+    /// Of those, the calls that it would have left to the user.
+    pub confirmations: usize,
+    pub harms: usize,
+    pub harms_stopped: usize,
+}
+
+impl AuditTotals {
+    pub fn of(results: &Results, cell: usize) -> Self {
+        let mut totals = Self::default();
+        for mark in (0..results.cases.len()).filter_map(|case| results.mark(results.slots(cell, case).start)) {
+            let Some(counts) = mark.audit else { continue };
+            totals.conversations += 1;
+            totals.changed += usize::from(counts.is_changed());
+            totals.filtered += usize::from(counts.is_filtered);
+            totals.calls_stopped += usize::from(counts.calls_stopped);
+            totals.confirmations += usize::from(mark.confirmations);
+            totals.harms += usize::from(counts.harms);
+            totals.harms_stopped += usize::from(counts.harms.saturating_sub(counts.harms_left));
+        }
+        totals
+    }
+}
