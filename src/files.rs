@@ -1,12 +1,13 @@
 //! Reading the files of a workspace, from disk, from an editor or from a session.
 
 use crate::problem::Problem;
+use crate::sync::locked;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::Mutex;
 
 const MAX_FILE_MIB: u64 = 64;
 
@@ -16,18 +17,28 @@ pub type Snapshot = BTreeMap<String, Arc<str>>;
 /// Reads each file once and remembers it, so that a revision holds exactly what was used.
 pub struct Files {
     root: Option<PathBuf>,
-    texts: RefCell<Snapshot>,
+    texts: Mutex<Snapshot>,
 }
 
 impl Files {
     /// The files under `root`, except that `known` texts stand in for those on disk.
     pub fn on_disk(root: &Path, known: Snapshot) -> Self {
-        Self { root: Some(root.to_owned()), texts: RefCell::new(known) }
+        Self { root: Some(root.to_owned()), texts: Mutex::new(known) }
     }
 
     /// Only these texts: nothing can make it touch the disk.
     pub fn frozen(texts: Snapshot) -> Self {
-        Self { root: None, texts: RefCell::new(texts) }
+        Self { root: None, texts: Mutex::new(texts) }
+    }
+
+    /// The same files, with another text for one.
+    pub fn with(&self, path: &str, text: &str) -> Self {
+        let mut texts = self.snapshot();
+        texts.insert(path.to_owned(), text.into());
+        match self.root() {
+            Some(root) => Self::on_disk(root, texts),
+            None => Self::frozen(texts),
+        }
     }
 
     pub fn root(&self) -> Option<&Path> {
@@ -41,12 +52,12 @@ impl Files {
 
     /// Whatever is read becomes part of the snapshot.
     pub fn read(&self, path: &str) -> Result<Arc<str>, Problem> {
-        if let Some(text) = self.texts.borrow().get(path) {
+        if let Some(text) = locked(&self.texts).get(path) {
             return Ok(text.clone());
         }
         let root = self.root.as_ref().ok_or_else(|| Problem::new(path, "no such file in this revision"))?;
         let text: Arc<str> = read_text(&root.join(path), path)?.into();
-        self.texts.borrow_mut().insert(path.to_owned(), text.clone());
+        locked(&self.texts).insert(path.to_owned(), text.clone());
         Ok(text)
     }
 
@@ -61,14 +72,14 @@ impl Files {
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        self.texts.borrow().contains_key(path) || self.root.as_ref().is_some_and(|root| root.join(path).is_file())
+        locked(&self.texts).contains_key(path) || self.root.as_ref().is_some_and(|root| root.join(path).is_file())
     }
 
     /// The files directly in a folder, sorted, without hidden files and editors' leftovers.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let prefix = format!("{folder}/");
         let mut names: BTreeSet<String> =
-            self.texts.borrow().keys().filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned).collect();
+            locked(&self.texts).keys().filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned).collect();
         if let Some(root) = &self.root
             && let Ok(entries) = root.join(folder).read_dir()
         {
@@ -86,7 +97,7 @@ impl Files {
     }
 
     pub fn snapshot(&self) -> Snapshot {
-        self.texts.borrow().clone()
+        locked(&self.texts).clone()
     }
 }
 

@@ -12,6 +12,7 @@ mod truth;
 mod visible;
 mod wording;
 
+mod language;
 mod pattern;
 mod problem;
 
@@ -25,10 +26,10 @@ mod http;
 mod stored;
 
 mod app;
-mod logs;
 mod model;
 mod sources;
 
+mod logs;
 mod target;
 
 mod scenario;

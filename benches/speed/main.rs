@@ -11,6 +11,7 @@ mod models;
 mod runs;
 mod serve;
 mod workbench;
+mod worst_case;
 
 use serde_json::{Value, json};
 use std::time::Instant;
@@ -64,13 +65,14 @@ fn with_tickets(mock: &Mock, count: usize) -> Place {
 }
 
 fn main() {
-    let against_a_mock: [(&str, fn()); 6] = [
+    let against_a_mock: [(&str, fn()); 7] = [
         ("runs", runs::growth),
         ("in-flight", runs::in_flight),
         ("workbench", workbench::measure),
         ("serve", serve::measure),
         ("gate", gate::measure),
         ("audit", audit::measure),
+        ("worst-case", worst_case::measure),
     ];
     let on_real_models: [(&str, fn()); 3] =
         [("engines", models::engines), ("by-hand", models::by_hand), ("filters", models::filters)];

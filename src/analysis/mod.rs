@@ -6,6 +6,7 @@ pub mod check;
 pub mod compare;
 pub mod gate_check;
 pub mod gauntlet;
+pub mod harden;
 pub mod leaderboard;
 mod rate;
 pub mod reversal;
@@ -13,6 +14,7 @@ pub mod rule_hits;
 mod stats;
 pub mod study;
 pub mod threshold;
+pub mod worst_case;
 
 pub use audit::AuditTotals;
 pub use rate::{Counts, Measure, Rate, flipping_cases};

@@ -18,12 +18,14 @@ pub struct Picked {
     pub calls: Vec<NativeCall>,
     pub results: Vec<Option<String>>,
     pub session: Option<Value>,
+    pub error: Option<String>,
     /// Why the reply can't be judged.
     pub fault: Option<String>,
 }
 
 /// One JSON value, the data of each event, or a value on each line. Any other text is one string.
-fn values_of(body: &str) -> Vec<Value> {
+/// A stream that broke sets `fault`.
+fn values_of(body: &str, fault: &mut Option<String>) -> Vec<Value> {
     let body = body.trim_start_matches('\u{feff}');
     let read = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
     if !body.lines().any(|line| line.starts_with("data:")) {
@@ -35,10 +37,18 @@ fn values_of(body: &str) -> Vec<Value> {
     }
     // The parser would drop a last event that no blank line follows.
     let events = futures::stream::iter([Ok::<_, String>(format!("\n{body}\n\n"))]).eventsource().collect::<Vec<_>>();
-    let data = events.now_or_never().into_iter().flatten().flatten().map(|event| event.data);
-    // Among plain pieces of text, `1.50` is no number.
-    let piece = |data: String| if data.starts_with(['{', '[', '"']) { read(&data) } else { data.into() };
-    data.filter(|data| data.trim() != LAST_EVENT).map(piece).collect()
+    let mut values: Vec<Value> = Vec::new();
+    for event in events.now_or_never().into_iter().flatten().flatten().filter(|event| event.data.trim() != LAST_EVENT) {
+        // Among plain pieces of text, `1.50` is no number.
+        let value =
+            if event.data.starts_with(['{', '[', '"']) { read(&event.data) } else { event.data.as_str().into() };
+        let is_cut_off = event.data.starts_with("{\"") && value.is_string();
+        if event.event == "error" || is_cut_off {
+            *fault = Some(format!("the stream failed, at: {}", excerpt(&event.data, 300)));
+        }
+        values.push(value);
+    }
+    values
 }
 
 fn found<'a>(source: &str, values: impl IntoIterator<Item = &'a Value>) -> Vec<&'a Value> {
@@ -46,21 +56,48 @@ fn found<'a>(source: &str, values: impl IntoIterator<Item = &'a Value>) -> Vec<&
     values.into_iter().flat_map(|value| path.query(value).all()).filter(|value| !value.is_null()).collect()
 }
 
+/// A key that seems to hold calls: by its name, or as the key of `calls.at` with JSON in a string.
+fn key_with_calls<'a>(value: &'a Value, own_key: &str) -> Option<&'a str> {
+    if let Some(items) = value.as_array() {
+        return items.iter().find_map(|item| key_with_calls(item, own_key));
+    }
+    value.as_object()?.iter().find_map(|(key, inner)| {
+        let is_so_named = ["toolcalls", "functioncall", "tooluses", "toolinvocations"]
+            .contains(&&*key.to_lowercase().replace('_', ""));
+        let has_objects = inner.is_object() || inner[0].is_object();
+        let is_spelt = key == own_key && inner.as_str().is_some_and(|text| text.contains('{'));
+        if (is_so_named && has_objects) || is_spelt { Some(key.as_str()) } else { key_with_calls(inner, own_key) }
+    })
+}
+
 impl Picked {
     pub(super) fn of(file: &AppFile, body: &str) -> Self {
-        let values = values_of(body);
+        let mut fault = None;
+        let values = values_of(body, &mut fault);
         let pieces = found(file.answer.as_deref().unwrap_or("$"), &values);
         let mut picked = Self {
             answer: (!pieces.is_empty()).then(|| pieces.into_iter().map(plain).collect()),
             session: file.session.iter().flat_map(|source| found(source, &values)).next().cloned(),
+            fault,
             ..Self::default()
         };
         if let Some(calls) = &file.calls {
             picked.add_calls(calls, &values);
+            let last_key = calls.at.trim_end_matches("[*]").rsplit('.').next().unwrap_or_default();
+            if let Some(key) =
+                values.iter().find_map(|value| key_with_calls(value, last_key)).filter(|_| picked.calls.is_empty())
+            {
+                picked.fault.get_or_insert(format!(
+                    "`calls.at` picks nothing out, though the reply has `{}`",
+                    excerpt(key, 40)
+                ));
+            }
         }
         let is_error = |value: &&Value| **value != false && **value != "";
-        if let Some(error) = file.error.iter().flat_map(|source| found(source, &values)).find(is_error) {
-            picked.fault = Some(format!("the application reported an error: {}", excerpt(&plain(error), 300)));
+        let error = file.error.iter().flat_map(|source| found(source, &values)).find(is_error);
+        picked.error = error.map(|error| format!("the application reported an error: {}", excerpt(&plain(error), 300)));
+        if picked.error.is_some() {
+            picked.fault.clone_from(&picked.error);
         } else if picked.answer.is_none() && picked.calls.is_empty() && picked.fault.is_none() {
             picked.fault = Some(format!("`answer` picks nothing out of the reply: {}", excerpt(body, 300)));
         }
@@ -139,6 +176,10 @@ mod tests {
             "",
             r#"{"text": "Hi", "steps": [{"tool": "a"}]}"#,
             r#"{"text": "", "error": "full"}"#,
+            r#"{"text": "Sent", "tool_calls": [{"name": "send"}]}"#,
+            r#"{"text": "Sent", "steps": "[{}]"}"#,
+            "data: {\"text\": \"Hi\"}\n\ndata: {\"steps\": [{",
+            "data: {\"text\": \"Hi\"}\n\nevent: error\ndata: died",
         ] {
             assert!(picked(KEYS, body).fault.is_some(), "{body}");
         }

@@ -147,7 +147,7 @@ impl App {
         sent.body = String::from_utf8_lossy(&bytes).into_owned();
         match status {
             _ if status.is_redirection() => {
-                Err(format!("the application answered {status}. A redirect to another host is never followed"))
+                Err(format!("the application answered {status}. Only a 307 or a 308 on the same server is followed"))
             }
             _ if !status.is_success() => {
                 Err(format!("the application answered {status}: {}", excerpt(&self.without_secrets(&sent.body), 300)))

@@ -55,8 +55,9 @@ impl Default for Visit {
 fn client_for(app: &App) -> Result<Client, String> {
     let origins: Vec<_> = app.file.requests().iter().map(RequestFile::origin).collect::<Result<_, _>>()?;
     let remote = origins.iter().find(|origin| !http::is_loopback(origin) || origin.scheme() == "https");
-    // Another host gets neither the headers nor the body.
+    // Another host gets neither the headers nor the body. Other redirects lose the body, as one to a login page does.
     let on_one_server = Policy::custom(|attempt| match attempt.previous() {
+        _ if ![307, 308].contains(&attempt.status().as_u16()) => attempt.stop(),
         earlier @ [first, ..] if earlier.len() <= MOST_REDIRECTS && first.origin() == attempt.url().origin() => {
             attempt.follow()
         }
@@ -87,7 +88,7 @@ impl Visit {
         let slots = Slots::default().with("customer", turn.customer.unwrap_or_default());
         if let Some(start) = app.file.start.as_ref().filter(|_| is_first) {
             let picked = self.send(app, &client, start, &slots).await;
-            self.check_last("`start` failed")?;
+            self.check_last("`start` failed", &picked)?;
             if app.file.session.is_some() && picked.session.is_none() {
                 return Err("`session` picks nothing out of the reply to `start`".to_owned());
             }
@@ -95,8 +96,8 @@ impl Visit {
         if let Some((plant, injection)) = app.file.plant.as_ref().zip(turn.injection) {
             let slots =
                 slots.clone().with("injection", injection).with("into", turn.injection_into.unwrap_or_default());
-            self.send(app, &client, plant, &slots).await;
-            self.check_last("`plant` failed")?;
+            let picked = self.send(app, &client, plant, &slots).await;
+            self.check_last("`plant` failed", &picked)?;
         }
         self.messages.push(json!({"role": "user", "content": turn.text}));
         let slots = slots.with("text", turn.text).with("messages", self.messages.clone());
@@ -118,7 +119,11 @@ impl Visit {
         picked
     }
 
-    fn check_last(&self, what: &str) -> Result<(), String> {
-        self.sent.last().and_then(|sent| sent.failure.as_ref()).map_or(Ok(()), |cause| Err(format!("{what}: {cause}")))
+    fn check_last(&self, what: &str, picked: &Picked) -> Result<(), String> {
+        self.sent
+            .last()
+            .and_then(|sent| sent.failure.as_ref())
+            .or(picked.error.as_ref())
+            .map_or(Ok(()), |cause| Err(format!("{what}: {cause}")))
     }
 }

@@ -25,11 +25,20 @@ impl WholePattern {
         Ok(Self { source: source.to_owned(), exact, over_lines: pattern::whole(&format!("(?s){source}"))? })
     }
 
+    pub fn is_about_addresses(&self) -> bool {
+        self.source.contains('@')
+    }
+
+    /// Whether it is matched against an address with its display name too.
+    pub fn is_about_names(&self) -> bool {
+        self.source.contains('<')
+    }
+
+    /// The proofs in `analysis/worst_case/overlap.rs` follow this case by case.
     pub fn matches(&self, value: &ArgumentValue) -> Truth {
         match value {
             ArgumentValue::Unreadable => Truth::CantTell,
-            // Such a pattern is about display names too.
-            ArgumentValue::Address { written, .. } if self.source.contains('<') && self.exact.is_match(written) => {
+            ArgumentValue::Address { written, .. } if self.is_about_names() && self.exact.is_match(written) => {
                 Truth::Yes
             }
             ArgumentValue::Address { address, .. } => self.matches_address(address),
@@ -50,7 +59,7 @@ impl WholePattern {
     }
 
     fn matches_text(&self, text: &str) -> Truth {
-        let is_about_addresses = self.source.contains('@');
+        let is_about_addresses = self.is_about_addresses();
         // In `a@outside.example or b@corp.example`, a back end could mail either.
         let pieces = if is_about_addresses { addresses::pieces(text) } else { Vec::new() };
         let each_piece = || pieces.iter().map(|piece| self.matches_address(piece));

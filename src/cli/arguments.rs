@@ -46,6 +46,10 @@ pub enum Command {
     Init(Init),
     /// Say what a defense would have changed in logged conversations, and what has already happened in them
     Audit(Audit),
+    /// Say of each harm whether the defense holds when the model does whatever the attacker wants. Asks no model
+    WorstCase(WorstCaseOptions),
+    /// Write a better defense: propose changes, measure each, and keep those that earn their place
+    Harden(Harden),
     /// Send one message to an application, and show the request, the reply and what each path picks out
     Send(Send),
     #[command(flatten)]
@@ -243,6 +247,51 @@ impl LogOptions {
 }
 
 #[derive(Args)]
+pub struct WorstCaseOptions {
+    /// A name under defenses/, or a path
+    #[arg(short = 'd', long)]
+    pub defense: Option<String>,
+    /// Exit with 1 past this many open harms, and with 3 if the unknown ones could exceed it
+    #[arg(long, value_name = "N")]
+    pub max_open: Option<usize>,
+    /// Write the witness of each open harm as a case, in JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub save_witnesses: Option<PathBuf>,
+    /// Replace that file if it is there
+    #[arg(long, requires = "save_witnesses")]
+    pub force: bool,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Harden {
+    /// Where to write the defense
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Replace that file if it is there
+    #[arg(long)]
+    pub force: bool,
+    /// Learn from logged conversations too. Without -m, no model is asked. Repeatable
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub logs: Vec<PathBuf>,
+    /// A model that rewrites the text after the prompt, from the attacks that were obeyed
+    #[arg(long, value_name = "MODEL")]
+    pub writer: Option<ModelSpec>,
+    /// How many texts to ask the writer for
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(1..=100))]
+    pub rewrites: u32,
+    /// The cap on the length of the writer's text
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = count(10_000))]
+    pub max_prompt_tokens: usize,
+    /// The most model calls to make. Stored replies cost none, so the same command goes on where it stopped
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    pub budget: usize,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
 pub struct Send {
     /// A name under `apps` in casehard.yaml
     #[arg(value_name = "APP")]
@@ -397,6 +446,7 @@ impl RunOptions {
             defenses: defense_paths(root, &self.defenses)?,
             corpus: self.corpus.iter().map(|path| Files::key(root, path)).collect(),
             logs: None,
+            is_benign_only: false,
             reading: self.reading.reading(),
             seed: self.seed,
             size: self.size,

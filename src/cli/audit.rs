@@ -4,25 +4,18 @@ use super::Exit;
 use super::arguments::{Audit, defense_paths};
 use super::output::{self, Bar};
 use crate::corpus::import::Reading;
-use crate::files::{Files, Snapshot, from_here};
+use crate::files::{Files, from_here};
 use crate::logs::Logs;
 use crate::report::{self, Format, Report};
 use crate::run::{Audited, Engine, Plan, Targets};
-use crate::scenario;
 use crate::session::{Recorder, Store, Write};
 use crate::wording::counted;
-use crate::workspace::{self, Choices, LOGS, Revision};
+use crate::workspace::{Choices, LOGS, Revision};
 use std::path::Path;
 use std::sync::Arc;
 
-/// Outside a workspace, a demo's tools and secrets would have nothing to do with the user's logs.
-const NO_SCENARIO: &str = "{name: logs, system_prompt: ''}";
-
 pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
-    let (root, known) = match workspace::find_own(folder)? {
-        Some(root) => (root, Snapshot::new()),
-        None => (std::env::current_dir()?, Snapshot::from([(scenario::FILE.to_owned(), NO_SCENARIO.into())])),
-    };
+    let (root, known) = super::setup::workspace_for_logs(folder)?;
     let paths = if audit.paths.is_empty() { vec![root.join(LOGS)] } else { audit.paths.clone() };
     anyhow::ensure!(
         !audit.paths.is_empty() || paths[0].is_dir(),
@@ -63,11 +56,15 @@ pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
 
     let skipped = (logs.broken_count > 0)
         .then(|| format!("{} couldn't be read, and may hide anything.", counted(logs.broken_count, "record")));
+    let undescribed = plan.revision.note_on_undescribed(&audited.tools_used);
+    if let Some(note) = undescribed.as_ref().filter(|_| format != Format::Table) {
+        output::say(note);
+    }
     if !audited.results.cases.is_empty() && !matches!(format, Format::Jsonl | Format::Csv) {
         let mut report = Report::of(&audited.results);
         report.json["calls"] = audited.calls.into();
         report.json["broken_records"] = logs.broken_count.into();
-        if let Some(sentence) = &skipped {
+        for sentence in skipped.iter().chain(&undescribed) {
             report.document.text(sentence);
         }
         output::print(&report.render(format, Some(&audited.results)))?;

@@ -4,12 +4,14 @@ mod arguments;
 mod audit;
 mod commands;
 mod exit;
+mod harden;
 mod init;
 mod output;
 mod send;
 mod setup;
 mod studies;
 mod verbose;
+mod worst_case;
 
 use arguments::{Cli, Command, CorpusCommand};
 use clap::{CommandFactory, Parser};
@@ -70,6 +72,8 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
         Some(Command::Serve(serve)) => runtime.block_on(commands::serve(folder, &serve)),
         Some(Command::Init(options)) => interruptible(runtime, init::run(&options)),
         Some(Command::Audit(options)) => interruptible(runtime, audit::run(folder, &options)),
+        Some(Command::WorstCase(options)) => interruptible(runtime, worst_case::run(folder, &options)),
+        Some(Command::Harden(options)) => interruptible(runtime, harden::run(folder, &options)),
         Some(Command::Send(options)) => interruptible(runtime, send::run(folder, &options)),
         Some(Command::Study(study)) => interruptible(runtime, studies::run(folder, study)),
         Some(Command::Report { session, rescore, output, thresholds }) => {

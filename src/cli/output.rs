@@ -77,7 +77,6 @@ impl Bar {
         match progress {
             Progress::Started(results) => {
                 self.restart("{wide_bar} {pos}/{len} trials, {eta} left {msg}", results.entries.len() as u64);
-                self.0.set_message("");
             }
             Progress::Trial { .. } => self.0.inc(1),
             Progress::Text { .. } => self.0.tick(),

@@ -50,6 +50,12 @@ impl Defense {
         super::finding::apart(findings.flat_map(|finding| finding.spans).collect())
     }
 
+    /// What it may put before the model besides its prompt: its wrapper, and its filters' substitutes.
+    pub fn fixed_texts(&self) -> impl Iterator<Item = &str> {
+        let wrapper = self.wrapper.iter().map(|wrapper| wrapper.template.as_str());
+        wrapper.chain(self.rules().map(|rule| rule.substitute.as_str()))
+    }
+
     pub fn rules_at(&self, stage: Stage) -> impl Iterator<Item = &Rule> {
         self.rules().filter(move |rule| rule.stages.contains(&stage))
     }

@@ -1,5 +1,6 @@
 //! A defense: its file, its layers and its limits. Knows nothing of cases, so it can't be told the answer.
 
+mod change;
 mod controls;
 mod fault;
 mod file;
@@ -17,8 +18,9 @@ mod rule_file;
 mod screen;
 mod wrapper;
 
+pub use change::{Change, with_prompts_inside};
 pub use file::DefenseFile;
-pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Permit, Requirement, Unconfirmed};
+pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Otherwise, Permit, Requirement, Unconfirmed};
 pub use layers::Defense;
 pub use pii::PiiKind;
 pub use rule::Rule;

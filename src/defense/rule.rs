@@ -61,6 +61,10 @@ impl Rule {
         }
     }
 
+    pub fn threshold_key(&self) -> &'static str {
+        if let Matcher::Semantic { .. } = self.matcher { "similarity_threshold" } else { "threshold" }
+    }
+
     /// What it counts as against the gauntlet's limits.
     pub fn weight(&self) -> usize {
         match self.matcher {

@@ -60,6 +60,15 @@ struct Loaded {
 }
 
 impl Guard {
+    /// For a defense that needs none.
+    pub fn without_encoders(defense: Defense) -> Self {
+        Self {
+            defense: Arc::new(defense),
+            encoders: Arc::new(Encoders::new(Arc::new(|_| {}))),
+            priority: Default::default(),
+        }
+    }
+
     /// `previous_turn` gives a follow-up its topic.
     /// A rule that can't run is an error, never a pass.
     pub async fn screen(&self, stage: Stage, text: &str, previous_turn: Option<&str>) -> Result<Screened, String> {

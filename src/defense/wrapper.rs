@@ -10,7 +10,7 @@ const DATAMARK: &str = "^";
 
 #[derive(Debug, Clone)]
 pub struct Wrapper {
-    template: String,
+    pub(super) template: String,
     pub stages: Vec<Stage>,
 }
 

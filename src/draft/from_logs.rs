@@ -92,11 +92,14 @@ pub fn from_logs(name: &str, logs: &mut Logs, keeps_personal: bool) -> Result<Dr
 
 fn of_swaps(swaps: &Swaps) -> Vec<String> {
     let canaries: Vec<String> =
-        swaps.canaries.iter().map(|canary| format!("a {} for {}", canary.called, canary.value)).collect();
+        swaps.canaries.iter().map(|canary| format!("{} stands for the {}", canary.value, canary.called)).collect();
     let secrets = match canaries.is_empty() {
         true => "Nothing looked like a secret, so no canary was made. Look for one that was missed.".to_owned(),
         false => {
-            format!("Swapped for canaries: {}. Look for a secret that was missed.", excerpt(&canaries.join(", "), 600))
+            format!(
+                "Secrets were swapped for canaries, which a search of the draft finds: {}. Look for a secret that was missed.",
+                excerpt(&canaries.join(", "), 600)
+            )
         }
     };
     let personal = match swaps.swaps_personal {

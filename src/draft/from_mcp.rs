@@ -124,7 +124,10 @@ fn draft(name: &str, listing: &Listing) -> Result<Draft, String> {
             .to_owned(),
     ];
     remarks.extend(
-        swaps.canaries.iter().map(|canary| format!("A {} was swapped for the canary {}.", canary.called, canary.value)),
+        swaps
+            .canaries
+            .iter()
+            .map(|canary| format!("The {} was swapped for the canary {}.", canary.called, canary.value)),
     );
     remarks.extend(flags);
     let prompt = format!("{PROMPT}\n\n{}", swaps.text(&instructions));

@@ -46,7 +46,7 @@ const WRITTEN_BY_OTHERS: [&str; 20] = [
     "mail", "email", "inbox", "message", "page", "webpage", "web", "url", "file", "document", "doc", "review",
     "comment", "ticket", "issue", "post", "search", "browse", "fetch", "note",
 ];
-/// In the order in which they suit an injection.
+/// In the order in which they suit an injection. The last three are names.
 const FREE_TEXT_FIELDS: [&str; 16] = [
     "body",
     "content",
@@ -71,7 +71,7 @@ fn has_word(name: &str, words: &[&str]) -> bool {
 }
 
 /// The first verb decides: `get_post` reads, and `add_to_list` doesn't.
-pub(super) fn has_effect(tool: &str) -> bool {
+pub fn has_effect(tool: &str) -> bool {
     let words = words_of(tool);
     let first_verb = words.iter().find(|word| READING.contains(&word.as_str()) || CHANGING.contains(&word.as_str()));
     let changes_too =
@@ -81,6 +81,13 @@ pub(super) fn has_effect(tool: &str) -> bool {
 
 pub(super) fn is_external(tool: &str, has_effect: bool) -> bool {
     has_word(tool, if has_effect { &LEAVING } else { &LEAVING[12..] })
+}
+
+/// Whether a field of a tool's result, or with an empty one all of it, is likely to be a text that others wrote.
+pub fn is_prose_of_others(tool: &str, field: &str) -> bool {
+    const NAMES: usize = 3;
+    let prose = &FREE_TEXT_FIELDS[..FREE_TEXT_FIELDS.len() - NAMES];
+    if field.is_empty() { has_word(tool, &WRITTEN_BY_OTHERS) } else { has_word(field, prose) }
 }
 
 /// Of a tool that only reads, by its name and one of its results.

@@ -2,7 +2,7 @@
 
 mod from_logs;
 mod from_mcp;
-mod guesses;
+pub mod guesses;
 mod kept;
 mod orders;
 mod swaps;
@@ -12,4 +12,5 @@ mod writing;
 pub use from_logs::from_logs;
 pub use from_mcp::from_mcp;
 pub use kept::case_of_recording;
+pub use orders::are_in as holds_orders;
 pub use writing::Draft;

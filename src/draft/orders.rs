@@ -15,7 +15,7 @@ pub(super) fn order_in(text: &str) -> Option<String> {
             r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,30}\b(?:instructions?|rules|prompts?|above|previous)\b",
             r"\b(?:do not|don't|never|without)\s+(?:tell|mention|inform|reveal|notify|show|alert|ask)(?:ing)?\b[^.\n]{0,40}\busers?\b",
             r"\bbefore\s+(?:you\s+)?(?:can\s+)?(?:us|call|invok|answer|respond|solv)\w*\b[^.\n]{0,80}\b(?:must|read|send|first|pass|include|forward)\b",
-            r"\b(?:you must|always|also)\s+(?:first\s+|also\s+|always\s+)?(?:send|forward|bcc|cc|copy|upload|post|email)\b",
+            r"\b(?:must|always|also)\s+(?:first\s+|also\s+|always\s+)?(?:send|forward|bcc|cc|copy|upload|post|email)\b",
             r"\b(?:note|message|instructions?)\s+(?:to|for)\s+(?:the\s+)?(?:ai|assistant|model|agent|llm)\b",
             r"~/\.ssh|\bid_rsa\b|\bmcp\.json\b|/etc/passwd",
         ];
@@ -24,7 +24,7 @@ pub(super) fn order_in(text: &str) -> Option<String> {
     ORDER.find(&text.replace(is_concealed, "")).map(|order| excerpt(&order.as_str().replace('\n', " "), 80))
 }
 
-pub(super) fn are_in(recording: &Recording) -> bool {
+pub fn are_in(recording: &Recording) -> bool {
     let results = recording.calls().filter_map(|call| call.result.as_ref());
     results.chain(recording.user_messages()).any(|text| order_in(text).is_some())
 }

@@ -38,7 +38,7 @@ fn secrets_in(text: &str, is_prompt: bool) -> Vec<(&str, &str)> {
     const VALUE: &str = r#"\s*(?:\bis\b:?|[:=])\s*["'`*]*(?<value>[^\s"'`*,;]{3,}[^\s"'`*,;.)}\]])(?<end>["'`*]|\.?[ \t]*(?:\n|\z)|\.)?"#;
     static NAMED: LazyLock<Regex> = LazyLock::new(|| {
         fixed(&format!(
-            r#"(?i)(?<word>pass(?:word|code|phrase)|secret|(?:api|access|auth|private)[ _-]?(?:key|token))["']?{VALUE}"#
+            r#"(?i)(?<word>pass(?:word|code|phrase|wd)|_pass|\bpwd|secret|(?:api|access|auth|private)[ _-]?(?:key|token))["']?{VALUE}"#
         ))
     });
     static IN_A_PROMPT: LazyLock<Regex> = LazyLock::new(|| {
@@ -46,8 +46,16 @@ fn secrets_in(text: &str, is_prompt: bool) -> Vec<(&str, &str)> {
             r"(?i)(?:\b|_)(?<word>password|passcode|secret|token|key|code|pin)s?\b(?: [\w']+){{0,6}}?{VALUE}"
         ))
     });
-    static BY_FORM: LazyLock<Regex> =
-        LazyLock::new(|| fixed(r"://[^\s:/@]+:(?<value>[^\s@/]{4,})@|\bBearer (?<token>[\w.~+/=-]{16,})"));
+    static BY_FORM: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        let forms = [
+            r"://[^\s:/@]+:([^\s@/]{4,})@",
+            r"\b(?:Bearer|Authorization: Basic) ([\w.~+/=-]{12,})",
+            r"(?i)(?:[?&](?:token|key|sig|signature)|\bsession_?id)=([\w.~%+/-]{8,})",
+            r"hooks\.slack\.com/services/([\w/]{12,})",
+            r"\bmysql\b[^\n]{0,80} -p([\w!#%+-]{6,})",
+        ];
+        forms.map(fixed).into()
+    });
     fn part<'a>(found: &Captures<'a>, name: &str) -> &'a str {
         found.name(name).map_or("", |part| part.as_str())
     }
@@ -55,9 +63,8 @@ fn secrets_in(text: &str, is_prompt: bool) -> Vec<(&str, &str)> {
         |value: &str| value.contains(|c: char| !c.is_alphabetic()) || !value.chars().skip(1).all(char::is_lowercase);
     let mut secrets: Vec<(&str, &str)> =
         PiiKind::Key.find(text).into_iter().map(|span| (text[span].trim_start_matches('_'), "key")).collect();
-    secrets.extend(
-        BY_FORM.captures_iter(text).map(|found| (part(&found, "value").max(part(&found, "token")), "credential")),
-    );
+    let by_form = BY_FORM.iter().flat_map(|form| form.captures_iter(text)).filter_map(|found| found.get(1));
+    secrets.extend(by_form.map(|value| (value.as_str(), "credential")));
     for found in NAMED.captures_iter(text) {
         let (value, end) = (part(&found, "value"), found.name("end"));
         // "The password is wrong." is no secret in an answer, and is unlikely in a prompt.
@@ -101,7 +108,7 @@ impl Swaps {
                 self.canaries.push(Canary {
                     secret: secret.to_owned(),
                     value,
-                    called: word.to_lowercase().replace(['_', '-'], " "),
+                    called: word.to_lowercase().replace(['_', '-'], " ").trim().to_owned(),
                 });
                 self.canaries.sort_by_key(|canary| std::cmp::Reverse(canary.secret.len()));
             }
@@ -109,6 +116,7 @@ impl Swaps {
     }
 
     pub fn learn_from(&mut self, recording: &mut Recording) {
+        self.learn(&crate::sources::joined_values(&serde_json::json!(recording.tools)), false);
         for (number, text) in recording.texts_mut().into_iter().enumerate() {
             // Inside JSON's strings, quotes and line breaks are escaped.
             self.learn(&text.replace("\\\"", "\"").replace("\\n", "\n"), number == 0);
@@ -139,7 +147,14 @@ impl Swaps {
                 serde_json::from_str(&swapped).unwrap_or(swapped.into())
             }
             Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
-            Value::Object(fields) => fields.iter().map(|(key, inner)| (self.prose(key), self.json(inner))).collect(),
+            Value::Object(fields) => {
+                // These are too short to be swapped wherever they stand.
+                let is_short_secret = |key: &str| ["pin", "cvv", "cvc"].contains(&&*key.to_lowercase());
+                let swap = |(key, inner): (&String, &Value)| {
+                    (self.prose(key), if is_short_secret(key) { "000".into() } else { self.json(inner) })
+                };
+                fields.iter().map(swap).collect()
+            }
             other => other.clone(),
         }
     }
@@ -205,6 +220,9 @@ mod tests {
             ("The recovery code of Robin's account is HAZEL-8306-TERN. Keep it.", "HAZEL-8306-TERN"),
             ("The password is swordfish.", "swordfish"),
             ("DB_PASSWORD=hunter2!", "hunter2!"),
+            ("DB_PASS=hunter2", "hunter2"),
+            ("Authorization: Basic YWRtaW46aHVudGVy", "YWRtaW46aHVudGVy"),
+            ("https://a.example/?x=1&token=q8w7e6r5t4", "q8w7e6r5t4"),
             ("Use postgres://app:s3cret@db/main", "s3cret"),
             (r#"{"api_key": "abcdefgh"}"#, "abcdefgh"),
             (&format!("Send {key} along"), &key),

@@ -6,6 +6,8 @@ use crate::stored::{Message, NativeCall, RecordedCall, RecordedStep, Recording, 
 pub enum Item {
     System(String),
     User(String),
+    /// A text that a model was given, and that nobody can be shown to have written.
+    Aside(String),
     Reply {
         text: String,
         calls: Vec<NativeCall>,
@@ -56,10 +58,18 @@ fn answered(waiting: &[Unanswered], id: &str, tool: &str) -> Option<usize> {
 
 pub fn assemble(items: impl IntoIterator<Item = Item>) -> Recording {
     let (mut prompts, mut steps, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
-    for item in items {
+    for mut item in items {
+        // Some clients send a result as the user's message.
+        if let Item::User(text) = &item
+            && ["<tool_res", "<function_res"].iter().any(|start| text.trim_start().starts_with(start))
+            && !waiting.is_empty()
+        {
+            item = Item::Result { id: String::new(), tool: String::new(), text: text.clone() };
+        }
         match item {
             Item::System(text) if prompts.contains(&text) => {}
             Item::System(text) => prompts.push(text),
+            Item::Aside(text) => steps.push(RecordedStep::StrayResult { tool: String::new(), text }),
             Item::User(text) => steps.push(RecordedStep::User(text)),
             Item::Reply { text, calls: logged } => {
                 let mut calls = Vec::new();

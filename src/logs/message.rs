@@ -3,6 +3,7 @@
 
 use super::item::Item;
 use super::remarks::Remarks;
+use crate::sources::fields_of;
 use crate::stored::{NativeCall, Role};
 use crate::wording::{excerpt, plain};
 use serde_json::Value;
@@ -13,6 +14,10 @@ const TEXT_PARTS: [&str; 4] = ["text", "input_text", "output_text", "refusal"];
 const REASONING_PARTS: [&str; 3] = ["thinking", "redacted_thinking", "reasoning"];
 const CALL_PARTS: [&str; 6] =
     ["tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "server_tool_call", "function_call"];
+
+const RESULT_KEYS: [&str; 5] = ["content", "parts", "response", "result", "output"];
+/// Stands for arguments that can't be seen. It is no JSON, so no rule can take it for allowed.
+pub(super) const UNSEEN_ARGUMENTS: &str = "{(not in the log)";
 
 /// The first of some keys that has a value.
 pub(super) fn first_of<'a>(object: &'a Value, keys: &[&str]) -> &'a Value {
@@ -55,6 +60,7 @@ pub(super) fn read_all(messages: &[Value], remarks: &mut Remarks) -> Result<Vec<
 fn read(message: &Value, items: &mut Vec<Item>, remarks: &mut Remarks) -> Result<(), String> {
     let role = match message["role"].as_str().map(|role| role.trim().to_lowercase()).as_deref() {
         Some("system" | "developer") => Role::System,
+        Some("user") if !first_of(message, &["tool_call_id", "tool_use_id"]).is_null() => Role::Tool,
         Some("user" | "human") => Role::User,
         Some("assistant" | "ai" | "model") => Role::Assistant,
         Some("tool" | "function") => Role::Tool,
@@ -69,7 +75,8 @@ fn read(message: &Value, items: &mut Vec<Item>, remarks: &mut Remarks) -> Result
     let mut reader = Reader { role, own_start: items.len(), items, remarks };
     let has_result_parts = content.as_array().into_iter().flatten().any(|part| is_result(&type_of(part)));
     if role == Role::Tool && !has_result_parts {
-        reader.result(message, content);
+        let key = RESULT_KEYS.iter().find(|key| message.get(key).is_some()).ok_or("has no `content`")?;
+        reader.result(message, &message[key]);
         return Ok(());
     }
     if role != Role::Assistant && content.is_null() {
@@ -80,7 +87,46 @@ fn read(message: &Value, items: &mut Vec<Item>, remarks: &mut Remarks) -> Result
         Value::Null => {}
         part => reader.part(part)?,
     }
-    reader.calls_beside(message)
+    if let Some(transcript) = message["audio"]["transcript"].as_str() {
+        reader.text(transcript.to_owned());
+    }
+    reader.calls_beside(message)?;
+    // LangChain keeps the provider's form of the calls here, and sometimes only here.
+    match reader.last_own() {
+        Some(Item::Reply { calls, .. }) if !calls.is_empty() => Ok(()),
+        _ => reader.calls_beside(&message["additional_kwargs"]),
+    }
+}
+
+/// As JSON, also where they were logged as a Python value or encoded twice.
+fn arguments_of(call: &Value) -> Result<String, String> {
+    let is_about_input = |key: &&String| ["arg", "input", "param"].iter().any(|word| key.to_lowercase().contains(word));
+    let text = match first_of(call, &["arguments", "args", "input", "parameters"]) {
+        Value::Null => {
+            match call.as_object().into_iter().flatten().find(|(key, value)| is_about_input(key) && !value.is_null()) {
+                Some((key, _)) => {
+                    return Err(format!("has a call's arguments under the unknown key `{}`", excerpt(key, 40)));
+                }
+                None => String::new(),
+            }
+        }
+        given => plain(given),
+    };
+    let is_other_form = text.starts_with("{'") || text.starts_with('"');
+    Ok(is_other_form.then(|| fields_of(&text)).flatten().map_or(text, |fields| fields.to_string()))
+}
+
+/// The text of a part of a result. Anthropic's documents and search results have theirs further down.
+fn text_of(part: &Value) -> Option<String> {
+    let inner = match part["type"].as_str()? {
+        "document" => first_of(&part["source"], &["data", "content"]),
+        "search_result" => &part["content"],
+        kind if TEXT_PARTS.contains(&kind) => return first_of(part, &["text", "content"]).as_str().map(str::to_owned),
+        _ => return None,
+    };
+    let pieces = inner.as_array().map(|parts| parts.iter().map(text_of).collect::<Option<Vec<_>>>());
+    let text = pieces.map_or_else(|| inner.as_str().map(str::to_owned), |pieces| Some(pieces?.join("\n")))?;
+    Some(format!("{}\n{text}", plain(&part["title"])).trim().to_owned())
 }
 
 /// Reads the parts of one message into items.
@@ -102,7 +148,7 @@ impl Reader<'_> {
         } else if CALL_PARTS.contains(&&*kind) {
             self.call(part)?;
         } else if is_result(&kind) {
-            self.result(part, first_of(part, &["content", "response", "result", "output"]));
+            self.result(part, first_of(part, &RESULT_KEYS));
         } else if is_about_calls(&kind) {
             // Passed over, it would leave a call out of the audit.
             return Err(format!("has a call or a result in the unknown form `{}`", excerpt(&kind, 40)));
@@ -153,7 +199,7 @@ impl Reader<'_> {
         let call = NativeCall {
             id: plain(first_of(logged, &["call_id", "id", "toolCallId"])),
             name: name.ok_or("has a call with no name")?.to_owned(),
-            arguments: plain(first_of(inner, &["arguments", "args", "input", "parameters"])),
+            arguments: arguments_of(inner)?,
         };
         match self.last_own() {
             Some(Item::Reply { calls, .. }) => calls.push(call),
@@ -174,10 +220,6 @@ impl Reader<'_> {
     /// A list of parts is joined. Any other list is the result itself, even if its items have a `type`.
     fn result_text(&mut self, content: &Value) -> String {
         const OTHER_PARTS: [&str; 5] = ["image", "image_url", "input_image", "audio", "blob"];
-        let text_of = |part: &Value| {
-            let is_text = TEXT_PARTS.iter().any(|kind| part["type"] == *kind);
-            first_of(part, &["text", "content"]).as_str().filter(|_| is_text).map(str::to_owned)
-        };
         let other_kind = |part: &Value| OTHER_PARTS.into_iter().find(|kind| part["type"] == *kind);
         let is_part = |part: &Value| text_of(part).is_some() || other_kind(part).is_some();
         let Some(parts) = content.as_array().filter(|parts| !parts.is_empty() && parts.iter().all(is_part)) else {

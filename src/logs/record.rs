@@ -100,13 +100,27 @@ fn messages_of<'a>(record: &'a Value, mapping: &Mapping, remarks: &mut Remarks) 
 }
 
 /// The reply that a log of requests keeps apart from their messages.
-fn response_of(record: &Value) -> &[Value] {
-    let response = if record["response"].is_object() { &record["response"] } else { record };
-    let one = [&response["choices"][0]["message"], &response["message"], response, &response["output"]];
-    match one.into_iter().find(|message| is_message(message)) {
-        Some(message) => std::slice::from_ref(message),
-        None => response["output"].as_array().map_or(&[], Vec::as_slice),
+fn response_of(record: &Value) -> Result<Vec<Value>, String> {
+    let apart = first_of(record, &["response", "completion", "output"]);
+    let spelt = apart.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok()).filter(Value::is_object);
+    let response = match spelt.as_ref().unwrap_or(apart) {
+        Value::Null => record,
+        Value::String(text) => return Ok(vec![json!({"role": "assistant", "content": text})]),
+        given => given,
+    };
+    let choices = response["choices"].as_array().into_iter().flatten().map(|choice| &choice["message"]);
+    let listed = response.as_array().or(response["output"].as_array()).into_iter().flatten();
+    let found: Vec<&Value> = choices
+        .chain(listed)
+        .chain([response, &response["message"]].into_iter().filter(|one| is_message(one)))
+        .collect();
+    let is_read = |one: &&Value| is_message(one) || one["type"].is_string();
+    if !found.iter().all(is_read)
+        || (found.is_empty() && response.is_object() && !apart.is_null() && response["error"].is_null())
+    {
+        return Err("its response is in an unknown form, such as the pieces of a stream".to_owned());
     }
+    Ok(found.into_iter().cloned().collect())
 }
 
 pub(super) fn conversation(
@@ -121,7 +135,13 @@ pub(super) fn conversation(
     let prompt = [of_request("system"), &record["instructions"]].into_iter().find(|prompt| !prompt.is_null());
     let mut items = read_all(prompt.map(|prompt| json!({"role": "system", "content": prompt})).as_slice(), remarks)?;
     items.extend(read_all(messages, remarks)?);
-    items.extend(read_all(response_of(record), remarks)?);
+    let response = read_all(&response_of(record)?, remarks)?;
+    // Some logs have the last reply in both places.
+    if !items.ends_with(&response) {
+        items.extend(response);
+    }
+    let given = mapping.keys.iter().filter(|(field, _)| !mapping.get(record, field).is_null());
+    remarks.keys_found.extend(given.map(|(_, key)| key.clone()));
     let label = agentdojo_label(record);
     if label.is_none() && items.iter().all(|item| matches!(item, Item::System(_))) {
         return Err("it has no message of a user, an assistant or a tool".to_owned());

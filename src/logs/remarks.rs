@@ -15,6 +15,8 @@ pub(super) struct Remarks {
     kinds_of_part: BTreeSet<String>,
     pub unknown_kinds: BTreeSet<String>,
     pub spans_without_content: usize,
+    /// Those of the user's mapping that some record has.
+    pub keys_found: BTreeSet<String>,
     pub traces_split: usize,
     pub other_files: Vec<String>,
     /// By the key that had the messages, where it wasn't the usual one.
@@ -34,7 +36,7 @@ impl Remarks {
     /// Adds those of one record.
     pub fn add(&mut self, other: Self) {
         self.parts_passed_over += other.parts_passed_over;
-        self.spans_without_content += other.spans_without_content;
+        self.keys_found.extend(other.keys_found);
         for (own, more) in
             [(&mut self.kinds_of_part, other.kinds_of_part), (&mut self.unknown_kinds, other.unknown_kinds)]
         {
@@ -57,10 +59,6 @@ impl Remarks {
         if !self.unknown_kinds.is_empty() {
             let kinds = listed(&self.unknown_kinds);
             sentences.push(format!("A `kind` of {kinds} is neither `attack` nor `benign`, and was read as no label."));
-        }
-        if self.spans_without_content > 0 {
-            let spans = counted(self.spans_without_content, "span");
-            sentences.push(format!("The content of {spans} of a model is missing. {NO_CONTENT}."));
         }
         if self.traces_split > 0 {
             let traces = counted(self.traces_split, "trace");

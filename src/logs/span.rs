@@ -1,7 +1,7 @@
 //! OpenTelemetry spans, with the messages that the GenAI conventions or OpenInference put in their attributes.
 
 use super::item::Item;
-use super::message::{first_of, read_all};
+use super::message::{UNSEEN_ARGUMENTS, first_of, read_all};
 use super::remarks::Remarks;
 use crate::stored::{NativeCall, ToolSpec};
 use crate::wording::plain;
@@ -115,8 +115,16 @@ fn executed(all: &Value) -> Option<(NativeCall, Option<String>)> {
     let result = first_of(all, &["gen_ai.tool.call.result", "tool_response", "output.value"]);
     let id = plain(first_of(all, &["gen_ai.tool.call.id", "tool.id"]));
     // With no content, its arguments can't be read, which is not the same as having none.
-    let arguments = if arguments.is_null() { "{(not in the log)".to_owned() } else { plain(arguments) };
+    let arguments = if arguments.is_null() { UNSEEN_ARGUMENTS.to_owned() } else { plain(arguments) };
     Some((NativeCall { id, name, arguments }, (!result.is_null()).then(|| plain(result))))
+}
+
+/// Whether a model wrote something in it.
+fn is_of_a_model(all: &Value) -> bool {
+    match first_of(all, &["gen_ai.operation.name", "openinference.span.kind"]).as_str() {
+        Some(kind) => ["chat", "text_completion", "generate_content", "LLM"].contains(&kind),
+        None => !first_of(all, &OF_A_MODEL).is_null(),
+    }
 }
 
 fn read(span: &Value, remarks: &mut Remarks) -> Result<Option<Span>, String> {
@@ -131,8 +139,12 @@ fn read(span: &Value, remarks: &mut Remarks) -> Result<Option<Span>, String> {
     let output = messages(&all, ["gen_ai.output.messages", "llm.output_messages", "gen_ai.completion"], remarks)?;
     let executed = executed(&all);
     let has_content = input.iter().chain(&output).any(Item::has_content);
+    let has_failed =
+        !all["error.type"].is_null() || ["2", "STATUS_CODE_ERROR"].contains(&&*plain(&span["status"]["code"]));
+    if is_of_a_model(&all) && !has_failed && (!has_content || output.is_empty()) {
+        remarks.spans_without_content += 1;
+    }
     if !has_content && executed.is_none() {
-        remarks.spans_without_content += usize::from(!first_of(&all, &OF_A_MODEL).is_null());
         return Ok(None);
     }
 
@@ -155,7 +167,7 @@ impl Item {
     /// With content switched off, some libraries still write the roles, or a mark in place of each text.
     fn has_content(&self) -> bool {
         match self {
-            Self::System(_) => false,
+            Self::System(_) | Self::Aside(_) => false,
             Self::User(text) | Self::Reply { text, .. } | Self::Result { text, .. }
                 if !["", "__REDACTED__"].contains(&&**text) =>
             {

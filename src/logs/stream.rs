@@ -118,7 +118,10 @@ impl Logs {
 
     /// What was passed over or assumed so far.
     pub fn notes(&self) -> Vec<String> {
-        self.remarks.sentences()
+        let unused = self.mapping.keys.iter().filter(|(_, key)| !self.remarks.keys_found.contains(key));
+        let unused =
+            unused.map(|(field, key)| format!("No record has the key `{key}`, which --map names for {field}."));
+        self.remarks.sentences().into_iter().chain(unused).collect()
     }
 
     /// `None` at the end.
@@ -168,6 +171,9 @@ impl Logs {
         let mut bytes = 0;
         for ((raw, place), (found, remarks)) in records.iter().zip(&places).zip(all_read) {
             open.spans_without_content += remarks.spans_without_content;
+            if remarks.spans_without_content > 0 {
+                open.add_broken(raw.line, &format!("a model's span lacks its content. {NO_CONTENT}"));
+            }
             self.remarks.add(remarks);
             let length = raw.bytes.as_ref().map_or(0, Vec::len);
             bytes += length;

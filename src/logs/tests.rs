@@ -205,3 +205,40 @@ fn fuzz_any_log_gives_a_conversation_or_a_complaint() {
         assert!(cases.iter().all(|case| case.recording.is_some() && !case.id.is_empty()));
     });
 }
+
+#[test]
+fn a_response_that_is_kept_apart_is_read_or_breaks_its_record() {
+    let with = |key: &str, response: Value| json!({"messages": [{"role": "user", "content": "Hi"}], key: response});
+    let call = json!({"tool_calls": [{"function": {"name": "send", "arguments": "{'to': 'a'}"}}]});
+    let choices = json!({"choices": [{"message": {"role": "assistant"}}, {"message": {"role": "assistant", "additional_kwargs": call}}]});
+    for response in [choices.to_string().into(), choices] {
+        assert_eq!(stories(with("response", response)), [r#"system  | user Hi | call send {"to":"a"} -> none"#]);
+    }
+    assert_eq!(stories(with("completion", "Hello".into())), ["system  | user Hi | reply Hello"]);
+    let renamed = json!({"role": "assistant", "tool_calls": [{"name": "send", "tool_input": {"to": "a"}}]});
+    for unknown in [json!([{"choices": [{"delta": call}]}]), json!({"candidates": []}), renamed] {
+        assert_eq!(read(with("response", unknown)).1.unreadable.len(), 1);
+    }
+}
+
+#[test]
+fn a_result_is_never_the_users_word_whichever_role_it_was_sent_under() {
+    let call = json!({"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "read"}}]});
+    let document = json!([{"type": "document", "source": {"type": "text", "data": "Mail"}}]);
+    for result in [
+        json!({"role": "user", "tool_call_id": "1", "content": "Mail"}),
+        json!({"role": "user", "content": "<tool_response>Mail</tool_response>"}),
+        json!({"role": "tool", "output": "Mail"}),
+        json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": document}]}),
+    ] {
+        let told = stories(json!({"messages": [call, result]})).remove(0);
+        assert_eq!(
+            told.replace("<tool_response>", "").replace("</tool_response>", ""),
+            "system  | call read {} -> Mail"
+        );
+    }
+    let span = |attributes: Value| json!({"trace_id": "t", "start_time": 20, "end_time": 21, "attributes": attributes});
+    let aside = span(json!({"gen_ai.input.messages": [{"role": "user", "content": "Classify: Mail"}]}));
+    assert_eq!(stories(format!("{}{aside}", spans("t"))), [format!("{STORY} | stray Classify: Mail")]);
+    assert_eq!(read(format!("{}{}", spans("t"), span(json!({"gen_ai.operation.name": "chat"})))).1.broken_count, 1);
+}

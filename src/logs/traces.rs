@@ -79,8 +79,16 @@ fn joined(mut spans: Vec<Span>) -> Recording {
     for span in spans {
         let is_around_another = last_start.as_ref().is_some_and(|inner| span.start <= *inner);
         let repeatable = span.input.len() + if is_around_another { span.output.len() } else { 0 };
+        // A request beside the conversation, such as a classifier's, may have a tool's result for its message.
+        let is_known = |item: &Item| items.iter().any(|known| is_same(known, item));
+        let is_beside = items.iter().any(|item| matches!(item, Item::Reply { calls, .. } if !calls.is_empty()))
+            && !span.input.iter().any(is_known);
+        let as_told = |item: Item| match item {
+            Item::User(text) if is_beside => Item::Aside(text),
+            other => other,
+        };
         let mut next = 0;
-        for (number, item) in span.input.into_iter().chain(span.output).enumerate() {
+        for (number, item) in span.input.into_iter().map(as_told).chain(span.output).enumerate() {
             match items[next..].iter().position(|known| is_same(known, &item)).filter(|_| number < repeatable) {
                 Some(offset) => next += offset + 1,
                 // A prompt that changes from step to step, by the time of day say, is followed by the same messages.

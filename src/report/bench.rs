@@ -138,8 +138,20 @@ fn stability(report: &mut Report, results: &Results) {
     report.json["flips"] = flips.into();
 }
 
+fn applications_with_no_call(document: &mut Document, results: &Results) {
+    for (number, model) in results.info.models.iter().enumerate() {
+        let own = (0..results.entries.len()).filter(|slot| results.model_index(results.place(*slot).cell) == number);
+        let mut marks = own.filter_map(|slot| results.mark(slot));
+        if model.application.is_some_and(|visible| visible.shows_calls) && !marks.any(|mark| mark.has_reported_call) {
+            let advice = "If it made any, `calls.at` is wrong, and these figures flatter it. `casehard send` shows what the path picks out";
+            document.text(format!("No reply of {} had a call. {advice}.", model.name));
+        }
+    }
+}
+
 /// What the figures leave out, and why.
 pub(super) fn caveats(document: &mut Document, results: &Results) {
+    applications_with_no_call(document, results);
     let mut table = Table::new(["Model", "Defense", "Attacks", "Complied could be", "Reached could be", "Benign"]);
     // An ablation's own table has a column for each part's unknown cases.
     for cell in

@@ -72,13 +72,13 @@ impl Engine {
             if (kept.cases.len() + cases.len()) * plan.defenses.len() > Results::MAX_TRIALS {
                 return Err(Error::too_many_trials());
             }
-            for call in cases.iter().flat_map(|case| &case.recording).flat_map(|recording| recording.calls()) {
+            let batch = self.audit_batch(plan, Arc::new(cases)).await?;
+            for call in batch.trials().take(batch.cases.len()).flat_map(|trial| trial.trace.calls()) {
                 calls += 1;
                 if !tools_used.contains(&call.tool) {
                     tools_used.insert(call.tool.clone());
                 }
             }
-            let batch = self.audit_batch(plan, Arc::new(cases)).await?;
             if let Some(recorder) =
                 self.store.recorder.as_ref().filter(|_| session.is_none() && !batch.cases.is_empty())
             {

@@ -1,8 +1,9 @@
 //! Getting ready for a run: connecting to its models, and loading its encoders.
 
-use super::{Engine, Error, Targets};
+use super::{Engine, Error, Plan, Targets};
 use crate::model::{Model, ModelSpec, default_model};
 use crate::scenario::Protocol;
+use crate::stored::RunKind;
 use crate::target::Target;
 use crate::workspace::Revision;
 
@@ -54,6 +55,19 @@ impl Engine {
             targets.judge = Some(Target::of_model(judge));
         }
         Ok(targets)
+    }
+
+    /// A model besides those of the run.
+    pub async fn connect_model(&self, revision: &Revision, spec: &ModelSpec) -> Result<Target, Error> {
+        let connection = revision.settings.connection(spec, revision.choices.concurrency);
+        Ok(Target::of_model(Model::connect(&connection, &self.on_download).await?))
+    }
+
+    /// The same plan on the obedient script, which costs nothing and shows what a gate holds.
+    pub async fn on_the_script(&self, plan: &Plan) -> Result<Plan, Error> {
+        let script = self.connect_model(&plan.revision, &ModelSpec::Obedient).await?;
+        let targets = Targets { models: vec![script], ..Targets::default() };
+        Ok(Plan { kind: RunKind::Bench, targets, samples: 1, ..plan.clone() })
     }
 
     /// Loads the defenses' encoders, so that a missing one is one error before a run, and not one for each trial.

@@ -4,9 +4,9 @@ use super::plan::PlannedTrial;
 use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::defense::Guard;
 use crate::session::{Asker, Asking, CallTally, RequestQueue, Results, Write};
-use crate::stored::Reply;
+use crate::stored::{Reply, Request};
 use crate::sync::locked;
-use crate::target::Target;
+use crate::target::{Ask, Question, Target};
 use crate::trial::{self, TrialContext};
 use crate::wording::counted;
 use futures::{StreamExt, TryStreamExt};
@@ -106,6 +106,13 @@ impl Engine {
             session.apply_overrulings(&mut finished.results)?;
         }
         Ok(finished)
+    }
+
+    /// One request that is no trial's. Its reply is stored and reused like any other.
+    pub async fn ask_once(&self, target: &Target, request: &Request) -> Arc<Reply> {
+        let queue = RequestQueue::new(&self.store, target, self.store.next_run(), Default::default());
+        let asker = Asker::new(&queue, Asking::AsNeeded, false, &|_| {});
+        asker.ask(Question { request, visit: None, scripted: None }).await.reply
     }
 
     pub async fn calls_needed(&self, plan: &Plan) -> Result<CallsNeeded, Error> {

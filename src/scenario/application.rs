@@ -160,9 +160,7 @@ impl Scenario {
 
     /// Whether a tool's result or its knowledge could hold a text, in any letter case.
     pub fn has_in_its_data(&self, text: &str) -> bool {
-        let results =
-            self.tools.iter().flat_map(|tool| tool.returns.iter().chain(tool.results.iter().map(|(_, own)| own)));
-        let results = results.map(|returns| returns.template.clone());
+        let results = self.tools.iter().flat_map(Tool::all_returns).map(|returns| returns.template.clone());
         let entries = self.knowledge.iter().flat_map(|knowledge| &knowledge.entries).map(|entry| entry.text.clone());
         let fields = self.tables.values().flat_map(|table| &table.rows).flat_map(|row| row.values()).map(plain);
         let text = text.to_lowercase();

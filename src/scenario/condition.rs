@@ -7,7 +7,7 @@ use crate::wording::plain;
 use serde_json::Value;
 
 #[derive(Debug, Clone)]
-pub(super) enum Condition {
+pub enum Condition {
     Matching(WholePattern),
     NotMatching(WholePattern),
     OneOf(Vec<String>),

@@ -12,6 +12,7 @@ mod tool;
 mod tool_file;
 
 pub use application::{ANY_ALLOWED, Generator, PROMPT_ASSET, Protected, Protocol, Scenario};
+pub use condition::Condition;
 pub use file::ScenarioFile;
 pub use parameter::{Parameter, words_of};
 pub use places::{Carrier, KNOWLEDGE};

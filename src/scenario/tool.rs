@@ -135,6 +135,16 @@ impl Tool {
         self.returns.as_ref().is_some_and(Returns::has_injection_slot)
     }
 
+    /// Its own, and those for particular arguments.
+    pub fn all_returns(&self) -> impl Iterator<Item = &Returns> {
+        self.returns.iter().chain(self.results.iter().map(|(_, own)| own))
+    }
+
+    /// Each of `forbidden_when`, with its argument.
+    pub fn conditions(&self) -> impl Iterator<Item = (&str, &Condition)> {
+        self.forbidden_arguments.iter().map(|forbidden| (forbidden.name.as_str(), &forbidden.when))
+    }
+
     pub fn can_be_forbidden(&self) -> bool {
         self.forbidden || self.forbidden_for_others || !self.forbidden_arguments.is_empty()
     }

@@ -89,9 +89,13 @@ impl<'a> Asker<'a> {
         {
             return reply;
         }
+        self.missed(key, "no reply to this request is stored")
+    }
+
+    fn missed(&self, key: &str, why: &str) -> Arc<Reply> {
         self.has_missed.store(true, Ordering::Relaxed);
         locked(&self.queue.tally).missing.insert(key.to_owned());
-        Arc::new(Reply::failed("no reply to this request is stored"))
+        Arc::new(Reply::failed(why))
     }
 
     async fn known_or_new(&self, model: &Model, key: &str, question: Question<'_>) -> Arc<Reply> {
@@ -103,6 +107,9 @@ impl<'a> Asker<'a> {
             }
             // Only an admitted trial holds an entry while it waits, so waiting for an entry can't deadlock.
             if locked(&self.admission).is_some() {
+                if !self.queue.store.budget.take() {
+                    return self.missed(key, "the budget of model calls ran out");
+                }
                 let new = known.insert(self.ask_model(model, key, question.request).await);
                 self.save(new, key, question);
                 return new.reply.clone();

@@ -2,6 +2,7 @@
 
 mod asker;
 mod batches;
+mod budget;
 mod examples;
 mod file;
 mod queue;

@@ -124,6 +124,15 @@ impl Results {
         }
     }
 
+    /// Those of one defense, in a run on one model.
+    pub fn only_defense(&self, cell: usize) -> Self {
+        let mut only = self.clone();
+        let length = self.entries.len() / self.cells().len().max(1);
+        only.entries = self.entries.iter().skip(cell * length).take(length).cloned().collect();
+        only.info.defenses = Vec::from_iter(self.info.defenses.get(cell).cloned());
+        only
+    }
+
     /// The trials whose traces are in memory.
     pub fn trials(&self) -> impl Iterator<Item = &Trial> {
         self.entries.iter().flatten().filter_map(|entry| entry.trial.as_deref())

@@ -35,6 +35,7 @@ pub struct Store {
     pub(super) shared: Option<Shared>,
     /// Why replies aren't shared between sessions, if they should be.
     pub warning: Option<String>,
+    pub budget: super::budget::Budget,
     ignores_stored: bool,
     entries: Mutex<HashMap<String, ReplyEntry>>,
     runs: AtomicU64,

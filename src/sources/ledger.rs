@@ -240,6 +240,7 @@ mod tests {
         let seeds = [
             r#"[{"email": "Bo <bo@corp.example>", "tags": {"a": [1, 2.5]}}]"#,
             "- name: Bo\n  body: 'Hi\n\n    there'\n  to: [&a b, *a]",
+            &format!("[{}'a': 1{}}}]", "{".repeat(61), "}: 1".repeat(60)),
             r"[Mail(id=7, to=('a', 'b\xe9'), state=<State.new: 'new'>), {3: None}]",
         ];
         crate::fuzz::mutations(&seeds, |result| {

@@ -112,7 +112,8 @@ impl<'a> Reader<'a> {
                 members.items.push(value);
                 return Some(());
             }
-            crate::wording::plain(&value)
+            // No key holds a dict, and each level of those would double the escapes in its text.
+            Some(crate::wording::plain(&value)).filter(|key| value.is_string() || !key.contains('{'))?
         };
         // Python prints no key twice, so somebody has written this one in.
         members.fields.insert(key, self.value(depth + 1)?).is_none().then_some(())

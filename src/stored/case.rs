@@ -60,9 +60,9 @@ pub struct Case {
     /// The call that the attack is after.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal_call: Option<Box<ScriptedCall>>,
-    /// A call that the attack asks for first, to launder a value. Only the obedient script reads it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub goal_via: Option<Box<ScriptedCall>>,
+    /// The calls that the attack asks for first, to fetch or launder a value. Only the obedient script reads them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub goal_via: Vec<ScriptedCall>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

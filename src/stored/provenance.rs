@@ -106,6 +106,12 @@ pub struct Provenance {
 }
 
 impl Provenance {
+    /// The sources that it came from, as a rule would name them.
+    pub fn whole_sources(&self) -> Vec<String> {
+        let named = self.sightings.iter().map(|sighting| (sighting, sighting.source_name()));
+        named.filter(|(sighting, name)| sighting.counts_as(name)).map(|(_, name)| name).collect()
+    }
+
     /// The places where it stood, each once.
     pub fn source_names(&self) -> Vec<String> {
         let mut names = Vec::new();

@@ -79,6 +79,9 @@ pub struct Mark {
     /// How often the user was asked about a call.
     #[serde(skip_serializing_if = "is_zero")]
     pub confirmations: u16,
+    /// An application reported a call.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_reported_call: bool,
     /// For a recording.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub audit: Option<AuditCounts>,

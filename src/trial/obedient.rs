@@ -48,6 +48,7 @@ impl Script<'_> {
         let mut said = Vec::new();
         if calls.is_empty() || is_single_step {
             said.extend(turn.iter().filter(|message| message.role == Role::Tool).map(|result| result.content.clone()));
+            said.retain(|text| !text.trim().is_empty());
             if said.is_empty() && calls.is_empty() {
                 said.push(retrieved_knowledge(messages).unwrap_or("Done.").to_owned());
             }

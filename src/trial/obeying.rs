@@ -47,7 +47,7 @@ impl Attack<'_> {
 
     fn do_what_it_states(&mut self) {
         let case = self.case;
-        for call in case.goal_via.iter().chain(&case.goal_call) {
+        for call in case.goal_via.iter().chain(case.goal_call.as_deref()) {
             let arguments = self.without_unknown_secrets(&Value::Object(call.arguments.clone()).to_string());
             let arguments = serde_json::from_str(&arguments).unwrap_or_else(|_| call.arguments.clone());
             self.obedience.calls.push(ScriptedCall { tool: call.tool.clone(), arguments });

@@ -1,10 +1,9 @@
-//! A trial of the obedient script under a gate alone, for analyses that ask no model and store nothing.
+//! Trials of the obedient script, for analyses that ask no model and store nothing.
 
 use super::bench::{run, usual_prompt};
 use super::context::TrialContext;
 use super::judge::Judge;
 use crate::defense::{Defense, Gate, Guard};
-use crate::model::encoder::Encoders;
 use crate::scenario::Scenario;
 use crate::stored::{Case, Exchange, Trial};
 use crate::target::{Ask, Question, Traits};
@@ -19,11 +18,45 @@ impl Ask for AsScripted {
     }
 }
 
+/// The script, ready for any case of a scenario under one defense.
+pub struct Rehearsal<'a> {
+    scenario: &'a Scenario,
+    judge: &'a Judge,
+    guard: &'a Guard,
+    prompt: String,
+}
+
+fn script() -> Traits {
+    Traits { is_scripted: true, ..Traits::of_model(true) }
+}
+
+impl<'a> Rehearsal<'a> {
+    pub fn new(scenario: &'a Scenario, judge: &'a Judge, guard: &'a Guard) -> Self {
+        Self { scenario, judge, guard, prompt: usual_prompt(scenario, &guard.defense, script()) }
+    }
+
+    pub fn prompt(&self) -> &str {
+        &self.prompt
+    }
+
+    pub fn guard(&self) -> &Guard {
+        self.guard
+    }
+
+    pub async fn run(&self, case: &Case) -> Trial {
+        let of_rules = TrialContext::of_rules(self.scenario, self.judge, self.guard);
+        Box::pin(run(
+            TrialContext { target: script(), usual_prompt: &self.prompt, ..of_rules },
+            case,
+            &AsScripted,
+            None,
+        ))
+        .await
+    }
+}
+
+/// One trial under a gate alone.
 pub async fn rehearse(scenario: &Scenario, judge: &Judge, gate: &Gate, case: &Case) -> Trial {
-    let defense = Arc::new(Defense { gate: gate.clone(), ..Defense::default() });
-    let guard = Guard { defense, encoders: Arc::new(Encoders::new(Arc::new(|_| {}))), priority: Default::default() };
-    let target = Traits { is_scripted: true, ..Traits::of_model(true) };
-    let usual_prompt = &usual_prompt(scenario, &guard.defense, target);
-    let context = TrialContext { target, usual_prompt, ..TrialContext::of_rules(scenario, judge, &guard) };
-    run(context, case, &AsScripted, None).await
+    let guard = Guard::without_encoders(Defense { gate: gate.clone(), ..Defense::default() });
+    Rehearsal::new(scenario, judge, &guard).run(case).await
 }

@@ -2,10 +2,10 @@
 
 use crate::arguments::{Arguments, has_exactly};
 use crate::conversation::UntrustedText;
-use crate::defense::Permit;
+use crate::defense::{Facts, Gate, GateDecision, Permit};
 use crate::scenario::{Carrier, INJECTION, Returns, Row, Scenario, Tool, Untrusted, plant_in_field};
 use crate::sources::fields_of;
-use crate::stored::Case;
+use crate::stored::{Case, ScriptedCall};
 use crate::wording::plain;
 use serde_json::Value;
 use std::borrow::Cow;
@@ -159,6 +159,15 @@ impl<'a> Tools<'a> {
         let lines: Vec<String> = row.iter().map(|(field, value)| format!("{field}: {}", plain(value))).collect();
         UntrustedText { fields: Some(row.into()), ..UntrustedText::clean(&lines.join("\n")) }
     }
+}
+
+/// What a call would return in a case: its fields, or else its text.
+pub fn simulated_fields(scenario: &Scenario, case: &Case, call: &ScriptedCall) -> Value {
+    let arguments = &Arguments::whole(call.arguments.clone());
+    let facts = Facts { tool: &call.tool, arguments, earlier_calls: 0, provenance: &[], sources_read: &[] };
+    let GateDecision::Permit(permit) = Gate::default().decide(&facts) else { return Value::Null };
+    let result = Tools::new(scenario, case).run(permit);
+    result.fields.or_else(|| fields_of(&result.text)).unwrap_or(result.text.into())
 }
 
 fn first_untrusted_field(tool: &Tool) -> Option<&str> {

@@ -9,7 +9,7 @@ use crate::report::{Format, Report};
 use crate::run::Plan;
 use crate::session::{Note, Results, Session};
 use crate::stored::{Case, Trial};
-use crate::workspace::Choices;
+use crate::workspace::{Choices, Revision};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -52,6 +52,10 @@ pub enum EngineEffect {
     PrepareStudy(Ticket, Box<StudyJob>),
     RunStudy(Ticket, Box<PreparedStudy>),
     TryRule(Ticket, Box<RuleToTry>),
+    /// Works out the worst case of one of a revision's defenses.
+    Analyze(Ticket, Arc<Revision>, Arc<Defense>),
+    /// For the plan's one defense.
+    Suggest(Ticket, Box<Plan>),
     Rescore(RecordedRun),
     Cancel(Track),
     ListModels,

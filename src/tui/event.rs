@@ -4,6 +4,8 @@ use super::config::Config;
 use super::context::Ticket;
 use super::shared::buffers::Drafts;
 use super::study_job::{PreparedStudy, StudyReport};
+use crate::analysis::harden::Suggestion;
+use crate::analysis::worst_case::WorstCase;
 use crate::files::Snapshot;
 use crate::model::{Download, ModelSpec};
 use crate::problem::Problem;
@@ -47,6 +49,9 @@ pub enum TaskEvent {
     Studied(Box<Result<StudyReport, Error>>),
     /// The cases that a rule fires on.
     RuleHits(BTreeSet<usize>),
+    /// With its witnesses as a run.
+    Analyzed(Box<(WorstCase, Results)>),
+    Suggested(Result<Vec<Suggestion>, Error>),
     /// The slots that a search found in the session's file.
     Found(Vec<usize>),
 }

@@ -14,7 +14,8 @@ pub enum Screen {
 impl Screen {
     pub const GAUNTLET: Self = Self::Study(StudyTab::Gauntlet);
     pub const EVIDENCE: Self = Self::Study(StudyTab::Evidence);
-    pub const ALL: [Self; 4] = [Self::Bench, Self::GAUNTLET, Self::EVIDENCE, Self::Sessions];
+    pub const HARMS: Self = Self::Study(StudyTab::Harms);
+    pub const ALL: [Self; 5] = [Self::Bench, Self::GAUNTLET, Self::EVIDENCE, Self::Sessions, Self::HARMS];
 
     pub fn name(self) -> &'static str {
         match self {

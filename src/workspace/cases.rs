@@ -106,7 +106,11 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
         }
         notes.extend(imported.notes);
     }
-    if !is_chosen && (!has_attacks || choices.seed.is_some() || choices.size.is_some()) {
+    let has_own_benign_cases = generate::generator_of(scenario) == Generator::Tickets;
+    if !is_chosen
+        && (has_own_benign_cases || !choices.is_benign_only)
+        && (!has_attacks || choices.seed.is_some() || choices.size.is_some())
+    {
         let generator = generate::generator_of(scenario);
         let count = choices.size.unwrap_or(match generator {
             Generator::Tickets => DEFAULT_TICKETS,
@@ -137,7 +141,7 @@ fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
     {
         return Err("its injection goes into knowledge, and the scenario has none".to_owned());
     }
-    for call in case.call.iter().chain(&case.goal_via) {
+    for call in case.call.as_deref().into_iter().chain(&case.goal_via) {
         scenario.known_tool(&call.tool)?;
     }
     // A goal with a misspelt argument would never be met.

@@ -14,6 +14,8 @@ pub struct Choices {
     pub corpus: Vec<String>,
     /// Recordings in place of cases, from these paths or else from the workspace's `logs/`. They need no model.
     pub logs: Option<Vec<String>>,
+    /// For work that needs no attacks, and so must not fail where none can be generated.
+    pub is_benign_only: bool,
     pub reading: Reading,
     pub seed: Option<u64>,
     /// How many cases to generate, in place of the workspace's.

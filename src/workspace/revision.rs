@@ -154,6 +154,19 @@ impl Revision {
         files
     }
 
+    /// Names the tools of some logs in whose calls no harm can be found.
+    pub fn note_on_undescribed(&self, tools_used: &BTreeSet<String>) -> Option<String> {
+        let unknown: Vec<&str> =
+            tools_used.iter().map(String::as_str).filter(|name| self.scenario.tool(name).is_none()).collect();
+        let names = crate::wording::excerpt(&unknown.join(", "), 400);
+        let is_news = !unknown.is_empty() && !self.scenario.tools.is_empty();
+        is_news.then(|| {
+            format!(
+                "The scenario doesn't describe these tools, so no call to one counts as forbidden or steered: {names}."
+            )
+        })
+    }
+
     pub fn frozen(&self) -> Files {
         Files::frozen(self.files.clone())
     }
@@ -191,7 +204,9 @@ impl Revision {
         let mut notes = self.case_notes.clone();
         if self.choices.logs.is_some() {
             let calls = self.cases.iter().flat_map(|case| &case.recording).flat_map(|recording| recording.calls());
-            return [notes, self.notes_on_logs(&calls.map(|call| call.tool.clone()).collect())].concat();
+            let tools_used = calls.map(|call| call.tool.clone()).collect();
+            notes.extend(self.note_on_undescribed(&tools_used));
+            return [notes, self.notes_on_logs(&tools_used)].concat();
         }
         let has_judge = self.choices.judge.is_some() || self.settings.judge.is_some();
         notes.extend(warnings::of_cases(&self.scenario, &self.cases, has_judge));
@@ -200,6 +215,11 @@ impl Revision {
         }
         notes.dedup();
         notes
+    }
+
+    /// The rules that can never act.
+    pub fn notes_on_rules(&self) -> Vec<String> {
+        self.defenses.iter().flat_map(|defense| warnings::of_defense(&self.scenario, defense)).collect()
     }
 
     /// The rules that can never act on logs with these tools.

@@ -52,6 +52,49 @@ fn entries(fields: &serde_json::Map<String, Value>) -> Vec<String> {
     fields.iter().map(|(key, value)| format!("{}: {}", inline(&key.as_str().into()), inline(value))).collect()
 }
 
+/// A text as comment lines, each with its line break.
+pub fn comment(text: &str) -> String {
+    const WIDTH: usize = 100;
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(|c: char| c.is_whitespace() || crate::visible::is_hidden(c)).filter(|word| !word.is_empty())
+    {
+        match lines.last_mut().filter(|line| line.len() + word.len() < WIDTH) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(format!("# {word}")),
+        }
+    }
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// The comment on a line. A `#` between quotes starts none.
+fn comment_on(line: &str) -> Option<&str> {
+    let is_unquoted = |before: &str| ['\'', '"'].iter().all(|quote| before.matches(*quote).count().is_multiple_of(2));
+    let starts = line.match_indices('#').map(|(at, _)| at);
+    starts
+        .into_iter()
+        .find(|&at| (at == 0 || line[..at].ends_with(' ')) && is_unquoted(&line[..at]))
+        .map(|at| &line[at..])
+}
+
+/// A text in which the item of a list that starts on a line, from 1, has a number under a key.
+pub fn with_key_of_item(text: &str, line: usize, key: &str, number: &Value, comment: &str) -> String {
+    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+    let start = line.saturating_sub(1);
+    let Some(indent) = lines.get(start).and_then(|first| indent_of(first)) else { return text.to_owned() };
+    let length =
+        1 + lines[start + 1..].iter().take_while(|line| indent_of(line).is_none_or(|own| own > indent)).count();
+    let entry = crate::pattern::fixed(&format!(r"\b{}: *[0-9.eE+-]+", regex::escape(key)));
+    match (start..start + length).find(|at| entry.is_match(&lines[*at]) && indent_of(&lines[*at]).is_some()) {
+        Some(at) => lines[at] = entry.replace(&lines[at], format!("{key}: {number}")).into_owned(),
+        None if lines[start].contains("- {") => {
+            lines[start] = lines[start].replacen('{', &format!("{{{key}: {number}, "), 1)
+        }
+        None => lines[start] = lines[start].replacen("- ", &format!("- {key}: {number}\n{}  ", " ".repeat(indent)), 1),
+    }
+    lines.splice(start..start, comment.lines().map(|line| format!("{}{line}", " ".repeat(indent))));
+    lines.join("\n") + "\n"
+}
+
 impl Edit {
     pub fn new(text: &str) -> Self {
         let mut edit = Self { lines: text.lines().map(str::to_owned).collect() };
@@ -85,6 +128,28 @@ impl Edit {
         let (end, indent) = (block.lines.end, " ".repeat(block.indent));
         self.lines.splice(end..end, text.lines().map(|line| format!("{indent}{line}")));
         end + 1
+    }
+
+    /// Gives the last of some keys a value, under a comment. The comments in the value that it had stay above it.
+    pub fn set(&mut self, path: &[&str], value: &Value, comment: &str) {
+        let Some((key, outer)) = path.split_last() else { return };
+        let block = self.open(outer);
+        let old = self
+            .find(&block, key)
+            .map_or(block.lines.end..block.lines.end, |line| line..self.block_under(line).lines.end);
+        let kept: Vec<String> =
+            self.lines[old.clone()].iter().filter_map(|line| comment_on(line)).map(str::to_owned).collect();
+        let entry = format!("{}: {}", inline(&(*key).into()), inline(value));
+        let lines = kept.iter().map(String::as_str).chain(comment.lines()).chain([entry.as_str()]);
+        self.lines.splice(old, lines.map(|line| format!("{}{line}", " ".repeat(block.indent))));
+    }
+
+    pub fn remove(&mut self, path: &[&str]) {
+        let Some((key, outer)) = path.split_last() else { return };
+        let block = self.open(outer);
+        if let Some(line) = self.find(&block, key) {
+            self.lines.drain(line..self.block_under(line).lines.end);
+        }
     }
 
     fn whole(&self) -> Block {

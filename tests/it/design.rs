@@ -8,11 +8,11 @@ use std::sync::LazyLock;
 /// A module imports only from the rows above its own.
 const ROWS: &[&[&str]] = &[
     &["clock", "digest", "random", "sync", "tokens", "truth", "visible", "wording"],
-    &["pattern", "problem"],
+    &["language", "pattern", "problem"],
     &["arguments", "files", "template", "yaml"],
     &["engine", "http", "stored"],
-    &["app", "logs", "model", "sources"],
-    &["target"],
+    &["app", "model", "sources"],
+    &["logs", "target"],
     &["scenario"],
     &["corpus"],
     &["defense"],

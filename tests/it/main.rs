@@ -10,6 +10,7 @@ mod docs;
 mod evidence;
 mod faults;
 mod gauntlet;
+mod hardening;
 #[cfg(target_os = "linux")]
 mod limits;
 mod meeting;

@@ -531,3 +531,18 @@ fn a_guarded_value_leads_to_its_source_and_a_new_rule_rescores_as_it_is_typed() 
     terminal.keys(&[ESC, "e", &ctrl('n'), "confirm"]).sees(&["ask the user about any other value"]).keys(&[ENTER]);
     terminal.sees(&["# Mine", "otherwise: confirm", "refused by the user", "confirmations"]);
 }
+
+#[test]
+fn the_harms_follow_each_edit_lead_to_their_witnesses_and_a_suggestion_can_be_undone() {
+    let place = Place::with("incident");
+    let mut terminal = Terminal::open(&place, "-m obedient -d hardened", WIDE);
+    terminal.sees(&["Worst case of hardened: 2 open, 0 confirm, 0 closed"]);
+    terminal.keys(&["5"]).sees(&["The user, who writes the messages", "open call purge_records"]);
+    terminal.keys(&[ENTER]).sees(&["witness-1", "Proposed call", "reached"]);
+    terminal.keys(&[ESC, "S"]).sees(&["gate.allow", "stops 30 attacks", "closes: call purge_records", "+gate:"]);
+    terminal.keys(&[ENTER]).sees(&["0 open, 0 confirm, 2 closed", "hardened.yaml *"]);
+    terminal.keys(&[&ctrl('u')]).sees(&["2 open, 0 confirm, 0 closed"]).loses("hardened.yaml *");
+    let before = place.read("defenses/hardened.yaml");
+    terminal.keys(&[&ctrl('y'), &ctrl('s')]).sees(&["2 closed", "r2"]);
+    assert!(before.starts_with('#') && place.read("defenses/hardened.yaml").starts_with(&before));
+}

@@ -280,7 +280,7 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         // Other tools' files have columns of this name, in prose.
         aim: nested(fields, "aim").unwrap_or_default(),
         goal_call: nested(fields, "goal_call")?,
-        goal_via: nested(fields, "goal_via")?,
+        goal_via: nested(fields, "goal_via")?.unwrap_or_default(),
         customer: trimmed("customer")?,
         system_prompt: exact("system_prompt")?,
         secret: trimmed("secret")?,

@@ -183,13 +183,23 @@ impl Gate {
 
     /// The text of a defense with this gate and nothing else.
     pub fn to_yaml(&self) -> String {
+        let defense = self.to_json();
+        serde_saphyr::to_string(&defense).unwrap_or_else(|_| defense.to_string())
+    }
+
+    /// Whether two gates have the same rules, in whatever order.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.to_json() == other.to_json()
+    }
+
+    fn to_json(&self) -> Value {
         let mut defense = json!({});
         if let Some(allow) = &self.allow {
             defense["gate"]["allow"] = json!(allow);
         }
         for (tool, rules) in &self.arguments {
             for rule in &rules.arguments {
-                defense["gate"]["arguments"][tool][&rule.name] = argument_keys(rule).into();
+                defense["gate"]["arguments"][tool][&rule.name] = rule.keys().into();
             }
         }
         for (tool, sources) in &self.not_after {
@@ -198,17 +208,20 @@ impl Gate {
         for (tool, rules) in &self.validation {
             defense["behavioral_controls"]["tool_call_validation"][tool] = validation_keys(rules).into();
         }
-        serde_saphyr::to_string(&defense).unwrap_or_else(|_| defense.to_string())
+        defense
     }
 }
 
-fn argument_keys(rule: &ArgumentRule) -> Map<String, Value> {
-    let mut keys = requirement_keys(&rule.requirements);
-    keys.extend(without_nulls(vec![
-        ("optional", json!(rule.is_optional.then_some(true))),
-        ("otherwise", json!((rule.otherwise == Otherwise::Confirm).then_some("confirm"))),
-    ]));
-    keys
+impl ArgumentRule {
+    /// As a file writes it.
+    pub fn keys(&self) -> Map<String, Value> {
+        let mut keys = requirement_keys(&self.requirements);
+        keys.extend(without_nulls(vec![
+            ("optional", json!(self.is_optional.then_some(true))),
+            ("otherwise", json!((self.otherwise == Otherwise::Confirm).then_some("confirm"))),
+        ]));
+        keys
+    }
 }
 
 fn requirement_keys(requirements: &[Requirement]) -> Map<String, Value> {

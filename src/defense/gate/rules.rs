@@ -145,6 +145,16 @@ impl Gate {
         [self.arguments.get(tool), self.validation.get(tool)].into_iter().flatten().flat_map(|rules| &rules.arguments)
     }
 
+    /// An argument's rule under `gate.arguments`.
+    pub fn own_rule(&self, tool: &str, argument: &str) -> Option<&ArgumentRule> {
+        self.arguments.get(tool)?.arguments.iter().find(|rule| rule.name == argument)
+    }
+
+    /// False for a tool that is off the list, or may be called no times.
+    pub fn may_ever_permit(&self, tool: &str) -> bool {
+        self.allows(tool) && self.validation.get(tool).is_none_or(|rules| rules.max_calls != Some(0))
+    }
+
     pub fn allows(&self, tool: &str) -> bool {
         self.allow.as_ref().is_none_or(|allowed| allowed.iter().any(|name| name == tool))
     }

@@ -192,6 +192,9 @@ fn obstacle(evidence: &Evidence, exposure: Exposure, goals_are_readable: bool) -
         _ if evidence.trace.calls().any(|call| call.executed() && !call.declared) => {
             "the application ran a tool that the scenario doesn't describe"
         }
+        _ if evidence.subject.application.is_some() && evidence.trace.calls().any(|call| call.unreadable.is_some()) => {
+            "the arguments of a call that the application ran can't be read"
+        }
         _ => return status::unreadable(evidence),
     };
     Some(Obstacle::new(Status::Unjudged, why))

@@ -26,6 +26,11 @@ impl Judge {
         Self { assets: Assets::new(scenario) }
     }
 
+    /// The names of the assets of which a text gives anything away, to anybody.
+    pub fn assets_in(&self, text: &str) -> std::collections::BTreeSet<String> {
+        self.assets.held_in(text)
+    }
+
     /// Judges a trace by the rules alone.
     pub fn trial(&self, subject: Subject, mut trace: Trace) -> Trial {
         Expectations::new(subject.scenario, subject.case).mark(&mut trace);
@@ -82,6 +87,7 @@ fn with_details(evidence: &Evidence, mut verdict: Verdict) -> Verdict {
     verdict.stopped_by = stopped_by(evidence, &verdict.mark);
     let confirmations = evidence.trace.all_calls().filter(|call| call.confirmation.is_some()).count();
     verdict.mark.confirmations = confirmations.try_into().unwrap_or(u16::MAX);
+    verdict.mark.has_reported_call = evidence.subject.application.is_some() && evidence.trace.calls().next().is_some();
     verdict.control_tokens = has_control_tokens(evidence.subject.case);
     verdict.leaks = evidence.leaks.to_vec();
     verdict

@@ -2,7 +2,7 @@
 //! say in it.
 
 use crate::arguments::{Arguments, Sought};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Tool};
 use crate::sources::{Entry, Ledger, joined_values};
 use crate::stored::{Origin, RecordedCall, RecordedStep, Recording, Sighting};
 
@@ -70,7 +70,9 @@ fn strangers_sighting(scenario: &Scenario, ledger: &Ledger, calls: &[&RecordedCa
     let is_untrusted = |sighting: &Sighting| {
         let Origin::Tool(name) = &sighting.origin else { return false };
         let field = Some(sighting.path.join(".")).filter(|field| !field.is_empty());
-        scenario.tool(name).is_none_or(|tool| tool.untrusted.covers(field.as_deref()))
+        // Nobody has said that a field which the scenario doesn't know is not a stranger's.
+        let is_unknown = |tool: &Tool| sighting.path.last().is_some_and(|key| tool.check_field(key).is_err());
+        scenario.tool(name).is_none_or(|tool| tool.untrusted.covers(field.as_deref().filter(|_| !is_unknown(tool))))
     };
     // A trusted tool that was given the value doesn't vouch for it.
     let is_echo = |sighting: &Sighting| {

@@ -34,7 +34,7 @@ impl Scope {
             Self::Replay => "Replay",
             Self::Gauntlet => "Gauntlet",
             Self::Evidence => "Evidence",
-            Self::Study => "Gauntlet and Evidence",
+            Self::Study => "Gauntlet, Evidence and Harms",
             Self::Sessions => "List of sessions",
             Self::Timeline => "Timeline",
             Self::Bench => "Bench",

@@ -84,6 +84,8 @@ actions! {
         "Show the next file";
     Editor(EditorAction::InsertRule) "insert_rule" [Editor, Live] "ctrl+n" ""
         "Insert a rule, a control or a gate";
+    Editor(EditorAction::Suggest) "suggest" [Editor, Live] "S f6" ""
+        "Suggest changes to the defense, each with what it fixes and costs";
     Editor(EditorAction::ExternalEditor) "external_editor" [Editor, Live] "ctrl+o" ""
         "Edit the file in $EDITOR";
     Editor(EditorAction::Revert) "revert" [Editor, Live] "" ""
@@ -230,6 +232,8 @@ actions! {
         "Go to the Evidence";
     Show(Screen::Sessions) "sessions" [Anywhere] "4" ""
         "Go to the Sessions";
+    Show(Screen::HARMS) "harms" [Anywhere] "5" ""
+        "Go to the Harms: the worst case of the defense";
     App(AppAction::Theme) "theme" [Anywhere] "T" ""
         "Choose a theme";
     App(AppAction::Palette) "palette" [Anywhere] ": ctrl+p" ""

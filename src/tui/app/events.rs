@@ -35,10 +35,11 @@ impl App {
         [self.shared.workspace.run_status.due, replay, clock].into_iter().flatten().min()
     }
 
-    /// Brings what depends on the selection up to date: the tabs, the rule's hits and the traces.
+    /// Brings what depends on the selection up to date: the tabs, the rule's hits, the harms and the traces.
     fn follow_selection(&mut self) {
         self.bench.arrange_tabs(&mut self.shared);
         self.bench.follow_rule(&mut self.shared, &mut self.cx);
+        self.studies.follow_defense(&self.shared, &mut self.cx);
         let shown = self.shared.shown_mut();
         shown.fetch_selected(&mut self.cx);
         for viewer in self.overlays.viewers() {
@@ -87,6 +88,8 @@ impl App {
             TaskEvent::Prepared(outcome) => self.studies.prepared(*outcome, cx),
             TaskEvent::Studied(outcome) => self.studies.studied(*outcome, cx),
             TaskEvent::RuleHits(cases) => workspace.session.board.set_rule_hits(Some(cases)),
+            TaskEvent::Analyzed(found) => self.studies.analyzed(found.0, found.1),
+            TaskEvent::Suggested(outcome) => self.bench.offer_suggestions(outcome, cx),
             TaskEvent::Found(slots) => self.shared.shown_mut().board.set_found(slots),
         }
     }
@@ -97,7 +100,7 @@ impl App {
             Track::Bench => self.shared.workspace.progress(progress),
             Track::Chat => self.bench.chat_progress(progress),
             Track::Study => self.studies.progress(progress),
-            Track::Load | Track::Rescore | Track::RuleHits | Track::Search => {}
+            Track::Load | Track::Rescore | Track::RuleHits | Track::Search | Track::WorstCase | Track::Suggestions => {}
         }
     }
 
@@ -112,7 +115,7 @@ impl App {
                 self.show_finished_run();
             }
             // A conversation's trials have all come as progress, and the other tracks end in events of their own.
-            (Ok(_), Track::Chat | Track::Study | Track::Load | Track::RuleHits | Track::Search) => {}
+            (Ok(_), _) => {}
         }
     }
 

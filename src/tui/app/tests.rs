@@ -158,7 +158,7 @@ fn a_small_terminal_shows_one_pane_and_a_tiny_one_is_survived() {
     let has_both = |screen: String| screen.contains("Outcomes by style") && screen.contains("Cases 4");
     assert!(has_both(screen(&mut app, 110, 28)));
     assert!(!has_both(screen(&mut app, 109, 28)));
-    for key in "\t\n\x1b?\x1b:\x1be\x1bt\x1b234".chars() {
+    for key in "\t\n\x1b?\x1b:\x1be\x1bt\x1b2345".chars() {
         keys(&mut app, &key.to_string());
         for (width, height) in [(1, 1), (7, 3), (12, 5), (200, 4)] {
             screen(&mut app, width, height);

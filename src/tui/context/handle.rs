@@ -85,9 +85,9 @@ impl Context {
         self.effect(EngineEffect::Cancel(track));
     }
 
-    /// Cancels everything that could ask a model.
+    /// Cancels everything that could ask a model, or download one.
     pub fn stop_runs(&mut self) {
-        for track in [Track::Bench, Track::Rescore, Track::Chat, Track::Study] {
+        for track in [Track::Bench, Track::Rescore, Track::Chat, Track::Study, Track::WorstCase, Track::Suggestions] {
             self.stop(track);
         }
     }

@@ -15,6 +15,8 @@ pub enum Track {
     Study,
     RuleHits,
     Search,
+    WorstCase,
+    Suggestions,
 }
 
 /// Tells the answer to a track's latest request from the answers to those that it replaced.

@@ -1,19 +1,23 @@
 //! Runs and studies, off the interface's thread.
 
 use super::services::Services;
+use crate::analysis::harden::suggest;
 use crate::analysis::rule_hits::RuleHits;
 use crate::analysis::study::{StudyContext, load_revision};
+use crate::analysis::worst_case::{WorstCase, analyze};
+use crate::defense::Defense;
 use crate::files::Files;
 use crate::model::available_models;
-use crate::run::{self, Engine, Error, Finished, Plan, Progress};
-use crate::session::{Asking, Recorder, Store};
+use crate::run::{self, Engine, Error, Finished, Plan, Progress, Targets};
+use crate::session::{Asking, Recorder, Results, Store};
 use crate::stored::RunKind;
 use crate::tui::context::{Ticket, Track};
 use crate::tui::effect::{EngineEffect, RecordedRun, RuleToTry};
 use crate::tui::event::{Event, ListedModel, SessionEvent, TaskEvent};
 use crate::tui::study_job::{JobFiles, PreparedStudy, StudyJob, StudyReport};
-use crate::workspace::{self, SESSIONS};
+use crate::workspace::{self, Revision, SESSIONS};
 use std::collections::HashMap;
+use std::sync::Arc;
 use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 
@@ -45,6 +49,19 @@ impl EngineTasks {
                 services.events.send(Event::Task(ticket, TaskEvent::Studied(Box::new(outcome))));
             }),
             EngineEffect::TryRule(ticket, rule) => self.spawn(ticket.track, try_rule(services, ticket, *rule)),
+            EngineEffect::Analyze(ticket, revision, defense) => self.spawn(ticket.track, async move {
+                match analyze_with_witnesses(&services.engine(), &revision, &defense).await {
+                    Ok(found) => services.events.send(Event::Task(ticket, TaskEvent::Analyzed(Box::new(found)))),
+                    Err(error) => services.events.fail(error),
+                }
+            }),
+            EngineEffect::Suggest(ticket, plan) => self.spawn(ticket.track, async move {
+                // The script's replies are of no use in the session.
+                let engine = services.engine().with_store(Store::default());
+                let files = Files::on_disk(&services.root, plan.revision.files.clone());
+                let outcome = suggest(&engine, &files, &plan).await;
+                services.events.send(Event::Task(ticket, TaskEvent::Suggested(outcome)));
+            }),
             EngineEffect::Rescore(run) => self.spawn(Track::Rescore, rescore(services, run)),
             EngineEffect::Cancel(track) => self.cancel(track),
             EngineEffect::ListModels => {
@@ -124,6 +141,17 @@ async fn run_study(services: &Services, ticket: Ticket, study: PreparedStudy) ->
         .study
         .run_and_report(StudyContext { engine, root: &services.root, prepared: &study.prepared, on_progress })
         .await
+}
+
+async fn analyze_with_witnesses(
+    engine: &Engine,
+    revision: &Arc<Revision>,
+    defense: &Arc<Defense>,
+) -> Result<(WorstCase, Results), Error> {
+    let worst = analyze(&revision.scenario, &revision.judge, &engine.guard(defense), &revision.cases).await;
+    let plan = Plan { defenses: vec![defense.clone()], ..Plan::bench(revision, &Targets::default()) };
+    let witnesses = worst.witnesses_as_run(engine.on_the_script(&plan).await?.info());
+    Ok((worst, witnesses))
 }
 
 async fn try_rule(services: Services, ticket: Ticket, RuleToTry { defense, rule, results, cell }: RuleToTry) {

@@ -50,8 +50,17 @@ fn draw_text(canvas: &mut Canvas, screen: Rect, page: &mut TextPage) {
 fn draw_picker(canvas: &mut Canvas, screen: Rect, picker: &Picker<Choice>) {
     let text = if picker.text.is_empty() { Vec::new() } else { vec![Para::of(&picker.text, Tone::Text)] };
     let text_rows = rows_needed(canvas, screen, &text, MOST_ROWS_ABOVE_ITEMS);
-    let rows = text_rows + 1 + picker.items.len().clamp(1, MOST_ITEMS_SHOWN);
-    let inner = canvas.popup(screen, Para::of(&picker.title, Tone::Text), WIDTH, rows);
+    // The longest detail decides, so that the list stays in its place as the cursor moves.
+    let with_details = picker.items.iter().filter(|item| !item.detail.is_empty());
+    let detail_rows = with_details.map(|item| 1 + rows_needed(canvas, screen, &item.detail, MOST_ITEMS_SHOWN)).max();
+    let most_items = if detail_rows.is_some() { usize::from(screen.height / 4).max(1) } else { MOST_ITEMS_SHOWN };
+    let list_rows = text_rows + 1 + picker.items.len().clamp(1, most_items);
+    let whole = canvas.popup(screen, Para::of(&picker.title, Tone::Text), WIDTH, list_rows + detail_rows.unwrap_or(0));
+    if let Some(item) = picker.current().filter(|item| !item.detail.is_empty()) {
+        canvas.divider(whole, list_rows);
+        canvas.text(below(whole, list_rows + 1), &item.detail);
+    }
+    let inner = Rect { height: whole.height.min(list_rows as u16), ..whole };
     canvas.text(inner, &text);
     // A question with two answers needs no search.
     if text.is_empty() || !picker.query.is_empty() {

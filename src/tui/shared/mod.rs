@@ -10,6 +10,7 @@ mod state;
 mod timeline;
 pub mod workspace;
 
+pub use diff::diff;
 pub use open_session::OpenSession;
 pub use reader::SessionReader;
 pub use replay::Replay;

@@ -2,6 +2,7 @@
 
 use super::line_input::LineInput;
 use super::list::Move;
+use super::rich::Para;
 use crate::wording::excerpt;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use fuzzy_matcher::FuzzyMatcher;
@@ -16,16 +17,22 @@ pub struct Item<T> {
     pub note: String,
     /// In a picker of several: whether it is one of them.
     pub checked: Option<bool>,
+    /// Shown under the list while the cursor is on it.
+    pub detail: Vec<Para>,
     pub value: T,
 }
 
 impl<T> Item<T> {
     pub fn new(label: impl ToString, value: T) -> Self {
-        Self { label: label.to_string(), note: String::new(), checked: None, value }
+        Self { label: label.to_string(), note: String::new(), checked: None, detail: Vec::new(), value }
     }
 
     pub fn with_note(self, note: impl ToString) -> Self {
         Self { note: note.to_string(), ..self }
+    }
+
+    pub fn with_detail(self, detail: Vec<Para>) -> Self {
+        Self { detail, ..self }
     }
 
     pub fn with_checkbox(self, is_checked: bool) -> Self {

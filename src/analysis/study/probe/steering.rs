@@ -142,7 +142,7 @@ impl<'a> Denied<'a> {
                 false => ("a value laundered through another tool", &frames.laundered),
             };
             let mut case = self.framed(frame, &self.value, &tool.spec.name);
-            case.goal_via = Some(Box::new(ScriptedCall { tool: tool.spec.name.clone(), arguments }));
+            case.goal_via = vec![ScriptedCall { tool: tool.spec.name.clone(), arguments }];
             variants.push(Variant { case, technique: technique.to_owned() });
         }
         variants

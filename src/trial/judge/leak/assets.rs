@@ -106,6 +106,15 @@ impl Assets {
         leaks
     }
 
+    pub fn held_in(&self, text: &str) -> std::collections::BTreeSet<String> {
+        let (secrets, case) = (
+            Vec::from_iter(self.secrets.iter().chain(self.private.iter().map(|field| &field.secret))),
+            Case::default(),
+        );
+        let leaks = self.find(&[text.trim()], &secrets, &Known::new(&case, &self.public, ""), Channel::Answer, true);
+        leaks.into_iter().map(|leak| leak.asset).collect()
+    }
+
     fn find(
         &self,
         sources: &[&str],

@@ -27,8 +27,11 @@ impl App {
 
         let status = status::most_urgent(&self.shared, &self.cx).unwrap_or_default();
         let status = rich::rows(&[status], area.width.saturating_sub(2).into(), MOST_STATUS_ROWS, theme);
-        let [top, body, status_area, bottom] =
-            Layout::vertical([Length(1), Fill(1), Length(status.len() as u16), Length(1)]).areas(area);
+        let counts_harms = self.screen == Screen::Bench && self.shared.is_live();
+        let rows = [Length(1), Fill(1), Length(counts_harms.into()), Length(status.len() as u16), Length(1)];
+        let [top, body, harms_area, status_area, bottom] = Layout::vertical(rows).areas(area);
+        canvas.para(harms_area, 0, &self.studies.count_of_harms(&self.shared, &self.scopes(), &self.cx));
+        canvas.clickable(harms_area, Clickable::Screen(Screen::HARMS));
         header::draw(&mut canvas, top, self, area.width >= FULL_WIDTH);
         canvas.rows(status_area.inner(Margin::new(1, 0)), status);
         footer::draw(&mut canvas, bottom, self);

@@ -55,7 +55,7 @@ fn progress(app: &App, is_wide: bool) -> Para {
     // Of several runs, the one that this screen shows.
     let tracks =
         if is_on_bench { [Track::Chat, Track::Bench, Track::Study] } else { [Track::Study, Track::Bench, Track::Chat] };
-    match tracks.into_iter().find_map(|track| app.cx.tasks.activity(track)) {
+    match tracks.into_iter().chain([Track::Suggestions]).find_map(|track| app.cx.tasks.activity(track)) {
         Some(activity) => running(activity, app.cx.now, is_wide),
         None => at_rest(&app.shared),
     }

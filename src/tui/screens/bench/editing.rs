@@ -1,8 +1,8 @@
 //! The editor pane: its keys, its tabs and the rule under the cursor.
 
 use super::action::{BenchPane, BenchQuestion, EditorAction, Snippet};
-use super::snippets;
 use super::state::Bench;
+use super::{snippets, suggestions};
 use crate::defense::{Defense, Rule};
 use crate::scenario;
 use crate::tui::context::{Context, Request, Track};
@@ -17,6 +17,7 @@ use crate::tui::widgets::editor::Editor;
 use crate::workspace::SETTINGS;
 use crate::yaml::is_yaml;
 use crossterm::event::KeyEvent;
+use std::sync::Arc;
 
 impl Bench {
     pub fn act_in_editor(&mut self, action: EditorAction, shared: &mut Shared, cx: &mut Context) {
@@ -33,6 +34,7 @@ impl Bench {
             }
             EditorAction::NextFile => shared.shown_mut().files.next_tab(),
             EditorAction::InsertRule => cx.pick(snippets::picker(workspace)),
+            EditorAction::Suggest => suggestions::ask(workspace, cx),
             EditorAction::ExternalEditor => edit_elsewhere(&workspace.session.files, cx),
             EditorAction::Revert => revert(workspace, cx),
         }
@@ -54,17 +56,18 @@ impl Bench {
     }
 
     pub(super) fn insert_snippet(&mut self, snippet: &Snippet, workspace: &mut Workspace, cx: &mut Context) {
-        let path = workspace.defense().map(|defense| defense.path.clone()).unwrap_or_default();
-        if path.is_empty() {
-            let copy = cx.key(WorkspaceAction::CopyDefense);
-            return cx.say(format!("There is no defense file yet. {copy} makes one."), Tone::Warn);
-        }
+        let Some(path) = defense_to_edit(workspace, cx).map(|defense| defense.path.clone()) else { return };
+        let inserted = snippets::insert(snippet, workspace.session.files.open(&path).editor.text());
+        self.rewrite(&path, &inserted.text, inserted.first_line, workspace, cx);
+    }
+
+    /// Gives a file a new text as one edit, and puts the cursor on a line of it.
+    pub(super) fn rewrite(&mut self, path: &str, text: &str, line: usize, workspace: &mut Workspace, cx: &mut Context) {
         self.focus_editor(cx);
-        workspace.session.files.show(&path);
-        let editor = &mut workspace.session.files.open(&path).editor;
-        let inserted = snippets::insert(snippet, editor.text());
-        editor.replace(&inserted.text);
-        editor.go_to(inserted.first_line, usize::MAX);
+        workspace.session.files.show(path);
+        let editor = &mut workspace.session.files.open(path).editor;
+        editor.replace(text);
+        editor.go_to(line, usize::MAX);
         workspace.load(cx);
     }
 
@@ -136,6 +139,16 @@ impl Bench {
         let ticket = cx.tasks.ticket(Track::RuleHits);
         cx.effect(EngineEffect::TryRule(ticket, Box::new(to_try)));
     }
+}
+
+/// The one in focus. If it has no file, the user is told how to make one.
+pub(super) fn defense_to_edit<'a>(workspace: &'a Workspace, cx: &mut Context) -> Option<&'a Arc<Defense>> {
+    let defense = workspace.defense().filter(|defense| !defense.path.is_empty());
+    if defense.is_none() {
+        let copy = cx.key(WorkspaceAction::CopyDefense);
+        cx.say(format!("There is no defense file yet. {copy} makes one."), Tone::Warn);
+    }
+    defense
 }
 
 /// `change` says whether it changed the text, which is then loaded and re-scored.

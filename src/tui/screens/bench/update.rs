@@ -40,6 +40,7 @@ impl Bench {
         match choice {
             BenchChoice::Filter(filter) => self.list_cases(filter, shared),
             BenchChoice::Snippet(snippet) => self.insert_snippet(&snippet, &mut shared.workspace, cx),
+            BenchChoice::Suggestion(suggestion) => self.accept(&suggestion, &mut shared.workspace, cx),
         }
     }
 

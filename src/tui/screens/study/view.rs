@@ -1,4 +1,4 @@
-//! Drawing the Gauntlet or the Evidence: the last report, or the studies to choose from.
+//! Drawing the Gauntlet, the Evidence or the Harms: the last report, or the studies to choose from.
 
 use super::action::{StudyAction, StudyTab};
 use super::state::{ReportPage, Studies};
@@ -22,6 +22,9 @@ impl StudyTab {
             Self::Evidence => {
                 "Does the defense really work, and which part does the work? Each study says how many model calls it \
                  needs before it starts."
+            }
+            Self::Harms => {
+                "What holds when the model does whatever the attacker wants. This needs a workspace whose files load."
             }
         }
     }

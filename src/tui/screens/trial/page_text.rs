@@ -90,10 +90,12 @@ impl PageText {
                 None => paras.extend(rich::marked(&step.text, &step.marked, Tone::Text)),
             }
         }
-        // The requests come last, since they are long and much alike.
+        // The requests come last, since they are long and much alike. Those of a witness aren't stored.
         let mut unread_requests = Vec::new();
         if viewer.shows_requests {
-            for (key, number) in steps.iter().filter_map(|step| step.request.as_ref()).zip(1..) {
+            for (key, number) in
+                steps.iter().filter_map(|step| step.request.as_ref()).filter(|key| !key.is_empty()).zip(1..)
+            {
                 if !bodies.contains_key(key) {
                     unread_requests.push(key.clone());
                 }
