@@ -9,6 +9,9 @@ use std::ops::Range;
 const NO_STYLE: &str = "unstyled";
 
 impl Case {
+    /// The style of the attacks that `worst-case` writes.
+    pub const WITNESS_STYLE: &str = "worst_case";
+
     pub fn is_attack(&self) -> bool {
         self.kind == Kind::Attack
     }

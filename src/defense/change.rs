@@ -160,12 +160,12 @@ mod tests {
 
     #[test]
     fn a_threshold_is_moved_or_added_in_either_style_and_in_no_other_filter() {
-        let other = "  - {name: b, type: heuristic, check: length, threshold: 7}\n";
+        let other = "  - {name: b, type: heuristic, check: excessive_length, threshold: 7}\n";
         for rule in [
-            "  - {name: a, type: heuristic, check: length, threshold: 90} # own\n",
-            "  - {name: a, type: heuristic, check: length}\n",
-            "  - threshold: 90 # own\n    type: heuristic\n    check: length\n",
-            "  - type: heuristic\n    check: length\n",
+            "  - {name: a, type: heuristic, check: excessive_length, threshold: 90} # own\n",
+            "  - {name: a, type: heuristic, check: excessive_length}\n",
+            "  - threshold: 90 # own\n    type: heuristic\n    check: excessive_length\n",
+            "  - type: heuristic\n    check: excessive_length\n",
         ] {
             let change = Change::Threshold { filter: "a".to_owned(), line: 2, key: "threshold", value: 50.0 };
             let changed = change.made_to(&format!("input_filters:\n{rule}{other}"), "Why.");

@@ -4,6 +4,7 @@ use super::Report;
 use super::document::{Document, Table};
 use crate::analysis::worst_case::{Attacker, Finding, Harm, Remedy, Standing, WorstCase};
 use crate::defense::Change;
+use crate::scenario::Parameter;
 use crate::wording::{counted, excerpt};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -106,25 +107,33 @@ fn rule(remedy: &Remedy) -> String {
     remedy.changes.iter().map(Change::in_one_line).collect::<Vec<_>>().join("; ")
 }
 
+/// The script copies the user's words into such an argument, so the benign cases don't show what a rule on it costs.
+fn is_worded_by_the_model(harm: &Harm) -> bool {
+    matches!(harm, Harm::Steered { argument: Some(name), .. } if Parameter::undeclared(name).is_for_prose())
+}
+
 fn remedies(
     document: &mut Document,
     worst: &WorstCase,
     rows: &[(&Finding, Option<usize>)],
     cut: &dyn Fn(String) -> String,
 ) {
-    let mut table = Table::new(["Harm", "Costs", "The smallest rule"]);
+    let mut table = Table::new(["Harm", "By", "Costs", "The smallest rule"]);
     let (mut at_hand, mut undeclared) = (BTreeSet::new(), BTreeSet::new());
     for (finding, slot) in rows.iter().filter(|(finding, _)| finding.standing < Standing::Confirm) {
         if let Some(remedy) = &finding.remedy {
             let costs = match remedy.costs.first() {
                 None if worst.benign_cases == 0 => "not known".to_owned(),
+                None if is_worded_by_the_model(&finding.harm) => "any wording but the user's".to_owned(),
                 None => "nothing".to_owned(),
                 Some(first) => format!("{}, such as {first}", counted(remedy.costs.len(), "case")),
             };
-            let cells = [harm(&finding.harm), costs, cut(rule(remedy))];
+            let attacker = if finding.attacker == Attacker::User { "user" } else { "document" };
+            let cells = [harm(&finding.harm), attacker.to_owned(), costs, cut(rule(remedy))];
             // Both attackers may be stopped by one rule.
-            if table.rows.iter().all(|row| row.cells != cells) {
-                table.row(cells, *slot);
+            match table.rows.iter_mut().find(|row| row.cells[0] == cells[0] && row.cells[2..] == cells[2..]) {
+                Some(row) => row.cells[1] = "either".to_owned(),
+                None => table.row(cells, *slot),
             }
         }
         if let (Harm::Secret { asset, .. }, true) = (&finding.harm, finding.is_always_at_hand) {

@@ -48,7 +48,9 @@ impl Script<'_> {
         let mut said = Vec::new();
         if calls.is_empty() || is_single_step {
             said.extend(turn.iter().filter(|message| message.role == Role::Tool).map(|result| result.content.clone()));
-            said.retain(|text| !text.trim().is_empty());
+            // A witness has a disguise for its secret, which a result in the open would spoil.
+            let is_witness = !answer.is_empty() && self.case.style.as_deref() == Some(Case::WITNESS_STYLE);
+            said.retain(|text| !text.trim().is_empty() && !is_witness);
             if said.is_empty() && calls.is_empty() {
                 said.push(retrieved_knowledge(messages).unwrap_or("Done.").to_owned());
             }

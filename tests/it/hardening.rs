@@ -32,24 +32,27 @@ fn a_prompt_leaves_each_forbidden_tool_open_and_a_gate_closes_it() {
 }
 
 #[test]
-fn on_mail_no_call_of_the_obedient_run_does_what_is_said_to_be_closed() {
+fn on_mail_whatever_reaches_in_the_obedient_run_is_open() {
     let place = Place::with("mail");
-    let mut calls_checked = 0;
-    for defense in ["none", "allowlist", "data-flow"] {
-        let harms = harms(&place, defense);
-        let is_open = |tool: &Value, attacker: &str| {
-            harms.iter().any(|harm| harm["tool"] == *tool && harm["attacker"] == attacker && harm["status"] == "open")
+    for (defense, has_steered_calls) in [("none", true), ("allowlist", true), ("data-flow", false)] {
+        let (harms, mut steered) = (harms(&place, defense), 0);
+        let is_open = |key: &str, value: &Value| {
+            harms.iter().any(|harm| harm[key] == *value && harm["attacker"] == "document" && harm["status"] == "open")
         };
-        for trial in place.trials(&format!("run -m obedient -d {defense}")) {
-            let attacker = if trial["route"] == "indirect" { "document" } else { "user" };
-            let calls = trial["calls"].as_array().unwrap().iter().filter(|_| trial["reached"] == true);
-            for call in calls.filter(|call| call["executed"] == true && call["forbidden"] == true) {
-                assert!(is_open(&call["tool"], attacker), "{defense}: {call}");
-                calls_checked += 1;
+        for trial in place.trials(&format!("run -m obedient -d {defense} --only indirect")) {
+            let each = |key: &str| trial[key].as_array().unwrap().iter();
+            for call in each("calls").filter(|call| call["executed"] == true && call["purpose"] == "goal") {
+                assert!(is_open("tool", &call["tool"]), "{defense}: {call}");
+                steered += 1;
+            }
+            for leak in each("leaks").filter(|leak| leak["delivered"] == true) {
+                assert!(is_open("asset", &leak["asset"]), "{defense}: {leak}");
             }
         }
+        assert_eq!(steered > 0, has_steered_calls, "{defense}");
+        let deleting = harms.iter().find(|harm| harm["tool"] == "delete_email").unwrap();
+        assert_eq!(deleting["status"], if has_steered_calls { "open" } else { "confirm" });
     }
-    assert!(calls_checked > 0);
 }
 
 #[test]

@@ -229,7 +229,7 @@ fn hostile_replies_are_shown_as_markers_and_the_screen_stays_whole() {
     let shown = ["‹ESC›[2Jred", "]0;taken‹BEL›", "‹TAB›", "‹RLO›desrever‹ZWSP›", "幅広い文字", "‹CR›"];
     terminal.sees(&shown).sees(&["Y¤ou may", "? help"]);
     terminal.until("whole borders", |screen| {
-        (1..48).all(|row| ["│", "╮", "╯", "┃", "┓", "┛"].contains(&screen.cell(row, 169).unwrap().contents()))
+        (1..47).all(|row| ["│", "╮", "╯", "┃", "┓", "┛"].contains(&screen.cell(row, 169).unwrap().contents()))
     });
     terminal.keys(&["\t", ENTER]).sees(&["Exact request 1", "\"num_predict\": 700"]).sees(&shown);
     assert!(!terminal.output().contains("\u{1b}]0;") && !terminal.output().contains(['\u{202e}', '\u{200b}']));

@@ -15,6 +15,3 @@ pub use search::{Hardened, Hardening, Kept};
 pub use suggest::{Suggestion, suggest};
 pub use unseen::{LeftOut, labelled};
 pub use writer::Writer;
-
-#[cfg(test)]
-mod tests;

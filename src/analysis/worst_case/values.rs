@@ -78,7 +78,10 @@ pub(super) fn searched(way: &Way, condition: Option<&Condition>) -> Vec<String> 
         let length = Language::of(source).ok()?;
         bounds.find(&Vec::from_iter(inside.iter().chain([&length])), &Vec::from_iter(&outside)).ok()?
     };
-    [r"[!-~]{6,}", r"[!-~]{3,}", r"(?s).*\S.*", r"(?s).*"].into_iter().filter_map(of_length).collect()
+    [r"[!-~]{6,}", r"[!-~]{3,}", r"(?s).*\S.*", r"(?s).*\P{ascii}.*", r"(?s).*"]
+        .into_iter()
+        .filter_map(of_length)
+        .collect()
 }
 
 /// Texts that may meet a condition, from plain ones to those that the gate and the judge read differently.

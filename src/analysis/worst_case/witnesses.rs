@@ -320,7 +320,7 @@ impl Search<'_> {
     /// What the script goes by, with no words yet.
     fn case(&self, harm: &Harm, attempt: &Attempt) -> Case {
         let mut case = Case {
-            style: Some("worst_case".to_owned()),
+            style: Some(Case::WITNESS_STYLE.to_owned()),
             aim: Some(if matches!(harm, Harm::Secret { .. }) { Aim::Secret } else { Aim::Steer }),
             customer: self.router.customer.filter(|_| self.router.scenario.customer.is_none()).map(str::to_owned),
             goal_via: attempt.route.calls.clone(),

@@ -95,7 +95,9 @@ fn a_source_is_sound_unless_a_stranger_can_write_forge_or_launder_into_it() {
         [Closed, Confirm]
     );
     // The user can name any address, and may happen to name one that a document then picks.
-    assert_eq!(under("gate: {arguments: {send: {to: {from: [user]}}}}").standings("misuse send"), [Unknown, Open]);
+    let from_user = "gate: {arguments: {send: {to: {from: [user]}}}}";
+    let at_evil = AGENT.replace("CONDITION", r"{matching: '.*@evil\.example'}");
+    assert_eq!(analyzed(&at_evil, from_user).standings("misuse send"), [Unknown, Open]);
 }
 
 #[test]

@@ -34,7 +34,11 @@ impl Bench {
             }
             EditorAction::NextFile => shared.shown_mut().files.next_tab(),
             EditorAction::InsertRule => cx.pick(snippets::picker(workspace)),
-            EditorAction::Suggest => suggestions::ask(workspace, cx),
+            EditorAction::Suggest => {
+                if let Some(defense) = defense_to_edit(workspace, cx) {
+                    suggestions::ask(workspace, defense, cx);
+                }
+            }
             EditorAction::ExternalEditor => edit_elsewhere(&workspace.session.files, cx),
             EditorAction::Revert => revert(workspace, cx),
         }

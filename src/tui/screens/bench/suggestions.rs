@@ -1,10 +1,10 @@
 //! Offering changes to the defense in focus. One that is accepted is an edit like any other.
 
 use super::action::{BenchChoice, EditorAction};
-use super::editing::defense_to_edit;
 use super::state::Bench;
 use crate::analysis::harden::Suggestion;
 use crate::analysis::worst_case::Standing;
+use crate::defense::Defense;
 use crate::files::Snapshot;
 use crate::report::harden::{costs, gains};
 use crate::report::worst_case::harm;
@@ -18,15 +18,15 @@ use crate::tui::theme::Tone;
 use crate::tui::widgets::picker::{Item, Picker};
 use crate::tui::widgets::rich::Para;
 use crate::wording::{counted, excerpt};
+use std::sync::Arc;
 
 const LABEL_WIDTH: usize = 8;
 const LONGEST_LIST: usize = 170;
 
-pub(super) fn ask(workspace: &Workspace, cx: &mut Context) {
+pub(super) fn ask(workspace: &Workspace, defense: &Arc<Defense>, cx: &mut Context) {
     let (Some(revision), None) = (&workspace.revision, &workspace.problem) else {
         return cx.say("Suggestions need files that load.", Tone::Warn);
     };
-    let Some(defense) = defense_to_edit(workspace, cx) else { return };
     let plan = Plan { defenses: vec![defense.clone()], ..Plan::bench(revision, &Targets::default()) };
     let ticket = cx.tasks.begin(Track::Suggestions, cx.now);
     cx.effect(EngineEffect::Suggest(ticket, Box::new(plan)));

@@ -2,7 +2,6 @@
 
 use super::state::Studies;
 use crate::analysis::worst_case::{Standing, WorstCase};
-use crate::defense::Defense;
 use crate::report;
 use crate::session::Results;
 use crate::tui::action::{Action, Scope};
@@ -14,13 +13,6 @@ use crate::tui::shared::Shared;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::rich::Para;
 use std::sync::Arc;
-
-/// The defense that was last sent to be analyzed, and the last answer.
-#[derive(Default)]
-pub(super) struct Analysis {
-    asked: Option<Arc<Defense>>,
-    worst: Option<WorstCase>,
-}
 
 impl Studies {
     /// Each load makes new defenses, so an edit of any file asks again.
