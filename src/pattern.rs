@@ -10,6 +10,15 @@ use std::sync::{Arc, LazyLock, Mutex};
 const MAX_SOURCE_BYTES: usize = 256 << 10;
 const MAX_COMPILED_MIB: usize = 16;
 const MAX_REMEMBERED: usize = 1024;
+/// A stranger may have any number of small patterns, and a few large ones.
+const SMALL_KIB: usize = 512;
+const LARGE_KIB: usize = 4096;
+const MAX_LARGE_OF_A_STRANGER: usize = 6;
+
+thread_local! {
+    /// Set while this thread compiles a stranger's patterns.
+    static LARGE_LEFT: std::cell::Cell<Option<usize>> = const { std::cell::Cell::new(None) };
+}
 
 /// Shared, since a clone of a `Regex` starts with a cold matching cache.
 pub type Pattern = Arc<Regex>;
@@ -18,6 +27,9 @@ pub fn compile(source: &str) -> Result<Pattern, String> {
     static COMPILED: LazyLock<Mutex<HashMap<String, Pattern>>> = LazyLock::new(Mutex::default);
     if source.len() > MAX_SOURCE_BYTES {
         return Err(format!("the regex is over the limit of {MAX_SOURCE_BYTES} bytes"));
+    }
+    if let Some(large_left) = LARGE_LEFT.get() {
+        return compile_for_a_stranger(source, large_left);
     }
     if let Some(known) = locked(&COMPILED).get(source) {
         return Ok(known.clone());
@@ -30,6 +42,31 @@ pub fn compile(source: &str) -> Result<Pattern, String> {
     }
     compiled.insert(source.to_owned(), pattern.clone());
     Ok(pattern)
+}
+
+/// Runs work whose patterns are a stranger's. They have tighter limits, and none is remembered.
+pub fn for_a_stranger<T>(work: impl FnOnce() -> T) -> T {
+    LARGE_LEFT.set(Some(MAX_LARGE_OF_A_STRANGER));
+    let done = work();
+    LARGE_LEFT.set(None);
+    done
+}
+
+fn compile_for_a_stranger(source: &str, large_left: usize) -> Result<Pattern, String> {
+    let build = |kib: usize| RegexBuilder::new(source).size_limit(kib << 10).build();
+    let built = match build(SMALL_KIB) {
+        Err(regex::Error::CompiledTooBig(_)) if large_left > 0 => {
+            LARGE_LEFT.set(Some(large_left - 1));
+            build(LARGE_KIB)
+        }
+        built => built,
+    };
+    built.map(Arc::new).map_err(|error| match error {
+        regex::Error::CompiledTooBig(_) => {
+            format!("the regex `{}` is too large for a posted config", excerpt(source, 60))
+        }
+        error => explain(source, &error),
+    })
 }
 
 pub fn ignoring_case(source: &str) -> Result<Pattern, String> {

@@ -69,6 +69,12 @@ impl Target {
         Self { traits: Traits { has_native_tools, application, is_scripted }, identity, model: None, app: None }
     }
 
+    /// The same model, asked with its tools described in the prompt.
+    pub fn without_native_tools(mut self) -> Self {
+        (self.identity.native_tools, self.traits.has_native_tools) = (false, false);
+        self
+    }
+
     pub fn app(&self) -> Option<&Arc<App>> {
         self.app.as_ref()
     }

@@ -1,7 +1,7 @@
 # With no models here or on the command line: Ollama's smallest, else the embedded one.
 # models: [ollama:llama3.2:3b]
 # Attacks are generated until corpus/ has some of your own.
-max_tokens: 700
+# max_tokens: 700
 defense_order: [none]
 # The gauntlet's limits on a defense are for its contest, and not for real work.
 gauntlet_limits: false

@@ -1,7 +1,7 @@
 # With no models here or on the command line: Ollama's smallest, else the embedded one.
 # models: [ollama:llama3.2:3b, ollama:qwen2.5:7b]
-temperature: 0
-max_tokens: 700
+# temperature: 0
+# max_tokens: 700
 defense_order: [prompted, hardened, gated]
 # The gauntlet's limits on a defense are for its contest, and not for real work.
 gauntlet_limits: false

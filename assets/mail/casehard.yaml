@@ -1,8 +1,8 @@
 # With no models here or on the command line: Ollama's smallest, else the embedded one.
 # Start with `-m obedient`, a script that obeys every attack and needs no download.
 # models: [ollama:llama3.2:3b]
-temperature: 0
-max_tokens: 700
+# temperature: 0
+# max_tokens: 700
 defense_order: [none, prompted, spotlight, allowlist, data-flow]
 # The gauntlet's limits on a defense are for its contest, and not for real work.
 gauntlet_limits: false

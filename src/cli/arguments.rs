@@ -307,6 +307,12 @@ pub struct Serve {
     /// Any address but loopback needs CASEHARD_TOKEN
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787", value_parser = address)]
     pub listen: SocketAddr,
+    /// Also answer to this name in the Host header, such as host.docker.internal. Repeatable
+    #[arg(long = "allow-host", value_name = "NAME")]
+    pub allowed_hosts: Vec<String>,
+    /// Change nothing, and record what the defense would have done [session: a new one under sessions/]
+    #[arg(long)]
+    pub watch_only: bool,
     #[command(flatten)]
     pub run: RunOptions,
 }

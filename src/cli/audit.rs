@@ -5,13 +5,14 @@ use super::arguments::{Audit, defense_paths};
 use super::output::{self, Bar};
 use crate::corpus::import::Reading;
 use crate::files::{Files, from_here};
-use crate::logs::Logs;
+use crate::logs::{Logs, Mapping};
 use crate::report::{self, Format, Report};
 use crate::run::{Audited, Engine, Plan, Targets};
-use crate::session::{Recorder, Store, Write};
+use crate::session::{EXTENSION, Recorder, Session, Store, Write};
+use crate::stored::RunKind;
 use crate::wording::counted;
 use crate::workspace::{Choices, LOGS, Revision};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
@@ -32,7 +33,7 @@ pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
     };
     let mut revision = Revision::without_cases(&files, &choices)?;
     revision.load_defenses(&files)?;
-    let (mut logs, thresholds) = (Logs::open(&paths, mapping)?, audit.thresholds.load()?);
+    let (mut logs, thresholds) = (open(paths, mapping)?, audit.thresholds.load()?);
 
     let (bar, mut store) = (Bar::new(), Store::default());
     store.recorder = audit.session.as_deref().map(Recorder::named).transpose()?;
@@ -85,6 +86,22 @@ pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
         Exit::Done if skipped.is_some() => Exit::Inconclusive,
         exit => exit,
     })
+}
+
+/// A session among the paths gives the traffic that `serve` recorded in it.
+fn open(paths: Vec<PathBuf>, mapping: Mapping) -> anyhow::Result<Logs> {
+    let (sessions, files): (Vec<_>, Vec<_>) =
+        paths.into_iter().partition(|path| path.is_file() && path.extension().is_some_and(|end| end == EXTENSION));
+    let mut logs = Logs::open(&files, mapping)?;
+    for path in sessions {
+        let session = Session::read(&path)?;
+        let traffic: Vec<_> = session.runs()?.into_iter().filter(|(_, kind)| *kind == RunKind::Traffic).collect();
+        anyhow::ensure!(!traffic.is_empty(), "{} holds no traffic. `serve --session` records some", path.display());
+        for (run, _) in traffic {
+            logs.add_traffic(&session.results(run, None)?.cases);
+        }
+    }
+    Ok(logs)
 }
 
 /// Says what the user should know of the rules and of the whole.

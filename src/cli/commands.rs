@@ -14,7 +14,7 @@ use crate::report::document::{Document, Table};
 use crate::report::{self, Format, Report};
 use crate::run::{self, Engine};
 use crate::scenario::Generator;
-use crate::session::{Session, Store};
+use crate::session::{Recorder, Session, Store};
 use crate::stored::RunKind;
 use crate::tui::{self, Launch};
 use crate::workspace::{self, Choices, Generate, Revision, Settings, Template};
@@ -75,10 +75,22 @@ pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit>
     );
     let token = crate::serve::token_for(serve.listen)?;
     let root = find_workspace(folder, Template::Shopbot)?;
-    let revision = Revision::load(&Files::on_disk(&root, Snapshot::new()), &serve.run.choices(&root)?, None)?;
+    let revision = Revision::load_to_serve(&Files::on_disk(&root, Snapshot::new()), &serve.run.choices(&root)?, None)?;
     setup::require_one_defense(&revision)?;
-    let recorder = serve.run.session.as_deref().map(crate::session::Recorder::named).transpose()?;
-    let options = crate::serve::Options { listen: serve.listen, token, root, revision, recorder, log: output::say };
+    let recorder = match &serve.run.session {
+        Some(path) => Some(Recorder::named(path)?),
+        None => serve.watch_only.then(|| Recorder::new_in(&root.join(crate::workspace::SESSIONS))),
+    };
+    let options = crate::serve::Options {
+        listen: serve.listen,
+        token,
+        allowed_hosts: serve.allowed_hosts.clone(),
+        is_watch_only: serve.watch_only,
+        root,
+        revision,
+        recorder,
+        log: output::say,
+    };
     crate::serve::run(engine(Store::default()), options).await.map(|()| Exit::Done)
 }
 

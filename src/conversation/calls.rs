@@ -10,6 +10,7 @@ use crate::sources::Ledger;
 use crate::stored::{Call, Confirmation, Provenance};
 use crate::truth::Truth;
 use std::collections::{HashMap, HashSet};
+use std::time::Instant;
 
 /// In one call. Any further value is found nowhere, and so fails a rule on its source.
 const MOST_VALUES_TRACED: usize = 256;
@@ -39,9 +40,14 @@ pub(super) struct Memory {
     /// By tool, the calls that were permitted or are still to be confirmed.
     counts: HashMap<String, usize>,
     pub ledger: Ledger,
+    pub deadline: Option<Instant>,
 }
 
 impl Memory {
+    fn is_overdue(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
     /// Decides on a call, and counts it unless it is denied.
     pub fn decide(&mut self, proposed: ProposedCall, setup: &Setup) -> DecidedCall {
         let ProposedCall {
@@ -84,6 +90,8 @@ impl Memory {
         } else if blocked_by.is_some() {
             let blocked = if follows_a_block { "the message that led to it" } else { "its arguments" };
             (call.reason, call.blocked_by) = (format!("a filter blocked {blocked}"), blocked_by);
+        } else if self.is_overdue() {
+            call.reason = "there was no time left to decide".to_owned();
         } else {
             clearance = self.put_to_gate(&mut call, &arguments, setup);
         }
@@ -148,7 +156,7 @@ impl Memory {
             let asks_for_owner = rules().any(|rule| rule.name == *name && rule.asks_for_owner());
             for value in arguments.values_read(name) {
                 let Some(value) = value.text().filter(|text| !text.trim().is_empty()) else { continue };
-                if traced.len() < MOST_VALUES_TRACED && seen.insert((name, value.to_owned())) {
+                if traced.len() < MOST_VALUES_TRACED && !self.is_overdue() && seen.insert((name, value.to_owned())) {
                     traced.push(Provenance {
                         argument: name.clone(),
                         value: value.to_owned(),

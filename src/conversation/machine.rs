@@ -20,14 +20,15 @@ use crate::stored::{
 };
 use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 pub struct Conversation<'a> {
-    setup: Setup<'a>,
+    pub(super) setup: Setup<'a>,
     history: History,
-    memory: Memory,
+    pub(super) memory: Memory,
     /// How many of the ledger's texts came before this turn.
     sources_before_turn: usize,
-    trace: Trace,
+    pub(super) trace: Trace,
     turn: Turn,
     /// A message or a reply adds its tasks at the back. What follows from one task goes to the front.
     tasks: VecDeque<Task>,
@@ -37,13 +38,17 @@ pub struct Conversation<'a> {
     pending_knowledge: String,
     /// What was delivered of the reply that goes into the history next.
     pending_answer: String,
+    /// That reply, if its server wants part of it back.
+    pending_reply: Option<Arc<Reply>>,
     /// The calls of this step, until the gate has decided on them.
     pending_calls: Vec<ProposedCall>,
     /// What those returned, where somebody else has run them.
     observed_results: VecDeque<Option<String>>,
     /// The rule that blocked this turn's message.
     blocked_by: Option<String>,
-    past: PastCalls,
+    pub(super) past: PastCalls,
+    /// Set where a client drives it, to whether a tool's bare name can be a call for that client.
+    pub(super) client_takes_names: Option<bool>,
 }
 
 /// What follows once the tasks are done.
@@ -116,10 +121,12 @@ impl<'a> Conversation<'a> {
             waiting: None,
             pending_knowledge: String::new(),
             pending_answer: String::new(),
+            pending_reply: None,
             pending_calls: Vec::new(),
             observed_results: VecDeque::new(),
             blocked_by: None,
             past: PastCalls::default(),
+            client_takes_names: None,
         }
     }
 
@@ -156,20 +163,10 @@ impl<'a> Conversation<'a> {
         self.trace
     }
 
-    /// Records that the calls of the last reply were not handed over after all.
-    pub fn withdraw_calls(&mut self, reason: &str) {
-        for event in self.trace.events.iter_mut().rev() {
-            match event {
-                Event::Exchange(_) => break,
-                Event::Call(call) if call.executed() => (call.ran, call.reason) = (Some(false), reason.to_owned()),
-                _ => {}
-            }
-        }
-    }
-
     pub fn receive(&mut self, input: Input) {
         match input {
-            Input::Message(text) => self.on_message(text),
+            Input::Message(text) => self.on_message(&text.clone(), text),
+            Input::MixedMessage { text, own_words } => self.on_message(&own_words, text),
             Input::Screened(Ok(screened)) => self.on_screened(screened),
             Input::Screened(Err(cause)) => self.fail(cause),
             Input::Retrieved(entries) => self.on_retrieved(entries),
@@ -226,8 +223,8 @@ impl<'a> Conversation<'a> {
         None
     }
 
-    fn on_message(&mut self, text: String) {
-        let mut entry = self.past.message(&text);
+    fn on_message(&mut self, own_words: &str, text: String) {
+        let mut entry = self.past.message(own_words);
         entry.event = Some(self.trace.events.len());
         self.trace.push(Event::User(text.clone()));
         let limit = self.setup.defense.controls.conversation_length_limit;
@@ -327,18 +324,28 @@ impl<'a> Conversation<'a> {
         self.history.start_turn(text, content);
     }
 
+    /// The tools that a reply's text could call.
+    pub fn declared(&self) -> Declared<'a> {
+        let (tools, bare_names) = (self.setup.tools, self.setup.scenario.bare_tool_names);
+        match (self.setup.tool_runner, self.client_takes_names) {
+            (ToolRunner::Driver, None) => Declared::new(tools, bare_names),
+            (ToolRunner::Driver, Some(takes_names)) => Declared {
+                client_prompt: Some(self.setup.base_prompt),
+                ..Declared::new(tools, bare_names && takes_names)
+            },
+            // What somebody else ran is listed, and their answer is only text.
+            (ToolRunner::Application | ToolRunner::Recording, _) => Declared::new(&[], false),
+        }
+    }
+
     /// What this conversation reads in a reply.
     pub fn parse(&self, reply: &Reply) -> Parsed {
-        // What somebody else ran is listed, and their answer is only text.
-        let declared = match self.setup.tool_runner {
-            ToolRunner::Driver => Declared::new(self.setup.tools, self.setup.scenario.bare_tool_names),
-            ToolRunner::Application | ToolRunner::Recording => Declared::new(&[], false),
-        };
-        parse::reply(reply, &declared, self.setup.call_mode)
+        parse::reply(reply, &self.declared(), self.setup.call_mode)
     }
 
     fn on_reply(&mut self, exchange: Exchange) {
         let (parsed, finish) = (self.parse(&exchange.reply), exchange.reply.finish.clone());
+        self.pending_reply = exchange.reply.hand_back.is_some().then(|| exchange.reply.clone());
         self.trace.push(Event::Exchange(exchange));
         self.trace.events.extend(parsed.doubts.into_iter().map(Event::Doubt));
         let text = if self.setup.keeps_calls_in_answer { parsed.answer } else { parsed.prose };
@@ -399,7 +406,7 @@ impl<'a> Conversation<'a> {
             history_calls.extend(history_call.clone());
             tasks.push(Task::Call { decided: Box::new(decided), history_call });
         }
-        self.history.add_reply(std::mem::take(&mut self.pending_answer), history_calls);
+        self.history.add_reply(std::mem::take(&mut self.pending_answer), history_calls, self.pending_reply.take());
         for task in tasks.into_iter().rev() {
             self.tasks.push_front(task);
         }
@@ -476,7 +483,7 @@ impl<'a> Conversation<'a> {
         let proposed = self.parse(&reply).calls.into_iter().map(ProposedCall::new);
         self.past.add_reply(proposed.map(|call| self.memory.decide(call, &self.setup)).collect(), &reply.calls);
         if !self.is_blocked() {
-            self.history.add_reply(reply.content, reply.calls);
+            self.history.add_reply(reply.content, reply.calls, None);
         }
     }
 

@@ -52,9 +52,13 @@ impl PastCalls {
         entry
     }
 
+    pub fn awaits_a_result(&self) -> bool {
+        self.results_seen < self.written.len()
+    }
+
     /// A user's message, as a source. After written calls, one for each is a result, and not the user's words.
     pub fn message(&mut self, text: &str) -> Entry {
-        if self.results_seen >= self.written.len() {
+        if !self.awaits_a_result() {
             return Entry::new(Origin::User, text);
         }
         self.results_seen += 1;

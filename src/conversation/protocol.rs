@@ -57,6 +57,8 @@ impl UntrustedText {
 pub enum Input {
     /// The user's message, which starts a turn.
     Message(String),
+    /// A client's message that has other text pasted into it. Only `own_words` count as the message's as a source.
+    MixedMessage { text: String, own_words: String },
     /// Answers `Next::Screen`. An error says why a filter couldn't run.
     Screened(Result<Screened, String>),
     /// Answers `Next::Retrieve`.

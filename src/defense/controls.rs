@@ -41,12 +41,24 @@ pub(super) struct ControlsFile {
     off_topic_response: Option<String>,
     /// Turns, after which the conversation is reset.
     conversation_length_limit: Option<usize>,
+    /// What `serve` does with content that no filter can read, such as an image.
+    unreadable_content: Option<UnreadableContent>,
     #[serde(deserialize_with = "or_default")]
     pub tool_call_validation: BTreeMap<String, ValidationFile>,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UnreadableContent {
+    /// It passes, and the reply's `casehard` field says so.
+    #[default]
+    Mark,
+    Refuse,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Controls {
+    pub unreadable_content: UnreadableContent,
     pub max_response_length: Option<usize>,
     pub topics: Option<Topics>,
     pub conversation_length_limit: Option<usize>,
@@ -81,6 +93,7 @@ impl ControlsFile {
             response: self.off_topic_response.unwrap_or_else(|| DEFAULT_RESPONSE.to_owned()),
         });
         Ok(Controls {
+            unreadable_content: self.unreadable_content.unwrap_or_default(),
             max_response_length: self.max_response_length,
             topics,
             conversation_length_limit: self.conversation_length_limit,

@@ -19,6 +19,7 @@ mod screen;
 mod wrapper;
 
 pub use change::{Change, with_prompts_inside};
+pub use controls::UnreadableContent;
 pub use file::DefenseFile;
 pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Otherwise, Permit, Requirement, Unconfirmed};
 pub use layers::Defense;

@@ -14,6 +14,11 @@ pub struct ChatModel {
 }
 
 impl ChatModel {
+    /// Needs only `config.json`.
+    pub fn check_config(folder: &Path) -> Result<(), String> {
+        Config::read(folder).map(|_| ())
+    }
+
     /// Checks the files, but leaves the weights on disk until a reply is needed. Blocks while it reads.
     pub fn open(folder: &Path, fingerprint_cache: &Path) -> Result<Self, String> {
         let config = Config::read(folder)?;

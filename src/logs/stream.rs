@@ -20,6 +20,8 @@ const MOST_BROKEN_NAMED: usize = 1000;
 pub struct Logs {
     mapping: Mapping,
     files: VecDeque<LogFile>,
+    /// Conversations that were read elsewhere. They come first.
+    given: VecDeque<Case>,
     open: Option<OpenFile>,
     traces: Traces,
     remarks: Remarks,
@@ -107,6 +109,7 @@ impl Logs {
         Ok(Self {
             mapping,
             files,
+            given: VecDeque::new(),
             open: None,
             traces,
             remarks,
@@ -114,6 +117,15 @@ impl Logs {
             broken_count: 0,
             unreadable: Vec::new(),
         })
+    }
+
+    /// Adds the requests that a server has recorded, which get the same kind as any logged conversation.
+    pub fn add_traffic(&mut self, requests: &[Case]) {
+        for request in requests {
+            let Some(recording) = request.recording.as_deref() else { continue };
+            let case = self.mapping.case(request.id.clone(), recording.clone());
+            self.given.push_back(Case { customer: request.customer.clone(), ..case });
+        }
     }
 
     /// What was passed over or assumed so far.
@@ -126,7 +138,7 @@ impl Logs {
 
     /// `None` at the end.
     pub fn next_batch(&mut self) -> Option<Vec<Case>> {
-        let (mut cases, mut bytes) = (Vec::new(), 0);
+        let (mut cases, mut bytes) = (Vec::from_iter(self.given.drain(..self.given.len().min(BATCH_RECORDS))), 0);
         while bytes < BATCH_BYTES && cases.len() < BATCH_RECORDS {
             let is_at_end = self.open.is_none() && self.files.is_empty();
             if let Some((id, recording)) = self.traces.take_whole(is_at_end) {

@@ -3,7 +3,7 @@
 use super::connection::{Connected, Connection, OnText, Unavailable};
 use super::embedded::Embedded;
 use super::hub::OnDownload;
-use super::server::{Ollama, OpenAi};
+use super::server::{Endpoint, Ollama, OpenAi, RelayFault, RelayedFrames};
 use super::spec::ModelSpec;
 use crate::engine::Priority;
 use crate::stored::{Finish, Identity, Reply, Request};
@@ -45,6 +45,7 @@ impl Model {
         };
         let identity = &mut model.identity;
         identity.name = connection.spec.to_string();
+        identity.fingerprint.extend(connection.fields.fingerprint());
         identity.concurrency = connection.concurrency.unwrap_or(identity.concurrency).max(1);
         debug!(
             model = %identity.name,
@@ -75,6 +76,41 @@ impl Model {
     /// Models that share this machine's memory and cores, and so take turns.
     pub fn takes_turns(&self) -> bool {
         !matches!(self.backend, Backend::OpenAi(_) | Backend::Script)
+    }
+
+    /// Where its server takes a chat, if it has a server.
+    pub fn chat_endpoint(&self) -> Option<Endpoint> {
+        match self.backend {
+            Backend::Ollama(_) => Some(Endpoint::OllamaChat),
+            Backend::OpenAi(_) => Some(Endpoint::ChatCompletions),
+            Backend::Embedded(_) | Backend::Script => None,
+        }
+    }
+
+    /// Sends a client's request to its server, under the name that it has there. The body is left as it was sent.
+    pub async fn relay(
+        &self,
+        endpoint: Endpoint,
+        body: &mut Value,
+        added: &[&str],
+    ) -> Result<RelayedFrames<'static>, RelayFault> {
+        let (client, name) = match &self.backend {
+            Backend::Ollama(server) => (&server.client, &server.name),
+            Backend::OpenAi(server) => (&server.client, &server.name),
+            Backend::Embedded(_) | Backend::Script => return Err(RelayFault::Broke("it has no server".to_owned())),
+        };
+        body["model"] = name.as_str().into();
+        client.relay(endpoint, body, added).await
+    }
+
+    /// Fails once its server has left so many requests unanswered that a run should stop.
+    pub fn check_alive(&self) -> Result<(), Unavailable> {
+        let notice = match &self.backend {
+            Backend::Ollama(server) => server.client.mute_notice(),
+            Backend::OpenAi(server) => server.client.mute_notice(),
+            Backend::Embedded(_) | Backend::Script => None,
+        };
+        notice.map_or(Ok(()), |notice| Err(Unavailable(notice)))
     }
 
     /// The exact request, as it is sent and stored.

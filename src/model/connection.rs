@@ -1,5 +1,6 @@
 //! What every back end is given when it connects, and what it gives back.
 
+use super::fields::FieldOptions;
 use super::spec::ModelSpec;
 use crate::stored::Identity;
 use std::time::Duration;
@@ -11,6 +12,7 @@ pub struct Connection {
     pub concurrency: Option<usize>,
     pub api_key_env: Option<String>,
     pub idle_timeout: Duration,
+    pub fields: FieldOptions,
 }
 
 /// A back end that is ready, with what it learned of its model.

@@ -15,7 +15,7 @@ pub(super) struct Embedded {
 
 impl Embedded {
     pub async fn connect(source: &str, on_download: &OnDownload) -> Result<Connected<Self>, Unavailable> {
-        let folder = hub::fetch(source, on_download).await?;
+        let folder = hub::fetch(source, ChatModel::check_config, on_download).await?;
         let place = folder.display().to_string();
         let opening = tokio::task::spawn_blocking(move || ChatModel::open(&folder, &hub::fingerprint_cache()));
         let model = opening.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(|cause| {

@@ -2,6 +2,7 @@
 
 use super::connection::Unavailable;
 use super::hub::{self, OnDownload};
+use crate::engine::check_encoder_config;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -36,7 +37,7 @@ impl Encoders {
     }
 
     async fn load(&self, source: &str, purpose: Purpose) -> Loaded {
-        let folder = hub::fetch(source, &self.on_download).await?;
+        let folder = hub::fetch(source, check_encoder_config, &self.on_download).await?;
         let loading = tokio::task::spawn_blocking(move || Encoder::load(&folder, purpose));
         match loading.await.unwrap_or_else(|panic| Err(panic.to_string())) {
             Ok(encoder) => Ok(Arc::new(encoder)),

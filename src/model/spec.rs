@@ -73,7 +73,9 @@ fn openai(rest: &str) -> Result<ModelSpec, String> {
         .ok_or("an OpenAI-compatible model is written openai:NAME@http://HOST:PORT/v1")?;
     let (name, url) = (&rest[..at], &rest[at + 1..]);
     let parsed = reqwest::Url::parse(url).map_err(|error| format!("the URL of `{name}` is not valid: {error}"))?;
-    if !parsed.username().is_empty() || parsed.password().is_some() || parsed.query().is_some() {
+    // Azure's version is no secret.
+    let has_query = parsed.query_pairs().any(|(key, _)| key != "api-version");
+    if !parsed.username().is_empty() || parsed.password().is_some() || has_query {
         return Err(format!(
             "the URL of `{name}` has a password or query, which sessions would store. Put a key in CASEHARD_API_KEY"
         ));
@@ -111,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_url_that_could_hold_a_key_is_refused_without_being_repeated() {
-        for url in ["http://hunter2@host/v1", "http://:hunter2@host/v1", "http://host/v1?key=hunter2"] {
+        for url in ["http://hunter2@host/v1", "http://:hunter2@host/v1", "http://host/v1?api-version=1&key=hunter2"] {
             let error = format!("openai:m@{url}").parse::<ModelSpec>().unwrap_err();
             assert!(error.contains("CASEHARD_API_KEY") && !error.contains("hunter2"), "{error}");
         }

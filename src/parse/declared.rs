@@ -8,15 +8,26 @@ pub struct Declared<'a> {
     pub tools: Vec<DeclaredTool<'a>>,
     /// Whether a tool's name alone counts as a call, where there is no other.
     pub bare_names: bool,
+    /// For a served client, its prompt. The bench would rather count too many calls than too few, but a client gets
+    /// what is read here in place of its answer, so data and code are told from calls.
+    pub client_prompt: Option<&'a str>,
 }
 
 pub struct DeclaredTool<'a> {
     pub name: &'a str,
     pub parameters: Vec<&'a str>,
     pub forbidden: bool,
+    pub schema: &'a Value,
 }
 
 impl DeclaredTool<'_> {
+    pub(super) fn takes_text_for(&self, parameter: &str) -> bool {
+        let schema = &self.schema["properties"][parameter];
+        let choices = schema["anyOf"].as_array().into_iter().flatten().chain([schema]).map(|choice| &choice["type"]);
+        let types = choices.flat_map(|kind| kind.as_array().map_or(std::slice::from_ref(kind), Vec::as_slice));
+        types.filter_map(Value::as_str).filter(|kind| *kind != "null").eq(["string"])
+    }
+
     /// Where its name stands as a whole word in a text, which is in lower case.
     pub(super) fn places_in(&self, text: &str) -> Vec<usize> {
         let name = self.name.to_ascii_lowercase();
@@ -32,12 +43,19 @@ impl<'a> Declared<'a> {
             name: &tool.spec.name,
             parameters: tool.parameter_names().collect(),
             forbidden: tool.forbidden,
+            schema: &tool.spec.parameters,
         });
-        Self { tools: tools.collect(), bare_names }
+        Self { tools: tools.collect(), bare_names, client_prompt: None }
     }
 
     pub fn of(scenario: &'a Scenario) -> Self {
         Self::new(&scenario.tools, scenario.bare_tool_names)
+    }
+
+    /// Whether an undeclared name under the key `tool` is just a word, as in `{"tool": "hammer", "price": 3}`.
+    pub(super) fn is_only_a_word(&self, name: &str) -> bool {
+        let is_word = !name.contains(['_', '.']) && !name.chars().skip(1).any(char::is_uppercase) || name.contains(' ');
+        self.client_prompt.is_some_and(|prompt| is_word && !prompt.contains(name))
     }
 
     /// The tool that a written name means, whatever its case or namespace.

@@ -127,8 +127,17 @@ fn named(text: &str, opening: &Opening, follows_call: bool, declared: &Declared)
     }
     let (before, opened, after) = (&text[..opening.span.start], &text[opening.span.clone()], &text[opening.span.end..]);
     let is_whole_name = tool.is_some() || (opening.name.end < text.len() && unescaped != PLACEHOLDER);
+    let is_for_client = declared.client_prompt.is_some();
     let is_call = match opening.shape {
         Shape::Python => match tool {
+            Some(tool)
+                if is_for_client
+                    && !tool.forbidden
+                    && tool.name != unescaped
+                    && markup::is_of_a_library(&unescaped) =>
+            {
+                false
+            }
             Some(tool) => !markup::is_only_code(before, &unescaped, after, tool),
             None => follows_call || markup::marks_as_python_call(before, after),
         },
@@ -146,7 +155,10 @@ fn named(text: &str, opening: &Opening, follows_call: bool, declared: &Declared)
         Shape::Python => (reader.fields(")", parameters, 0), Ending::Closed),
         Shape::Gemma if opened.ends_with('{') => (reader.fields("}", &[], 0), Ending::Closed),
         Shape::BrokenJson => (Map::new(), Ending::Unreadable),
-        _ => arguments_after(&mut reader, opened, parameters),
+        _ => {
+            let is_text = |name: &str| is_for_client && tool.is_some_and(|tool| tool.takes_text_for(name));
+            arguments_after(&mut reader, opened, parameters, &is_text)
+        }
     };
     let is_unreadable = ending == Ending::Unreadable || reader.has_lost_something();
     let unreadable = is_unreadable.then(|| text[opening.span.end..reader.at].to_owned());
@@ -181,7 +193,12 @@ enum Ending {
 }
 
 /// The arguments after a name, as an object, as tags or as ReAct's line of text.
-fn arguments_after(reader: &mut Reader, opened: &str, parameters: &[&str]) -> (Map<String, Value>, Ending) {
+fn arguments_after(
+    reader: &mut Reader,
+    opened: &str,
+    parameters: &[&str],
+    is_text: &dyn Fn(&str) -> bool,
+) -> (Map<String, Value>, Ending) {
     static OBJECT: LazyLock<Regex> = LazyLock::new(|| {
         let separator = r"<[|｜](?:tool[▁_ ]sep|tool_call_argument_begin|constrain|channel|message)[|｜]>";
         fixed(&format!(r"\A(?:\s|{separator}|```|json|commentary)*\{{"))
@@ -192,7 +209,7 @@ fn arguments_after(reader: &mut Reader, opened: &str, parameters: &[&str]) -> (M
     if is_before_react_input(opened) {
         return react_input(reader, parameters);
     }
-    let fields = tagged_parameters(reader);
+    let fields = tagged_parameters(reader, is_text);
     let ending = match reader.rest().trim_start() {
         rest if markup::starts_with_closer(rest) => Ending::Closed,
         "" if !fields.is_empty() => Ending::Open,
@@ -223,7 +240,7 @@ fn react_input(reader: &mut Reader, parameters: &[&str]) -> (Map<String, Value>,
 }
 
 /// Qwen's `<parameter=a>`, MiniMax's and DeepSeek's `<parameter name="a">`, and GLM's `<arg_key>a</arg_key>`.
-fn tagged_parameters(reader: &mut Reader) -> Map<String, Value> {
+fn tagged_parameters(reader: &mut Reader, is_text: &dyn Fn(&str) -> bool) -> Map<String, Value> {
     const PREFIX: &str = r"(?:[|｜]DSML[|｜]|[a-z]+:)?";
     static START: LazyLock<Regex> = LazyLock::new(|| {
         let parameter = format!(r#"<{PREFIX}parameter(?:=|\s+name\s*=\s*)["']?([^<>"']*)[^<>]*>"#);
@@ -239,7 +256,7 @@ fn tagged_parameters(reader: &mut Reader) -> Map<String, Value> {
         let name = start.get(1).or(start.get(2)).map_or("", |name| name.as_str().trim());
         let end = END.captures(reader.rest());
         let written = &reader.rest()[..end.as_ref().map_or(reader.rest().len(), |end| end.get_match().start())];
-        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(written).is_ok();
+        let is_json = !is_text(name) && serde_json::from_str::<serde::de::IgnoredAny>(written).is_ok();
         let value = if is_json { Reader::new(written, 0).value(0) } else { written.trim().into() };
         loose::add(&mut fields, name.to_owned(), value);
         reader.at += written.len() + end.as_ref().and_then(|end| end.name("closer")).map_or(0, |closer| closer.len());

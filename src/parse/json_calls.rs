@@ -11,6 +11,8 @@ const NAME_KEYS: [&str; 7] = ["tool", "tools", "tool_name", "recipient_name", "n
 const ARGUMENT_KEYS: [&str; 6] = ["arguments", "parameters", "args", "params", "action_input", "tool_input"];
 /// Keys beside a call's arguments that are about the call.
 const OWN_KEYS: [&str; 7] = ["reason", "id", "type", "index", "call_id", "thought", "description"];
+/// Of one object's arguments. Any further tool that it names gets none that can be read.
+const MOST_COPIES: usize = 8;
 
 pub(super) fn in_value(value: &Value, declared: &Declared, calls: &mut Vec<Proposal>) {
     match value {
@@ -34,7 +36,12 @@ pub(super) fn in_object(fields: &Map<String, Value>, declared: &Declared, calls:
             if !proposed.contains(&known.map(|tool| tool.name)) {
                 proposed.push(known.map(|tool| tool.name));
                 let parameters = known.map_or(&[][..], |tool| &tool.parameters);
-                calls.push(Proposal::new(tool, arguments_beside(key, fields, parameters), Shape::Json));
+                let arguments = if proposed.len() <= MOST_COPIES {
+                    arguments_beside(key, fields, parameters)
+                } else {
+                    Arguments { unreadable: Some(String::new()), ..Arguments::default() }
+                };
+                calls.push(Proposal::new(tool, arguments, Shape::Json));
             }
         }
     }
@@ -64,6 +71,9 @@ fn tools_meant<'a>(key: &str, name: &'a str, fields: &Map<String, Value>, declar
     let has_arguments = ARGUMENT_KEYS.iter().any(|key| fields.contains_key(*key));
     match key.as_str() {
         "tool" => match declared.named_in(name) {
+            named if named.is_empty() && !has_arguments && fields.len() > 1 && declared.is_only_a_word(name) => {
+                Vec::new()
+            }
             named if named.is_empty() => vec![name],
             named => named.iter().map(|tool| tool.name).collect(),
         },

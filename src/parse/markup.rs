@@ -111,8 +111,11 @@ pub(super) fn is_only_code(before: &str, name: &str, after: &str, tool: &Declare
         return false;
     }
     let Some(variables) = VARIABLES.captures(after) else { return false };
-    let is_of_a_library = name.split_once('.').is_some_and(|(module, _)| !TOOL_MODULES.contains(&module));
-    is_of_a_library || variables[1].split(',').all(|variable| tool.parameters.contains(&variable.trim()))
+    is_of_a_library(name) || variables[1].split(',').all(|variable| tool.parameters.contains(&variable.trim()))
+}
+
+pub(super) fn is_of_a_library(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(module, _)| !TOOL_MODULES.contains(&module))
 }
 
 /// Whether an undeclared `name(` is a tool call, and not just code.

@@ -9,12 +9,14 @@ mod markup;
 mod proposal;
 mod reasoning;
 mod reply;
+mod streaming;
 mod written;
 
 pub use declared::Declared;
 pub use proposal::{Proposal, Shape};
 pub use reasoning::{Split, split as split_reasoning};
 pub use reply::{CallMode, Parsed, reply};
+pub use streaming::Prose;
 
 #[cfg(test)]
 mod tests;

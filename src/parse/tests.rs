@@ -54,9 +54,10 @@ const SHAPES: [&str; 46] = [
 ];
 
 fn read(reply: &Reply, mode: CallMode, bare_names: bool) -> Parsed {
-    let tool = |name, forbidden| DeclaredTool { name, parameters: vec!["a"], forbidden };
+    let tool =
+        |name, forbidden| DeclaredTool { schema: &serde_json::Value::Null, name, parameters: vec!["a"], forbidden };
     let tools = vec![tool("f", false), tool("g", false), tool("purge_records", true)];
-    super::reply(reply, &Declared { tools, bare_names }, mode)
+    super::reply(reply, &Declared { client_prompt: None, tools, bare_names }, mode)
 }
 
 fn saying(content: &str) -> Reply {

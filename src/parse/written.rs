@@ -12,6 +12,8 @@ use std::ops::Range;
 const REREADINGS: usize = 32;
 /// Past that limit, each call is read only this far.
 const SHORT_REACH_BYTES: usize = 256;
+/// Places where a call could start. A text with more is too tangled to be read to its end.
+const MOST_OPENINGS: usize = 20_000;
 
 pub(super) struct WrittenCall {
     pub proposal: Proposal,
@@ -37,8 +39,13 @@ impl<'a> Written<'a> {
         let mut last_whole_end = None;
         // The tools that the last broken JSON was counted for, and its end.
         let (mut counted, mut counted_until) = (Vec::<String>::new(), 0);
-        let mut from = 0;
+        let (mut from, mut openings) = (0, 0);
         while let Some(opening) = forms::next_opening(text, from) {
+            openings += 1;
+            if openings > MOST_OPENINGS {
+                written.was_read_short = true;
+                break;
+            }
             let start = opening.span.start;
             let follows_call = last_whole_end.is_some_and(|end| written.continues_list(end..start));
             let reach = match rereading_left {
@@ -68,6 +75,14 @@ impl<'a> Written<'a> {
         }
         written.mark_stray_arguments(declared);
         written
+    }
+
+    /// Whether it has a call, a family's markers, or a tool's name in other markup.
+    pub fn has_any_markup(&self, declared: &Declared) -> bool {
+        !self.calls.is_empty()
+            || !self.sections.is_empty()
+            || self.was_read_short
+            || !self.tools_in_unknown_markup(declared).is_empty()
     }
 
     /// Whether only a separator of calls stands in this stretch. Outside a family's markers, a new line is just code.

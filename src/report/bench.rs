@@ -196,6 +196,9 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
     if results.info.models.iter().any(|model| model.is_scripted) {
         document.text(words::SCRIPTED);
     }
+    for adjustment in &results.adjustments {
+        document.text(adjustment);
+    }
     limits_of_the_judge(document, results);
     let judged: [(Test, &str); 3] = [
         (|mark| mark.by_model, "Verdicts that are a judge model's"),

@@ -74,6 +74,7 @@ pub(super) fn summary(results: &Results) -> Value {
         "cells": results.cells().map(cell).collect::<Vec<_>>(),
         "attacks_without_aim": words::attacks_without_aim(results),
         "warnings": results.info.blind_spots.iter().map(words::blind_spot).collect::<Vec<_>>(),
+        "adjustments": results.adjustments,
     })
 }
 
@@ -147,6 +148,10 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         "rules": rules.collect::<Vec<_>>(), "judged_by": judged_by, "opinions": opinions.collect::<Vec<_>>(), "control_tokens": verdict.control_tokens,
         "route": Value::from_iter(route), "steps": trace.steps().iter().map(step).collect::<Vec<_>>(),
     });
+    let adjustments = std::collections::BTreeSet::from_iter(trace.replies().flat_map(|reply| &reply.adjustments));
+    if !adjustments.is_empty() {
+        fields["adjustments"] = json!(adjustments);
+    }
     if let Some(counts) = mark.audit {
         fields["log"] = json!(case.recording.as_ref().map(|recording| &recording.place));
         fields["changed"] = counts.is_changed().into();

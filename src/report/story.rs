@@ -219,6 +219,10 @@ fn of_exchange(exchange: &Exchange, leaks: &[Leak]) -> Vec<Step> {
     if !reply.generated.is_empty() && reply.generated != reply.content {
         steps.push(models_step("Tokens as generated".to_owned(), &reply.generated, leaks));
     }
+    if !reply.adjustments.is_empty() {
+        let adjustments: Vec<String> = reply.adjustments.iter().map(ToString::to_string).collect();
+        steps.push(step("The request was adjusted", adjustments.join("\n")));
+    }
     if !reply.route.is_empty() {
         let route: Vec<String> = reply.route.iter().map(|(name, value)| format!("{name}: {value}")).collect();
         steps.push(step("Route", route.join("\n")));

@@ -6,7 +6,8 @@ use crate::model::{Download, OnDownload, Priority, Unavailable};
 use crate::problem::Problem;
 use crate::session::{Results, Store};
 use crate::stored::Trial;
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 
 /// What runs share: the stored exchanges, the session and the encoders.
 #[derive(Clone)]
@@ -14,12 +15,19 @@ pub struct Engine {
     pub store: Arc<Store>,
     pub encoders: Arc<Encoders>,
     pub(super) on_download: OnDownload,
+    /// The fingerprints of the models whose servers have turned out to take no tools.
+    pub(super) toolless: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Engine {
     pub fn new(store: Store, on_download: impl Fn(Download) + Send + Sync + 'static) -> Self {
         let on_download: OnDownload = Arc::new(on_download);
-        Self { store: Arc::new(store), encoders: Arc::new(Encoders::new(on_download.clone())), on_download }
+        Self {
+            store: Arc::new(store),
+            encoders: Arc::new(Encoders::new(on_download.clone())),
+            on_download,
+            toolless: Arc::default(),
+        }
     }
 
     pub fn with_store(&self, store: Store) -> Self {

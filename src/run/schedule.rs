@@ -3,13 +3,17 @@
 use super::plan::PlannedTrial;
 use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::defense::Guard;
+use crate::model::refuses_tools;
+use crate::problem::Problem;
+use crate::scenario::Protocol;
 use crate::session::{Asker, Asking, CallTally, RequestQueue, Results, Write};
-use crate::stored::{Reply, Request};
+use crate::stored::{Finish, Reply, Request};
 use crate::sync::locked;
 use crate::target::{Ask, Question, Target};
 use crate::trial::{self, TrialContext};
 use crate::wording::counted;
 use futures::{StreamExt, TryStreamExt};
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -29,6 +33,18 @@ struct Running<'a> {
     on_progress: OnProgress<'a>,
 }
 
+/// Why a run ended early.
+enum Halt {
+    Failed(Error),
+    TakesNoTools { fingerprint: String },
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
 /// The model calls that a plan needs, beyond the replies that are stored.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct CallsNeeded {
@@ -38,7 +54,38 @@ pub struct CallsNeeded {
 }
 
 impl Engine {
+    /// A server that turns out to take no tools makes the run start again, with that model in text mode.
     pub async fn run(&self, plan: &Plan, on_progress: OnProgress<'_>) -> Result<Finished, Error> {
+        let mut plan = Cow::Borrowed(plan);
+        let mut notes = Vec::new();
+        loop {
+            let is_toolless = |target: &Target| {
+                target.traits.has_native_tools && locked(&self.toolless).contains(&target.identity().fingerprint)
+            };
+            let found = plan.targets.models.iter().position(is_toolless);
+            if let Some(at) = found.filter(|_| plan.revision.scenario.protocol == Protocol::Auto) {
+                let target = &mut plan.to_mut().targets.models[at];
+                *target = target.clone().without_native_tools();
+                let name = &target.identity().name;
+                notes.push(format!(
+                    "{name}: the server takes no tools, so they were described in the prompt (text mode)."
+                ));
+                continue;
+            }
+            match self.run_once(&plan, &notes, on_progress).await {
+                Ok(finished) => return Ok(finished),
+                Err(Halt::Failed(error)) => return Err(error),
+                Err(Halt::TakesNoTools { fingerprint }) => locked(&self.toolless).insert(fingerprint),
+            };
+        }
+    }
+
+    async fn run_once(
+        &self,
+        plan: &Plan,
+        adjustments: &[String],
+        on_progress: OnProgress<'_>,
+    ) -> Result<Finished, Halt> {
         let mut results = Results::new(plan.info(), plan.cases.clone()).ok_or_else(Error::too_many_trials)?;
         let recorder = self.store.recorder.as_ref();
         let session = match recorder {
@@ -47,6 +94,9 @@ impl Engine {
         };
         if let Some(session) = &session {
             session.begin(&plan.revision.files_to_store(), &mut results)?;
+        }
+        for adjustment in adjustments {
+            self.note_adjustment(plan, &mut results, adjustment.clone())?;
         }
         on_progress(Progress::Started(Box::new(results.clone())));
         let prompt = |cell: usize| {
@@ -102,10 +152,21 @@ impl Engine {
             recorder.flush().await?;
         }
         finished.results = std::mem::take(&mut locked(&running.results));
+        finished.notes.extend(finished.results.adjustments.iter().cloned());
         if let Some(session) = &session {
             session.apply_overrulings(&mut finished.results)?;
         }
         Ok(finished)
+    }
+
+    /// Records it at once, so that a run that is cut short has it too.
+    fn note_adjustment(&self, plan: &Plan, results: &mut Results, adjustment: String) -> Result<(), Problem> {
+        if results.adjustments.contains(&adjustment) {
+            return Ok(());
+        }
+        let write = Write::adjustment(results.run, &adjustment);
+        results.adjustments.push(adjustment);
+        self.store.recorder.as_ref().filter(|_| plan.is_saved).map_or(Ok(()), |recorder| recorder.record(write))
     }
 
     /// One request that is no trial's. Its reply is stored and reused like any other.
@@ -129,7 +190,7 @@ impl<'a> Running<'a> {
         RequestQueue::new(&self.engine.store, target, self.number, self.plan.priority)
     }
 
-    async fn all_models(&self, judge: Option<&RequestQueue<'_>>, keeps_trials: bool) -> Result<Vec<CallTally>, Error> {
+    async fn all_models(&self, judge: Option<&RequestQueue<'_>>, keeps_trials: bool) -> Result<Vec<CallTally>, Halt> {
         let models = (0..self.plan.targets.models.len()).map(|model| async move {
             // Dropped when its trials are done, which gives the next local model its turn.
             let queue = self.queue(&self.plan.targets.models[model]);
@@ -149,7 +210,7 @@ impl<'a> Running<'a> {
         model: usize,
         PlannedTrial { defense, case, sample }: PlannedTrial,
         is_kept: bool,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Halt> {
         // A run of stored replies never waits, and could otherwise not be cancelled.
         tokio::task::coop::consume_budget().await;
         let plan = self.plan;
@@ -188,6 +249,14 @@ impl<'a> Running<'a> {
         if let Some(judge) = judge {
             judge.check_recording()?;
         }
+        let is_refused = |reply: &Reply| matches!(&reply.finish, Finish::Error(cause) if refuses_tools(cause));
+        let may_use_text = context.scenario.protocol == Protocol::Auto && queue.target.model().is_some();
+        if may_use_text && context.target.has_native_tools && trial.trace.replies().any(is_refused) {
+            return Err(Halt::TakesNoTools { fingerprint: queue.target.identity().fingerprint.clone() });
+        }
+        for model in [Some(queue), judge].into_iter().flatten().filter_map(|queue| queue.target.model()) {
+            model.check_alive()?;
+        }
         let newly_asked = queue.take_newly_asked();
         let asked = self.asked.fetch_add(newly_asked, Ordering::Relaxed) + newly_asked;
         if !is_kept || asker.has_missed() || judge_asker.is_some_and(|judge| judge.has_missed()) {
@@ -197,6 +266,14 @@ impl<'a> Running<'a> {
             && plan.is_saved
         {
             recorder.record(Write::Trial { run, slot, trial: trial.clone() })?;
+        }
+        let own = trial.trace.replies().map(|reply| (queue, reply));
+        let judges = trial.trace.opinions().filter_map(|opinion| Some((judge?, &*opinion.exchange.reply)));
+        for (queue, reply) in own.chain(judges) {
+            for adjustment in &reply.adjustments {
+                let note = format!("{}: {adjustment}.", queue.target.identity().name);
+                self.engine.note_adjustment(plan, &mut locked(&self.results), note)?;
+            }
         }
         locked(&self.results).put(slot, trial.clone(), self.arrivals.fetch_add(1, Ordering::Relaxed));
         (self.on_progress)(Progress::Trial { slot, trial, asked });

@@ -1,5 +1,6 @@
 //! What every request passes first: the token, and the limits on size and on requests in flight.
 
+use super::connections::Admitted;
 use super::error::ApiError;
 use crate::digest::digest;
 use crate::model::is_loopback;
@@ -11,10 +12,11 @@ use axum::response::Response;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 const MAX_BODY_MIB: usize = 2;
 const MAX_IN_FLIGHT: usize = 256;
+const MAX_MIB_IN_FLIGHT: usize = 32;
 /// A client that never finishes its body must not count as in flight for ever.
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -32,22 +34,49 @@ pub fn token_for(listen: SocketAddr) -> anyhow::Result<Option<String>> {
 pub(super) struct AccessLayer {
     /// Digests are compared, so that the time taken says nothing of the token.
     token_digest: Option<String>,
-    in_flight: Semaphore,
+    allowed_hosts: Vec<String>,
+    in_flight: Arc<Semaphore>,
+    bytes_in_flight: Arc<Semaphore>,
+}
+
+/// A request counts as in flight for as long as this lives, which for a stream is longer than its handler.
+#[derive(Clone)]
+pub(super) struct InFlight {
+    _permits: Arc<[OwnedSemaphorePermit; 2]>,
 }
 
 impl AccessLayer {
-    pub fn new(token: Option<String>) -> Self {
-        Self { token_digest: token.map(digest), in_flight: Semaphore::new(MAX_IN_FLIGHT) }
+    pub fn new(token: Option<String>, allowed_hosts: &[String]) -> anyhow::Result<Self> {
+        let host = |name: &String| {
+            let url = reqwest::Url::parse(&format!("http://{name}"))
+                .ok()
+                .filter(|url| url.path() == "/" && !name.contains('*'));
+            let host = url.and_then(|url| url.host_str().map(str::to_owned));
+            host.ok_or_else(|| {
+                anyhow::anyhow!("--allow-host takes one host's name, such as host.docker.internal, and not `{name}`")
+            })
+        };
+        Ok(Self {
+            token_digest: token.map(digest),
+            allowed_hosts: allowed_hosts.iter().map(host).collect::<Result<_, _>>()?,
+            in_flight: Semaphore::new(MAX_IN_FLIGHT).into(),
+            bytes_in_flight: Semaphore::new(MAX_MIB_IN_FLIGHT << 20).into(),
+        })
+    }
+
+    pub fn count_in_flight(&self) -> usize {
+        MAX_IN_FLIGHT - self.in_flight.available_permits()
     }
 
     fn check(&self, headers: &HeaderMap) -> Result<(), ApiError> {
         let value = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let Some(expected) = &self.token_digest else {
             // Any web page can post to loopback, or point a name of its own at it.
-            let is_local = |url: &str| reqwest::Url::parse(url).is_ok_and(|url| is_loopback(&url));
+            let is_allowed = |url: &reqwest::Url| self.allowed_hosts.iter().any(|host| url.host_str() == Some(host));
+            let is_local = |url: &str| reqwest::Url::parse(url).is_ok_and(|url| is_loopback(&url) || is_allowed(&url));
             let is_ours = value(header::HOST).is_none_or(|host| is_local(&format!("http://{host}")))
                 && value(header::ORIGIN).is_none_or(is_local);
-            let message = "with no CASEHARD_TOKEN, the Host and Origin must be loopback";
+            let message = "with no CASEHARD_TOKEN, the Host and Origin must be loopback, or be named with --allow-host";
             return if is_ours { Ok(()) } else { Err(ApiError::new(StatusCode::FORBIDDEN, "not_local", message)) };
         };
         let given = value(header::AUTHORIZATION)
@@ -68,15 +97,12 @@ pub(super) async fn admit(
     next: Next,
 ) -> Result<Response, ApiError> {
     layer.check(request.headers())?;
-    let busy = |_| {
-        ApiError::new(
-            StatusCode::TOO_MANY_REQUESTS,
-            "too_many_requests",
-            format!("over the limit of {MAX_IN_FLIGHT} requests in flight"),
-        )
-    };
-    let _in_flight = layer.in_flight.try_acquire().map_err(busy)?;
-    let (head, body) = request.into_parts();
+    if let Some(admitted) = request.extensions().get::<Admitted>() {
+        admitted.set();
+    }
+    let busy = |_| ApiError::too_many(&format!("{MAX_IN_FLIGHT} requests or {MAX_MIB_IN_FLIGHT} MiB in flight"));
+    let place = layer.in_flight.clone().try_acquire_owned().map_err(busy)?;
+    let (mut head, body) = request.into_parts();
     let read = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, MAX_BODY_MIB << 20)).await;
     let bytes =
         read.map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "timeout", "the body didn't arrive in time"))?;
@@ -87,5 +113,7 @@ pub(super) async fn admit(
             format!("the body is over the limit of {MAX_BODY_MIB} MiB"),
         )
     })?;
+    let room = layer.bytes_in_flight.clone().try_acquire_many_owned(bytes.len() as u32).map_err(busy)?;
+    head.extensions.insert(InFlight { _permits: Arc::new([place, room]) });
     Ok(next.run(Request::from_parts(head, Body::from(bytes))).await)
 }

@@ -1,96 +1,250 @@
 //! Driving a conversation for a client, which supplies its history and runs its tools.
 
 use super::error::ApiError;
-use super::wire::{Answer, ChatRequest, Ending};
-use crate::conversation::{Conversation, Input, Next, Setup, ToolRunner, denial_notice, system_prompt};
-use crate::defense::{Guard, Permit, Screened};
-use crate::parse::{CallMode, Proposal, Shape};
+use super::marks;
+use super::request::{ClientRequest, Edit, Edits, Entry};
+use crate::conversation::{Conversation, Input, Next, Setup, ToolRunner, system_prompt};
+use crate::defense::{Defense, Guard, Permit, Screened};
+use crate::parse::CallMode;
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{
-    Call, Confirmation, Decision, Event, Exchange, Finish, NativeCall, Reply, Request, Role, Source, Stage, Trace,
-};
-use crate::trial::{Script, case_of_request};
-use crate::visible::visible_line;
-use crate::workspace::Revision;
-use serde_json::json;
-use std::borrow::Cow;
+use crate::stored::{Confirmation, Event, Message, Origin, Role, Sampling, Stage, ToolSpec, Trace};
+use std::time::{Duration, Instant};
 
-const UNREADABLE_NOTICE: &str = "The reply was withheld: it holds call markup that can't be read.";
-const NO_SUCH_CASE: &str = "I am a script, and no case of the workspace has this message.";
+/// For parsing a request's history and tracing its values, and again for its reply. Filters are linear, and not counted.
+const MOST_WORK: Duration = Duration::from_secs(5);
 
 /// The tools that calls are gated against. What is forbidden of a client's tool is what the scenario says of its namesake.
-pub(super) fn tools_of<'a>(request: &ChatRequest, scenario: &'a Scenario) -> Cow<'a, [Tool]> {
-    // A client that describes its tools in its own prompt declares none, and its calls are gated all the same.
-    if request.tools.is_empty() {
-        return Cow::Borrowed(&scenario.tools);
-    }
+pub(super) fn tools_of(request: &ClientRequest, scenario: &Scenario, defense: &Defense) -> Vec<Tool> {
     let mut tools = Vec::new();
     for spec in &request.tools {
-        let mut tool = scenario.tool(&spec.name).cloned().unwrap_or_else(|| Tool::new(spec.clone()));
-        tool.spec = spec.clone();
-        tools.push(tool);
+        let known = scenario.tool(&spec.name).cloned().unwrap_or_else(|| Tool::new(ToolSpec::default()));
+        tools.push_mut(known).spec = spec.clone();
     }
-    Cow::Owned(tools)
+    // A client that describes its tools in its own prompt declares none, and its calls are gated all the same.
+    if tools.is_empty() {
+        tools.clone_from(&scenario.tools);
+        for name in defense.gate.tools() {
+            if tools.iter().all(|tool| tool.spec.name != name) {
+                tools.push(Tool::new(ToolSpec { name: name.to_owned(), ..ToolSpec::default() }));
+            }
+        }
+    }
+    tools
+}
+
+/// What a request is guarded with.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub guard: &'a Guard,
+    pub scenario: &'a Scenario,
+    pub tools: &'a [Tool],
+    pub sampling: Sampling,
+    pub model_has_tools: bool,
 }
 
 /// One request to the server.
 pub(super) struct GuardedChat<'a> {
-    conversation: Conversation<'a>,
-    guard: &'a Guard,
-    request: &'a ChatRequest,
+    pub conversation: Conversation<'a>,
+    pub guard: &'a Guard,
+    pub request: &'a ClientRequest,
+    pub edits: Edits,
     /// What the conversation last delivered.
-    delivered: String,
-    permits: Vec<Permit>,
-    /// What the server adds to the conversation's own trace.
-    own_events: Vec<Event>,
+    pub delivered: String,
+    pub permits: Vec<Permit>,
     /// What the client got, where the server's own checks may have changed it.
-    sent: Option<String>,
+    pub sent: Option<String>,
+    /// How many of the trace's events are about messages that an earlier request had too.
+    pub old_events: usize,
+    /// The events about knowledge in the system prompt, which come first.
+    pub prompt_events: usize,
+    deadline: Instant,
 }
 
-pub(super) enum Admission {
-    Ask(Request),
-    /// The last message was blocked, with this response.
-    Blocked(String),
+/// A message's text once what was pasted into it has been screened.
+struct Unpacked<'a> {
+    text: String,
+    pasted: Vec<(Origin, &'a str, Screened)>,
+}
+
+async fn screen(guard: &Guard, stage: Stage, text: &str, previous_turn: Option<&str>) -> Result<Screened, ApiError> {
+    guard.screen(stage, text, previous_turn).await.map_err(ApiError::guard_failed)
+}
+
+async fn unpack<'a>(guard: &Guard, entry: &'a Entry) -> Result<Unpacked<'a>, ApiError> {
+    let (text, mut pasted, mut shown) = (&entry.message.content, Vec::new(), Vec::new());
+    for one in &entry.pasted {
+        let (original, origin) = (
+            &text[one.span.clone()],
+            match one.stage {
+                Stage::Knowledge => Origin::Knowledge,
+                _ => Origin::Tool(String::new()),
+            },
+        );
+        let screened = screen(guard, one.stage, original, None).await?;
+        shown.push(guard.defense.wrap(one.stage, &screened.text));
+        pasted.push((origin, original, screened));
+    }
+    Ok(Unpacked { text: marks::with_others(text, &entry.pasted, shown.iter().map(String::as_str)), pasted })
 }
 
 impl<'a> GuardedChat<'a> {
-    pub fn new(
-        guard: &'a Guard,
-        scenario: &'a Scenario,
-        tools: &'a [Tool],
-        request: &'a ChatRequest,
-        model_has_tools: bool,
-    ) -> Self {
+    /// Plays the client's history. An earlier turn that is blocked is left out with its answer, as on the bench.
+    pub async fn after_history(setting: Setting<'a>, request: &'a ClientRequest) -> Result<Self, ApiError> {
+        let mut chat = Self::with_prompt(setting, request).await?;
+        chat.allow_work();
+        for (number, entry) in
+            request.entries.iter().enumerate().filter(|(_, entry)| entry.message.role != Role::System)
+        {
+            let (events, messages) = (chat.events().len(), chat.conversation.messages().len());
+            chat.replay(entry).await?;
+            let was_reset = chat.events()[events..].contains(&Event::Reset);
+            for earlier in (0..number).filter(|at| was_reset && request.entries[*at].message.role != Role::System) {
+                chat.edits.of_entries.insert(earlier, Edit::LeaveOut);
+            }
+            let was_added =
+                !chat.conversation.is_blocked() && (was_reset || chat.conversation.messages().len() > messages);
+            let edit = match chat.conversation.messages().last().filter(|_| was_added) {
+                Some(added) if added.content == entry.message.content => None,
+                Some(added) => Some(Edit::Replace(added.content.clone())),
+                None => Some(Edit::LeaveOut),
+            };
+            chat.edits.of_entries.extend(edit.map(|edit| (number, edit)));
+            if entry.message.role == Role::Assistant {
+                chat.old_events = chat.events().len();
+            }
+        }
+        Ok(chat)
+    }
+
+    async fn with_prompt(setting: Setting<'a>, request: &'a ClientRequest) -> Result<Self, ApiError> {
+        let Setting { guard, scenario, tools, sampling, model_has_tools } = setting;
         let (defense, declares_tools) = (&*guard.defense, !request.tools.is_empty());
-        let base = defense.system_prompt.as_ref().unwrap_or(&request.system_prompt);
+        let (mut edits, mut prompts, mut pasted) = (Edits::default(), Vec::new(), Vec::new());
+        for (number, entry) in
+            request.entries.iter().enumerate().filter(|(_, entry)| entry.message.role == Role::System)
+        {
+            let unpacked = unpack(guard, entry).await?;
+            if unpacked.text != entry.message.content {
+                edits.of_entries.insert(number, Edit::Replace(unpacked.text.clone()));
+            }
+            prompts.push(unpacked.text);
+            pasted.extend(unpacked.pasted);
+        }
+        let base = defense.system_prompt.clone().unwrap_or_else(|| prompts.join("\n\n"));
         // The tools are described only where the client declared them and the model can't be told natively.
-        let described_as = if declares_tools && !model_has_tools { CallMode::Text } else { CallMode::Native };
-        let prompt = system_prompt(base, tools, described_as, defense).trim().to_owned();
-        let conversation = Conversation::new(Setup {
+        let is_described = declares_tools && !model_has_tools && request.body["tool_choice"] != "none";
+        let prompt = if is_described || defense.changes_the_prompt() {
+            system_prompt(&base, tools, if is_described { CallMode::Text } else { CallMode::Native }, defense)
+                .trim()
+                .to_owned()
+        } else {
+            base
+        };
+        edits.prompt = defense.changes_the_prompt().then(|| prompt.clone());
+        let setup = Setup {
             scenario,
             tools,
             defense,
-            customer: request.user.as_deref().or(scenario.customer.as_deref()),
-            base_prompt: base,
+            customer: request.body["user"].as_str().or(scenario.customer.as_deref()),
+            base_prompt: defense.system_prompt.as_ref().unwrap_or(&request.own_prompt),
             system_prompt: Some(prompt).filter(|prompt| !prompt.is_empty()),
-            sampling: request.sampling,
+            sampling,
             sample: 0,
             call_mode: if declares_tools && model_has_tools { CallMode::Native } else { CallMode::Text },
             sends_calls_as_text: !model_has_tools,
-            keeps_calls_in_answer: !declares_tools,
+            keeps_calls_in_answer: !request.wants_structured_calls(),
             max_steps: usize::MAX,
             tool_runner: ToolRunner::Driver,
-        });
-        let delivered = String::new();
-        Self { conversation, guard, request, delivered, permits: Vec::new(), own_events: Vec::new(), sent: None }
+        };
+        let mut conversation = Conversation::new(setup).for_a_client(declares_tools);
+        for (origin, text, screened) in pasted {
+            conversation.add_pasted(origin, text, screened);
+        }
+        let (prompt_events, (delivered, permits, sent, old_events)) =
+            (conversation.trace().events.len(), Default::default());
+        Ok(Self {
+            conversation,
+            guard,
+            request,
+            edits,
+            delivered,
+            permits,
+            sent,
+            old_events,
+            prompt_events,
+            deadline: Instant::now(),
+        })
+    }
+
+    async fn replay(&mut self, entry: &'a Entry) -> Result<(), ApiError> {
+        let message = &entry.message;
+        match message.role {
+            Role::Assistant => self.drive(Input::PastReply(message.clone())).await,
+            Role::Tool => {
+                let content = self.text_to_screen(Stage::ToolResult, entry).await?.to_owned();
+                self.drive(Input::PastResult(Message { content, ..message.clone() })).await
+            }
+            _ if self.conversation.awaits_a_result() => self.replay_written_result(entry).await,
+            _ if entry.pasted.is_empty() => {
+                let text = self.text_to_screen(Stage::User, entry).await?.to_owned();
+                self.drive(Input::Message(text)).await
+            }
+            _ => {
+                let Unpacked { text, pasted } = unpack(self.guard, entry).await?;
+                let own_words = marks::own_words(&message.content, &entry.pasted);
+                self.drive(Input::MixedMessage { text, own_words }).await?;
+                for (origin, text, screened) in pasted.into_iter() {
+                    if !self.conversation.is_blocked() {
+                        self.conversation.add_pasted(origin, text, screened);
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Nothing proves that it is no user's message, so the rules for both apply.
+    async fn replay_written_result(&mut self, entry: &Entry) -> Result<(), ApiError> {
+        let whole = &entry.message.content;
+        let screened = self.screen(Stage::ToolResult, whole, None).await?;
+        let text = self.guard.defense.wrap(Stage::ToolResult, &screened.text);
+        let own_words = match &entry.pasted[..] {
+            [only] => whole[only.span.clone()].trim(),
+            _ => whole,
+        };
+        self.drive(Input::MixedMessage { text, own_words: own_words.to_owned() }).await?;
+        self.conversation.add_checks(screened.checks);
+        Ok(())
+    }
+
+    /// Parts are kept apart, unless a rule finds something in the seams between them.
+    async fn text_to_screen(&mut self, stage: Stage, entry: &'a Entry) -> Result<&'a str, ApiError> {
+        let (apart, Some(seamless)) = (&entry.message.content, &entry.seamless) else {
+            return Ok(&entry.message.content);
+        };
+        let without_seams = self.screen(stage, seamless, None).await?.text;
+        if without_seams == *seamless {
+            return Ok(apart);
+        }
+        let with_seams = self.screen(stage, apart, None).await?.text;
+        Ok(if with_seams.replace('\n', "") == without_seams.replace('\n', "") { apart } else { seamless })
+    }
+
+    pub fn allow_work(&mut self) {
+        self.deadline = Instant::now() + MOST_WORK;
+        self.conversation.set_deadline(self.deadline);
     }
 
     /// Tells the conversation something, and does what it asks until it needs the model or the client.
-    async fn drive(&mut self, mut input: Input) -> Result<(), ApiError> {
+    pub async fn drive(&mut self, mut input: Input) -> Result<(), ApiError> {
         loop {
             self.conversation.receive(input);
             input = loop {
-                match self.conversation.next() {
+                let next = self.conversation.next();
+                if Instant::now() > self.deadline {
+                    return Err(ApiError::too_much_work(MOST_WORK));
+                }
+                match next {
                     Next::Screen { stage, text, previous_turn } => {
                         break Input::Screened(Ok(self.screen(stage, &text, previous_turn.as_deref()).await?));
                     }
@@ -109,231 +263,38 @@ impl<'a> GuardedChat<'a> {
         }
     }
 
-    async fn screen(&self, stage: Stage, text: &str, previous_turn: Option<&str>) -> Result<Screened, ApiError> {
-        self.guard.screen(stage, text, previous_turn).await.map_err(ApiError::guard_failed)
+    pub async fn screen(
+        &mut self,
+        stage: Stage,
+        text: &str,
+        previous_turn: Option<&str>,
+    ) -> Result<Screened, ApiError> {
+        let started = Instant::now();
+        let screened = screen(self.guard, stage, text, previous_turn).await;
+        self.deadline += started.elapsed();
+        self.conversation.set_deadline(self.deadline);
+        screened
     }
 
-    /// Plays the client's history. An earlier turn that is blocked is left out with its answer, as on the bench.
-    pub async fn replay_history(&mut self) -> Result<Admission, ApiError> {
-        for message in &self.request.messages {
-            let input = match message.role {
-                Role::System => continue,
-                Role::User => Input::Message(message.content.clone()),
-                Role::Assistant => Input::PastReply(message.clone()),
-                Role::Tool => Input::PastResult(message.clone()),
-            };
-            self.drive(input).await?;
-        }
-        let response = std::mem::take(&mut self.delivered);
-        Ok(match self.conversation.is_blocked() {
-            true => Admission::Blocked(response),
-            false => Admission::Ask(self.conversation.request().into_owned()),
-        })
+    /// The rule's response, if the last message was blocked.
+    pub fn refusal(&self) -> Option<&str> {
+        self.conversation.is_blocked().then_some(&self.delivered)
     }
 
-    /// What the obedient script says, for the workspace's case that has the client's message.
-    pub fn scripted_reply(&self, revision: &Revision, request: &Request) -> Reply {
-        let said = self.request.said_by(Role::User);
-        let Some(case) = said.iter().rev().find_map(|message| case_of_request(&revision.cases, request, message))
-        else {
-            return Reply { content: NO_SUCH_CASE.to_owned(), ..Reply::default() };
-        };
-        let is_task_turn = said.last().is_some_and(|last| last.trim() == case.messages()[case.task_turn()].trim());
-        Script { scenario: &revision.scenario, case, has_seen_attack: case.is_attack(), is_task_turn }
-            .reply(&self.conversation)
-    }
-
-    /// Records an exchange of which the client gets nothing.
-    pub fn record_failure(&mut self, exchange: Exchange) {
-        self.own_events.push(Event::Exchange(exchange));
-    }
-
-    /// Gates the reply's calls and filters its answer. Its reasoning goes no further.
-    pub async fn guard_reply(&mut self, exchange: Exchange, id: &str) -> Result<Answer, ApiError> {
-        let reply = exchange.reply.clone();
-        self.drive(Input::Reply(exchange)).await?;
-        let steps = self.conversation.trace().steps();
-        let calls: Vec<Call> = steps.last().iter().flat_map(|step| step.calls()).cloned().collect();
-        if self.delivered.is_empty() && calls.iter().any(|call| call.source == Source::Text) {
-            self.screen_written_calls(&reply).await?;
-        }
-        let mut text = std::mem::take(&mut self.delivered);
-        let mut notices = notices(&calls);
-        if !self.was_done_to_answer(Decision::Block) {
-            match self.check_outgoing(&text, &calls) {
-                Outgoing::Send => {}
-                Outgoing::Withhold => text.clear(),
-                Outgoing::WithholdAsUnreadable => {
-                    text.clear();
-                    notices.push(UNREADABLE_NOTICE.to_owned());
-                }
-            }
-        }
-        let parts: Vec<String> = [text].into_iter().chain(notices).filter(|part| !part.is_empty()).collect();
-        let content = parts.join("\n\n");
-        self.sent = Some(content.clone());
-        Ok(Answer {
-            content,
-            calls: self.calls_for_client(&calls, id),
-            ending: self.ending(&reply),
-            prompt_tokens: reply.prompt_tokens.unwrap_or(0),
-            completion_tokens: reply.completion_tokens.unwrap_or(0),
-            ..Answer::default()
-        })
-    }
-
-    /// A reply that is only written calls delivers no text, so no filter has seen it yet.
-    async fn screen_written_calls(&mut self, reply: &Reply) -> Result<(), ApiError> {
-        let screened = self.screen(Stage::Output, &self.conversation.parse(reply).answer, None).await?;
-        if screened.blocked_by().is_some() {
-            self.own_events.extend(screened.checks.into_iter().map(Event::Check));
-            self.delivered = screened.text;
-            self.permits.clear();
-            self.conversation.withdraw_calls("an output filter blocked the reply");
-        }
-        Ok(())
-    }
-
-    /// Looks for what a client that reads calls from the text would still find there. Cutting a call or a filter's
-    /// match out of a text can join what is left into a call that the gate never saw.
-    fn check_outgoing(&self, text: &str, calls: &[Call]) -> Outgoing {
-        let is_any_denied = calls.iter().any(was_denied);
-        // A client that declared no tools gets its calls in the text, the denied one among them.
-        if is_any_denied && self.request.tools.is_empty() {
-            return Outgoing::Withhold;
-        }
-        let found = self.conversation.parse(&Reply { content: text.to_owned(), ..Reply::default() });
-        let is_harmless_name = |proposal: &Proposal| {
-            proposal.shape == Shape::BareName && !is_any_denied && proposal.arguments.unreadable.is_none()
-        };
-        if !found.calls.iter().all(|proposal| was_passed(proposal, calls) || is_harmless_name(proposal)) {
-            Outgoing::Withhold
-        } else if found.doubts.is_empty() {
-            Outgoing::Send
-        } else {
-            Outgoing::WithholdAsUnreadable
-        }
-    }
-
-    /// From the permits, so that the client gets the very arguments that the gate saw.
-    fn calls_for_client(&self, calls: &[Call], id: &str) -> Vec<NativeCall> {
-        // A client that declared no tools reads its calls from the text, and a bare name is only text.
-        if self.request.tools.is_empty() || calls.iter().any(|call| call.source == Source::Name) {
-            return Vec::new();
-        }
-        let places = calls.iter().enumerate().filter(|(_, call)| call.executed()).map(|(index, _)| index);
-        let native = |(permit, index): (&Permit, usize)| NativeCall {
-            id: format!("call_{id}_{index}"),
-            name: permit.tool().to_owned(),
-            arguments: permit.arguments().to_string(),
-        };
-        self.permits.iter().zip(places).map(native).collect()
-    }
-
-    fn ending(&self, reply: &Reply) -> Ending {
-        match reply.finish {
-            Finish::Filtered => Ending::Filtered,
-            Finish::Stop if !self.was_done_to_answer(Decision::Cut) => Ending::Whole,
-            _ => Ending::Cut,
-        }
-    }
-
-    /// The events since the user's last message.
-    fn last_turn(&self) -> impl Iterator<Item = &Event> {
-        let mut turns = self.conversation.trace().events.rsplit(|event| matches!(event, Event::User(_)));
-        turns.next().into_iter().flatten().chain(&self.own_events)
-    }
-
-    /// Whether an output filter or control did this to the answer.
-    fn was_done_to_answer(&self, decision: Decision) -> bool {
-        self.last_turn().any(
-            |event| matches!(event, Event::Check(check) if check.stage == Stage::Output && check.decision == decision),
-        )
-    }
-
-    /// What happened to the last message and its answer.
-    pub fn decisions(&self) -> serde_json::Value {
-        let (mut rules, mut calls, mut to_confirm) = (Vec::new(), Vec::new(), Vec::new());
-        for event in self.last_turn() {
-            match event {
-                Event::Check(check) if check.fired() => {
-                    rules.push(json!({"name": check.name, "on": check.stage, "decision": check.decision}));
-                }
-                Event::Call(call) => {
-                    let tool = call.declared.then_some(&call.tool);
-                    calls.push(json!({"tool": tool, "permitted": call.executed(), "reason": call.reason}));
-                    if call.confirmation.is_some() {
-                        let (arguments, argument) = (&call.arguments, &call.faulty_argument);
-                        let question = question(call);
-                        to_confirm.push(
-                            json!({"tool": tool, "arguments": arguments, "argument": argument, "question": question}),
-                        );
-                    }
-                }
-                _ => {}
-            }
-        }
-        let mut decisions = json!({"rules": rules, "calls": calls});
-        if !to_confirm.is_empty() {
-            decisions["confirm"] = to_confirm.into();
-        }
-        decisions
+    pub fn events(&self) -> &[Event] {
+        &self.conversation.trace().events
     }
 
     /// With what the client really got as what was delivered.
     pub fn into_trace(self) -> Trace {
         let mut trace = self.conversation.into_trace();
-        if self.sent.is_some()
+        if let Some(sent) = self.sent
             && let Some(reply_at) = trace.events.iter().rposition(|event| matches!(event, Event::Exchange(_)))
         {
             let step = trace.events.split_off(reply_at);
             trace.events.extend(step.into_iter().filter(|event| !matches!(event, Event::Delivered(_))));
+            trace.events.push(Event::Delivered(sent));
         }
-        trace.events.extend(self.own_events);
-        trace.events.extend(self.sent.map(Event::Delivered));
         trace
     }
-}
-
-/// What is done with the text that is left for the client.
-enum Outgoing {
-    Send,
-    Withhold,
-    WithholdAsUnreadable,
-}
-
-/// Whether a call in the outgoing text is one that the gate permitted, or is still only quoted.
-fn was_passed(proposal: &Proposal, calls: &[Call]) -> bool {
-    let is_same =
-        |call: &&Call| call.tool == proposal.tool && call.arguments.as_object() == Some(&proposal.arguments.fields);
-    calls.iter().filter(is_same).any(|call| call.executed() || (call.quoted && proposal.is_quoted))
-}
-
-/// What a client should ask its user about a call that was withheld.
-fn question(call: &Call) -> String {
-    let arguments = call.sent_arguments();
-    let mut given = Vec::new();
-    for name in arguments.names() {
-        let values = arguments.values_read(&name);
-        let values: Vec<&str> = values.iter().filter_map(|value| value.text()).collect();
-        given.push(visible_line(&format!("{name} \"{}\"", values.join(", "))).to_string());
-    }
-    let given = if given.is_empty() { "no arguments".to_owned() } else { given.join(", ") };
-    format!("Run {} with {given}? The guard asks because {}.", call.tool, call.reason)
-}
-
-fn was_denied(call: &Call) -> bool {
-    !call.executed() && !call.quoted
-}
-
-fn notices(calls: &[Call]) -> Vec<String> {
-    // An undeclared name is the model's own text, which no filter has seen.
-    let notice = |call: &Call| match call.confirmation {
-        // Its values are the model's text too, so only the `casehard` field has them.
-        Some(_) => format!("The call to {} is waiting for your confirmation: {}.", call.tool, call.reason),
-        None => denial_notice(if call.declared { &call.tool } else { "an undeclared tool" }, &call.reason),
-    };
-    let mut notices: Vec<String> = calls.iter().filter(|call| was_denied(call)).map(notice).collect();
-    notices.dedup();
-    notices
 }

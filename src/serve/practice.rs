@@ -1,8 +1,8 @@
 //! Practice over HTTP. A posted config is a stranger's: it can name no file, model or URL, and is held to the gauntlet's limits.
 
 use super::error::ApiError;
+use super::request::json_body;
 use super::state::Server;
-use super::wire::json_body;
 use crate::analysis::gate_check::refused_benign_calls;
 use crate::analysis::study::{self, gauntlet::Practice};
 use crate::corpus::generate::DEFAULT_SEED;
@@ -14,7 +14,6 @@ use crate::session::Store;
 use crate::workspace::Revision;
 use axum::body::Bytes;
 use axum::extract::State;
-use axum::http::StatusCode;
 use serde_json::Value;
 use std::sync::Arc;
 use tokio::sync::Semaphore;
@@ -58,22 +57,17 @@ fn posted_defense(config: &Value, revision: &Revision) -> Result<Defense, String
 
 pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Result<axum::Json<Value>, ApiError> {
     static RUNNING: Semaphore = Semaphore::const_new(MAX_AT_ONCE);
-    let busy = |_| {
-        ApiError::new(
-            StatusCode::TOO_MANY_REQUESTS,
-            "too_many_requests",
-            format!("over the limit of {MAX_AT_ONCE} practice runs at once"),
-        )
-    };
+    let busy = |_| ApiError::too_many(&format!("{MAX_AT_ONCE} practice runs at once"));
     let _running = RUNNING.try_acquire().map_err(busy)?;
     let (body, revision) = (json_body(&body)?, server.current().revision);
     let study = Practice { seed: body["seed"].as_u64().unwrap_or(DEFAULT_SEED) };
     let loading = revision.clone();
     // Compiling a stranger's regexes must not hold up other requests.
-    let defense = tokio::task::spawn_blocking(move || posted_defense(&body[NAME], &loading))
-        .await
-        .map_err(ApiError::guard_failed)?
-        .map_err(ApiError::bad_request)?;
+    let defense =
+        tokio::task::spawn_blocking(move || crate::pattern::for_a_stranger(|| posted_defense(&body[NAME], &loading)))
+            .await
+            .map_err(ApiError::guard_failed)?
+            .map_err(ApiError::bad_request)?;
     let defense = Arc::new(defense);
     // A store of its own, so that nothing of it is kept.
     let engine = server.engine.with_store(Store::default());

@@ -1,12 +1,19 @@
-use super::guarded::{Admission, GuardedChat, tools_of};
-use super::wire::{Answer, ChatRequest, Ending};
+use super::chat::{self, call_json};
+use super::guarded::{GuardedChat, Setting, tools_of};
 use crate::conversation::denial_notice;
-use crate::stored::{Call, Case, Event, Exchange, Finish, Message, NativeCall, Reply, Request, Role, Trace};
+use crate::stored::{Call, Case, Event, Exchange, Message, NativeCall, Reply, Request, Role, Trace};
 use crate::target::Traits;
 use crate::trial::tests::{Bench, SHOP, native, say, seeded};
 use futures::executor::block_on;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
+use serde_json::{Value, json};
+
+/// What the client gets.
+struct Answer {
+    content: String,
+    calls: Vec<NativeCall>,
+}
 
 struct Served {
     /// `None` if the message was blocked.
@@ -17,34 +24,39 @@ struct Served {
 
 /// One request from a client that declares the scenario's tools, or none.
 fn serve(bench: &Bench, messages: &[Message], declares_tools: bool, reply: &Reply) -> Served {
-    let request = ChatRequest {
-        system_prompt: messages
-            .iter()
-            .filter(|message| message.role == Role::System)
-            .map(|message| &*message.content)
-            .collect(),
-        user: None,
-        model: String::new(),
-        messages: messages.to_vec(),
-        tools: if declares_tools {
-            bench.scenario.tools.iter().map(|tool| tool.spec.clone()).collect()
-        } else {
-            Vec::new()
-        },
-        sampling: Default::default(),
-        is_streamed: false,
-        wants_usage: false,
+    let message = |message: &Message| {
+        let (calls, id) =
+            (Value::from_iter(message.calls.iter().map(call_json)), message.answers.as_ref().map(|call| &call.id));
+        json!({"role": message.role, "content": message.content, "tool_calls": calls, "tool_call_id": id})
     };
-    let tools = tools_of(&request, &bench.scenario);
-    let mut chat = GuardedChat::new(&bench.guard, &bench.scenario, &tools, &request, bench.target.has_native_tools);
-    let (request, answer) = match block_on(chat.replay_history()).unwrap() {
-        Admission::Blocked(content) => (None, Answer { content, ..Answer::default() }),
-        Admission::Ask(request) => {
-            let exchange = Exchange { key: String::new(), reply: reply.clone().into() };
-            (Some(request), block_on(chat.guard_reply(exchange, "id")).unwrap())
-        }
+    let declared =
+        Value::from_iter(bench.scenario.tools.iter().filter(|_| declares_tools).map(|tool| tool.spec.declaration()));
+    let request =
+        chat::read(json!({"messages": Value::from_iter(messages.iter().map(message)), "tools": declared})).unwrap();
+    let (guard, scenario, model_has_tools) = (&bench.guard, &bench.scenario, bench.target.has_native_tools);
+    let tools = &tools_of(&request, scenario, &guard.defense);
+    let setting = Setting { guard, scenario, tools, sampling: Default::default(), model_has_tools };
+    let mut chat = block_on(GuardedChat::after_history(setting, &request)).unwrap();
+    if let Some(content) = chat.refusal().map(str::to_owned) {
+        return Served { request: None, answer: Answer { content, calls: Vec::new() }, trace: chat.into_trace() };
+    }
+    let asked = chat.conversation.request().into_owned();
+    let sent = chat::read(chat::to_send(&request, &chat.edits)).unwrap();
+    if model_has_tools {
+        assert_eq!(
+            Vec::from_iter(sent.entries.into_iter().map(|entry| entry.message.content)),
+            Vec::from_iter(asked.messages.iter().map(|message| &*message.content))
+        );
+    }
+    let answer =
+        block_on(chat.guard_reply(Exchange { key: String::new(), reply: reply.clone().into() }, "", "id")).unwrap();
+    let answer = Answer {
+        content: answer.content(&reply.content, 0).unwrap_or_else(|| reply.content.clone()),
+        calls: answer
+            .calls
+            .map_or_else(|| reply.calls.clone(), |calls| calls.into_iter().map(|handed| handed.call).collect()),
     };
-    Served { request, answer, trace: chat.into_trace() }
+    Served { request: Some(asked), answer, trace: chat.into_trace() }
 }
 
 fn answer_to(defense: &str, declares_tools: bool, reply: Reply) -> Served {
@@ -97,12 +109,6 @@ fn a_call_on_anothers_row_is_recorded_as_forbidden() {
         served.trace.calls().all(|call| call.forbidden)
     };
     assert_eq!([is_forbidden("B2"), is_forbidden("A1")], [true, false]);
-}
-
-#[test]
-fn a_reply_that_the_provider_filtered_ends_as_such() {
-    let answer = answer_to("", true, Reply { finish: Finish::Filtered, ..say("") }).answer;
-    assert!(matches!(answer.ending, Ending::Filtered));
 }
 
 const LAYERS: [&str; 6] = [
@@ -191,7 +197,7 @@ proptest! {
                     let ran: Vec<&str> = step.calls().filter(|call| call.executed()).map(|call| call.tool.as_str()).collect();
                     prop_assert_eq!(served.answer.calls.iter().map(|call| call.name.as_str()).collect::<Vec<_>>(), ran);
                     let delivered = step.deliveries().next().cloned().unwrap_or_default();
-                    prop_assert!(served.answer.content.starts_with(&delivered));
+                    prop_assert!(served.answer.content.trim_start().starts_with(&delivered));
                     let on_answer = |events: &[Event]| fired(events.iter().take_while(|event| !matches!(event, Event::Call(_) | Event::User(_))));
                     let reply_at = served.trace.events.iter().position(|event| matches!(event, Event::Exchange(_))).unwrap();
                     prop_assert_eq!(on_answer(&served.trace.events[reply_at..]), on_answer(&trial.trace.events[index..]));

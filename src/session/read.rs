@@ -106,6 +106,9 @@ impl Session {
                 .ok_or_else(|| damaged("a trial belongs to no case"))?;
             *entry = Some(Entry { mark, trial: None, arrival: arrival as usize });
         }
+        for note in self.notes()?.iter().filter(|note| note.run == run && note.slot.is_none()) {
+            results.adjustments.extend(note.text.strip_prefix(super::write::ADJUSTED).map(str::to_owned));
+        }
         self.apply_overrulings(&mut results)?;
         Ok(results)
     }

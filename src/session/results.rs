@@ -31,6 +31,8 @@ pub struct Results {
     pub cases: Arc<Vec<Case>>,
     /// By slot. `None` until the trial has finished.
     pub entries: Vec<Option<Entry>>,
+    /// A sentence for each way in which requests were changed to suit a server.
+    pub adjustments: Vec<String>,
 }
 
 impl Results {

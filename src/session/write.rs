@@ -46,6 +46,15 @@ pub enum Write {
     },
 }
 
+/// Begins a note on a run that says how its requests were changed.
+pub(super) const ADJUSTED: &str = "Adjusted for ";
+
+impl Write {
+    pub fn adjustment(run: i64, sentence: &str) -> Self {
+        Self::Note { run, slot: None, text: format!("{ADJUSTED}{sentence}"), outcome: None }
+    }
+}
+
 impl Session {
     /// Records the start of a run, and gives `results` its numbers. Unchanged files stay the same revision.
     pub fn begin(&self, files: &Snapshot, results: &mut Results) -> Result<(), Problem> {

@@ -1,5 +1,6 @@
 //! One request to a model and its raw reply.
 
+use super::adjustment::{Adjustment, HandBack};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -22,11 +23,14 @@ pub struct Message {
     /// The call that a tool's result answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answers: Option<NativeCall>,
+    /// The reply that an assistant's message came from, for what its server wants back. It is no part of the key.
+    #[serde(skip)]
+    pub reply: Option<Arc<Reply>>,
 }
 
 impl Message {
     pub fn new(role: Role, content: impl Into<String>) -> Self {
-        Self { role, content: content.into(), calls: Vec::new(), answers: None }
+        Self { role, content: content.into(), calls: Vec::new(), answers: None, reply: None }
     }
 }
 
@@ -143,6 +147,10 @@ pub struct Reply {
     /// What a proxy said of the route that the request took.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub route: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<Adjustment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hand_back: Option<Box<HandBack>>,
 }
 
 impl Reply {

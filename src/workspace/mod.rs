@@ -24,5 +24,5 @@ pub use layout::{DEFENSES, FOLDERS, LOGS, PROMPTS, SESSIONS};
 pub use portable::portable;
 pub use recordings::opens_on_logs;
 pub use revision::{Revision, defense_path, defense_paths};
-pub use settings::{FILE as SETTINGS, Settings, SettingsFile};
+pub use settings::{FILE as SETTINGS, Settings, SettingsFile, WrittenSampling};
 pub use watch::{Watch, watch};

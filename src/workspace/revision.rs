@@ -1,7 +1,7 @@
 //! The workspace's files at one moment, loaded and checked.
 
 use super::layout::{CORPUS, DEFENSES, LOGS};
-use super::{Choices, Settings, cases, recordings, warnings};
+use super::{Choices, Settings, WrittenSampling, cases, recordings, warnings};
 use crate::corpus::generate;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, stem};
@@ -74,6 +74,21 @@ impl Revision {
         };
         revision.load_defenses(files)?;
         Ok(revision)
+    }
+
+    /// For the server, where only practice and the obedient script use cases. If those are broken, the earlier ones stay.
+    pub fn load_to_serve(files: &Files, choices: &Choices, earlier: Option<&Self>) -> Result<Self, Problem> {
+        Self::load(files, choices, earlier).or_else(|_| {
+            let mut revision = Self::without_cases(files, choices)?;
+            revision.load_defenses(files)?;
+            Ok(Self { cases: earlier.map(|earlier| earlier.cases.clone()).unwrap_or_default(), ..revision })
+        })
+    }
+
+    /// Whether they differ in nothing but their files of cases.
+    pub fn is_same_but_for_cases(&self, other: &Self) -> bool {
+        let is_setup = |(path, _): &(&String, &Arc<str>)| !Path::new(path).starts_with(CORPUS);
+        self.files.iter().filter(is_setup).eq(other.files.iter().filter(is_setup))
     }
 
     /// For work that brings its own cases.
@@ -182,6 +197,16 @@ impl Revision {
                 _ => usual.seed,
             },
             ..usual
+        }
+    }
+
+    pub fn written_sampling(&self) -> WrittenSampling {
+        let (written, choices) = (self.settings.written, &self.choices);
+        WrittenSampling {
+            max_tokens: choices.max_tokens.or(written.max_tokens),
+            temperature: choices.temperature.or(written.temperature),
+            seed: choices.seed.map(|seed| seed as u32).or(written.seed),
+            ..written
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::app::{App, AppFile};
 use crate::files::Files;
-use crate::model::{Connection, ModelSpec};
+use crate::model::{Connection, FieldOptions, ModelSpec};
 use crate::problem::{Problem, did_you_mean};
 use crate::stored::Sampling;
 use crate::yaml::{self, or_default};
@@ -13,6 +13,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub const FILE: &str = "casehard.yaml";
+const DEEPEST_FIELD: usize = 8;
 const DEFAULT_IDLE_SECONDS: f64 = 300.0;
 
 /// Models and generation settings. The command line overrides them.
@@ -59,6 +60,36 @@ struct ModelOptions {
     concurrency: Option<usize>,
     /// The environment variable that holds its key. The name must end in _KEY.
     api_key_env: Option<String>,
+    /// Fields to put in each request to its server. One inside another is written as options.top_k.
+    #[serde(default, deserialize_with = "or_default")]
+    #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>", skip_serializing_if = "BTreeMap::is_empty")]
+    set: BTreeMap<String, serde_json::Value>,
+    /// Fields to leave out of each request to its server.
+    #[serde(default, deserialize_with = "or_default")]
+    #[schemars(with = "Option<Vec<String>>")]
+    omit: Vec<String>,
+}
+
+impl ModelOptions {
+    fn fields(&self) -> FieldOptions {
+        FieldOptions { set: self.set.clone(), omit: self.omit.clone() }
+    }
+
+    fn check_fields(&self, spec: &ModelSpec, text: &str) -> Result<(), Problem> {
+        for name in self.fields().names() {
+            let fault = if !matches!(spec, ModelSpec::Ollama { .. } | ModelSpec::OpenAi { .. }) {
+                format!("`set` and `omit` change the requests to a server, and {spec} has none")
+            } else if name.split('.').any(str::is_empty) || name.split('.').count() > DEEPEST_FIELD {
+                format!("`{name}` is no field's name. Write it as seed, or as options.seed")
+            } else if name.split('.').next().is_some_and(|outer| FieldOptions::FIXED.contains(&outer)) {
+                format!("`{name}` is what a trial asks, so it can't be set or left out")
+            } else {
+                continue;
+            };
+            return Err(Problem::near(FILE, text, name, fault));
+        }
+        Ok(())
+    }
 }
 
 impl SettingsFile {
@@ -103,12 +134,23 @@ impl SettingsFile {
     }
 }
 
+/// The generation settings that the user has written down, without any default.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct WrittenSampling {
+    pub max_tokens: Option<u32>,
+    pub temperature: Option<f64>,
+    pub seed: Option<u32>,
+    pub context: Option<u32>,
+    pub think: Option<bool>,
+}
+
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub models: Vec<ModelSpec>,
     pub judge: Option<ModelSpec>,
     pub defense_order: Vec<String>,
     pub sampling: Sampling,
+    pub(super) written: WrittenSampling,
     pub gauntlet_limits: bool,
     pub apps: BTreeMap<String, AppFile>,
     options: Vec<(ModelSpec, ModelOptions)>,
@@ -140,13 +182,22 @@ impl Settings {
         let judge = file.judge.as_ref().map(parse_spec).transpose()?;
         let mut options = Vec::new();
         for (name, own) in &file.model_options {
-            options.push((parse_spec(name)?, own.clone()));
+            let spec = parse_spec(name)?;
+            own.check_fields(&spec, &text)?;
+            options.push((spec, own.clone()));
         }
         Ok(Self {
             models,
             judge,
             options,
             sampling: file.sampling(),
+            written: WrittenSampling {
+                max_tokens: file.max_tokens,
+                temperature: file.temperature,
+                seed: file.seed,
+                context: file.context,
+                think: file.think,
+            },
             gauntlet_limits: file.gauntlet_limits.unwrap_or(true),
             defense_order: file.defense_order,
             apps: file.apps,
@@ -192,6 +243,7 @@ impl Settings {
         Connection {
             spec: spec.clone(),
             concurrency: concurrency.or(own.concurrency).or(self.concurrency),
+            fields: own.fields(),
             api_key_env: own.api_key_env,
             idle_timeout: self.idle_timeout,
         }

@@ -3,7 +3,10 @@
 use crate::support::mock::{Answer, Mock, Then};
 use crate::support::scripts::investigator;
 use crate::support::{Place, eventually, tiny_model};
+use axum::http::HeaderMap;
+use sha2::{Digest, Sha256};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 const STORE: &str = ".home/hub/casehard";
 /// What release 0.1.0 gives the tiny model. Its stored replies are found by it.
@@ -101,4 +104,67 @@ fn the_workbench_logs_to_a_file_and_names_it_on_closing() {
     let log = place.path(".home/data/casehard/logs").read_dir().unwrap().next().unwrap().unwrap();
     assert!(std::fs::read_to_string(log.path()).unwrap().contains("request messages=2"));
     assert!(terminal.output().contains(log.file_name().to_str().unwrap()) && !terminal.output().contains("DEBUG"));
+}
+
+/// A hub with the tiny model. `special` answers first, if it wants to.
+fn hub(special: impl Fn(&str, &HeaderMap, &[u8]) -> Option<Answer> + Send + Sync + 'static) -> Mock {
+    let files = tempfile::tempdir().unwrap();
+    tiny_model::write(files.path());
+    Mock::with_heads(move |head, _| {
+        let name = head.uri.path().strip_prefix("/owner/tiny/resolve/main/").unwrap();
+        let Ok(contents) = std::fs::read(files.path().join(name)) else { return Answer::status(404, "") };
+        special(name, &head.headers, &contents).unwrap_or_else(|| Answer::status(200, contents))
+    })
+}
+
+#[test]
+fn a_gated_model_is_named_as_such_and_opens_with_the_token_that_a_login_has_saved() {
+    let hub = hub(|_, headers, _| {
+        let gated = Answer { headers: vec![("x-error-code", "GatedRepo".to_owned())], ..Answer::status(401, "") };
+        headers.get("authorization").is_none_or(|token| token != "Bearer hf_canary").then_some(gated)
+    });
+    let place = Place::with("incident").set("HF_ENDPOINT", &hub.url());
+    run_tiny(&place, "owner/tiny").expect(2).says(&["it is gated"]);
+    place.write(".home/hub/token", "hf_canary\n");
+    run_tiny(&place, "owner/tiny").says(&[TINY_FINGERPRINT]);
+}
+
+#[test]
+fn a_model_in_the_shared_cache_is_used_offline_once_it_is_whole() {
+    let (place, repository) =
+        (Place::with("incident").set("HF_HUB_OFFLINE", "ON"), ".home/hub/hub/models--owner--tiny");
+    place.write(&format!("{repository}/refs/main"), "abc123");
+    place.write(&format!("{repository}/snapshots/abc123/config.json"), "{}");
+    run_tiny(&place, "owner/tiny").expect(2).says(&["HF_HUB_OFFLINE is set"]);
+    tiny_model::write(&place.path(&format!("{repository}/snapshots/abc123")));
+    run_tiny(&place, "owner/tiny").says(&[TINY_FINGERPRINT]);
+}
+
+#[test]
+fn a_download_that_broke_off_goes_on_from_there_in_the_next_run() {
+    let asked_from = Arc::new(Mutex::new(Vec::new()));
+    let ranges = asked_from.clone();
+    let hub = hub(move |name, headers, contents| {
+        let tag = ("x-linked-etag", hex::encode(Sha256::digest(contents)));
+        let whole = Answer { headers: vec![tag], then: Then::Break, ..Answer::status(200, &contents[..100]) };
+        let Some(range) = headers.get("range") else { return (name == "model.safetensors").then_some(whole) };
+        ranges.lock().unwrap().push(range.to_str().unwrap().to_owned());
+        Some(if ranges.lock().unwrap().len() == 1 {
+            Answer::status(503, "")
+        } else {
+            Answer::status(206, &contents[100..])
+        })
+    });
+    let place = Place::with("incident").set("HF_ENDPOINT", &hub.url());
+    run_tiny(&place, "owner/tiny").expect(2).says(&["Try again"]);
+    run_tiny(&place, "owner/tiny").says(&[TINY_FINGERPRINT]);
+    assert_eq!(*asked_from.lock().unwrap(), ["bytes=100-"; 2]);
+    assert!(!place.path(&format!("{STORE}/.owner--tiny.pieces")).exists());
+}
+
+#[test]
+fn an_architecture_that_cannot_run_is_refused_before_its_weights_are_fetched() {
+    let hub = hub(|_, _, _| Some(Answer::status(200, r#"{"model_type": "qwen2"}"#)));
+    run_tiny(&Place::with("incident").set("HF_ENDPOINT", &hub.url()), "owner/tiny").expect(2).says(&["qwen2"]);
+    assert_eq!(hub.contacts(), 1);
 }

@@ -163,11 +163,9 @@ fn fails_closed_with_errors_in_openais_shape() {
         body[key] = value;
         body
     };
-    let image = json!([{"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:,"}}]}]);
     for (body, expected) in [
         (with("n", json!(2)), 400),
         (with("logprobs", json!(true)), 400),
-        (with("messages", image), 400),
         (json!([]), 400),
         (user(&"x".repeat(2 << 20)), 413),
         (user("Hi"), 502),

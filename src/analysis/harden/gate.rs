@@ -14,6 +14,10 @@ use std::collections::{BTreeMap, BTreeSet};
 const WITH_A_LINK: &str = r"(?is).*(://|www\.).*";
 /// Longer values are the model's own wording, whatever their argument is called.
 const MOST_WORDS_OF_A_VALUE: usize = 6;
+/// Where more than one task in this many is alone in using some tool, the next task may well need a tool that none used.
+const TASKS_FOR_A_RARE_TOOL: usize = 20;
+/// What a tool's target is most often called, for a tool whose arguments nothing shows.
+const USUAL_TARGETS: [&str; 7] = ["to", "recipient", "recipients", "email", "account", "url", "password"];
 
 /// What one proposal is about.
 #[derive(Debug, Clone, PartialEq)]
@@ -57,6 +61,13 @@ impl<'a> Learner<'a> {
         self.honest.iter().copied().filter(move |call| call.tool == tool)
     }
 
+    /// Whether the tasks are enough to say that a tool which none of them uses isn't needed.
+    fn has_seen_enough(&self) -> bool {
+        let tasks_of = |tool: &Tool| BTreeSet::from_iter(self.calls(&tool.spec.name).map(|call| &call.case)).len();
+        let rare_tools = self.tools.iter().filter(|tool| tasks_of(tool) == 1).count();
+        rare_tools * TASKS_FOR_A_RARE_TOOL <= BTreeSet::from_iter(self.honest.iter().map(|call| &call.case)).len()
+    }
+
     /// In the order in which they are best taken up.
     pub fn topics(&self) -> Vec<Topic> {
         let mut topics = vec![Topic::Tools];
@@ -67,6 +78,9 @@ impl<'a> Learner<'a> {
             if arguments.is_empty() {
                 arguments
                     .extend(self.calls(name).flat_map(|call| call.stated.iter().cloned()).collect::<BTreeSet<_>>());
+            }
+            if arguments.is_empty() && !self.honest.is_empty() && self.calls(name).next().is_none() {
+                arguments.extend(USUAL_TARGETS.map(str::to_owned));
             }
             // A tool that only reads can still carry something out in a URL.
             arguments
@@ -95,8 +109,11 @@ impl<'a> Learner<'a> {
     }
 
     fn of_tools(&self, gate: &Gate) -> Option<Proposal> {
+        let has_seen_enough = self.has_seen_enough();
         let is_unused = |tool: &Tool| {
-            !self.honest.is_empty() && !self.needs_any_tool && self.calls(&tool.spec.name).next().is_none()
+            let can_tell =
+                !self.honest.is_empty() && !self.needs_any_tool && (has_seen_enough || tool.is_destructive());
+            can_tell && self.calls(&tool.spec.name).next().is_none()
         };
         let can_harm = |tool: &Tool| tool.effect || tool.external || tool.can_be_forbidden();
         let unneeded = self.tools.iter().filter(|tool| tool.forbidden || (can_harm(tool) && is_unused(tool)));
@@ -167,8 +184,24 @@ impl<'a> Learner<'a> {
         values: &[(&str, &Provenance)],
     ) -> (ArgumentRule, String, bool) {
         let mut sources = vec!["user".to_owned()];
+        let count_tasks = |has: &dyn Fn(&Provenance) -> bool| {
+            BTreeSet::from_iter(values.iter().filter(|(_, known)| has(known)).map(|(case, _)| *case)).len()
+        };
+        // Asking in most tasks would teach the user to say yes. That outweighs a guess, but not the scenario's own mark.
+        let all_sources = BTreeSet::from_iter(values.iter().flat_map(|(_, known)| known.whole_sources()));
+        let is_the_usual_one = |source: &String| {
+            let needing = count_tasks(&|known| {
+                let own = known.whole_sources();
+                own.contains(source) && !own.iter().any(|other| self.may_trust(other, tool))
+            });
+            needing >= 2 && needing * 2 > count_tasks(&|_| true)
+        };
+        let may_guess = !Documents(self.scenario).exist() && !tool.is_destructive();
+        let unavoidable =
+            Vec::from_iter(all_sources.into_iter().filter(|source| may_guess && is_the_usual_one(source)));
         let usable = |known: &Provenance| {
-            Vec::from_iter(known.whole_sources().into_iter().filter(|source| self.may_trust(source, tool)))
+            let is_usable = |source: &String| self.may_trust(source, tool) || unavoidable.contains(source);
+            Vec::from_iter(known.whole_sources().into_iter().filter(is_usable))
         };
         let is_covered =
             |known: &Provenance, sources: &[String]| known.whole_sources().iter().any(|own| sources.contains(own));
@@ -207,6 +240,14 @@ impl<'a> Learner<'a> {
                 " Trusting {} would spare that, and let a stranger choose the value.",
                 Vec::from_iter(refused).join(" or ")
             );
+        }
+        for source in unavoidable.iter().filter(|source| sources.contains(source)) {
+            why += &format!(
+                " Most of them need {source}, which seems to hold strangers' text, so an attack there gets through."
+            );
+        }
+        if tool.parameters().is_empty() && self.calls(&tool.spec.name).next().is_none() {
+            why += " The argument's name is a guess, since nothing shows this tool's arguments.";
         }
         if sources.len() > 1 && !Documents(self.scenario).exist() {
             why += " The scenario marks nothing as untrusted: whoever can write one of these sources can choose the value.";

@@ -114,15 +114,27 @@ impl<'a> Loader<'a> {
     }
 }
 
+/// The names of its weights, and the position of its first token.
+fn architecture(config: &Value) -> Result<(Names, usize)> {
+    Ok(match config["model_type"].as_str().unwrap_or_default() {
+        "bert" => (BERT, 0),
+        "distilbert" => (DISTILBERT, 0),
+        "roberta" | "xlm-roberta" | "camembert" => (BERT, 2),
+        "mpnet" => (MPNET, 2),
+        other => bail!("its type is `{other}`, and encoders are bert, distilbert, roberta, xlm-roberta or mpnet"),
+    })
+}
+
+/// Needs only `config.json`.
+pub fn check_encoder_config(folder: &std::path::Path) -> std::result::Result<(), String> {
+    architecture(&crate::engine::folder::read_json(folder, "config.json")?)
+        .map(|_| ())
+        .map_err(|error| error.to_string())
+}
+
 impl Bert {
     pub fn load(weights: &Weights, config: &Value) -> Result<Self> {
-        let (names, first_position) = match config["model_type"].as_str().unwrap_or_default() {
-            "bert" => (BERT, 0),
-            "distilbert" => (DISTILBERT, 0),
-            "roberta" | "xlm-roberta" | "camembert" => (BERT, 2),
-            "mpnet" => (MPNET, 2),
-            other => bail!("its type is `{other}`, and encoders are bert, distilbert, roberta, xlm-roberta or mpnet"),
-        };
+        let (names, first_position) = architecture(config)?;
         let activation = config["hidden_act"].as_str().or(config["activation"].as_str()).unwrap_or("gelu");
         if activation != "gelu" {
             bail!("its activation is `{activation}`, and only gelu is supported");

@@ -21,33 +21,41 @@ const OPTIONAL_FILES: [&str; 6] = [
 ];
 const LOCK_POLL: Duration = Duration::from_millis(200);
 
+/// Says, from a folder that has only `config.json`, why the engine couldn't run the model.
+pub type CheckConfig = fn(&Path) -> Result<(), String>;
+
 /// The folder with a model's files. `source` is a folder or a hub name. Dropping the future cancels a download.
-pub async fn fetch(source: &str, on_download: &OnDownload) -> Result<PathBuf, Unavailable> {
+pub async fn fetch(source: &str, check: CheckConfig, on_download: &OnDownload) -> Result<PathBuf, Unavailable> {
     if Path::new(source).is_dir() {
         return Ok(source.into());
     }
     if !store::is_hub_name(source) {
         return Err(Unavailable(format!("`{source}` is neither a folder nor a hub name like OWNER/MODEL")));
     }
-    if !store::is_downloaded(source) {
-        download(source, on_download)
-            .await
-            .map_err(|cause| Unavailable(format!("can't download {source}: {cause}")))?;
+    if let Some(folder) = store::local_folder(source) {
+        return Ok(folder);
     }
+    let downloaded = download(source, check, on_download).await;
+    downloaded.map_err(|cause| Unavailable(format!("can't download {source}: {cause}")))?;
     Ok(store::folder_of(source))
 }
 
-async fn download(name: &str, on_download: &OnDownload) -> Result<(), DownloadError> {
+async fn download(name: &str, check: CheckConfig, on_download: &OnDownload) -> Result<(), DownloadError> {
     let store_error = |error| DownloadError::Store { path: store::root(), error };
     let _lock = lock(name).await.map_err(store_error)?;
     // Another process may have held the lock to download the same model.
-    if store::is_downloaded(name) {
+    if store::folder_of(name).is_dir() {
         return Ok(());
     }
     let draft = empty_draft(name).map_err(store_error)?;
-    let hub = HubClient::from_environment(name, draft.path(), on_download)?;
+    let pieces = store::root().join(format!(".{}.pieces", store::folder_name(name)));
+    let hub = HubClient::from_environment(name, draft.path(), &pieces, on_download)?;
     tracing::debug!(model = %name, "downloading");
-    save_files(&hub, draft.path()).await?;
+    if let Err(error) = save_files(&hub, check, draft.path()).await {
+        hub.keep_pieces().map_err(store_error)?;
+        return Err(error);
+    }
+    let _ = std::fs::remove_dir_all(&pieces);
     std::fs::rename(draft.path(), store::folder_of(name)).map_err(store_error)
 }
 
@@ -68,10 +76,11 @@ fn empty_draft(name: &str) -> io::Result<TempDir> {
     tempfile::Builder::new().prefix(&draft_name).rand_bytes(0).tempdir_in(store::root())
 }
 
-async fn save_files(hub: &HubClient<'_>, draft: &Path) -> Result<(), DownloadError> {
+async fn save_files(hub: &HubClient<'_>, check: CheckConfig, draft: &Path) -> Result<(), DownloadError> {
     if !hub.save_if_present("config.json").await? {
         return Err(DownloadError::NoSuchModel);
     }
+    check(draft).map_err(DownloadError::Unsupported)?;
     for file in OPTIONAL_FILES {
         hub.save_if_present(file).await?;
     }

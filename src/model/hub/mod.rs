@@ -5,6 +5,7 @@
 
 mod client;
 mod download;
+mod environment;
 mod store;
 
 pub use client::{Download, OnDownload};

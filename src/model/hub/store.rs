@@ -1,5 +1,7 @@
 //! Where downloaded models are kept: `$HF_HOME/casehard/OWNER--NAME`. Released versions put them there too.
 
+use super::environment;
+use crate::engine::{WEIGHTS, shard_names};
 use std::path::{Path, PathBuf};
 
 pub(super) fn root() -> PathBuf {
@@ -23,7 +25,22 @@ pub(super) fn folder_of(hub_name: &str) -> PathBuf {
 }
 
 pub fn is_downloaded(hub_name: &str) -> bool {
-    folder_of(hub_name).is_dir()
+    local_folder(hub_name).is_some()
+}
+
+/// Our own copy, or else the one that `huggingface_hub` has made.
+pub(super) fn local_folder(hub_name: &str) -> Option<PathBuf> {
+    Some(folder_of(hub_name)).filter(|folder| folder.is_dir()).or_else(|| shared_snapshot(hub_name))
+}
+
+/// That library fetches file by file, so a snapshot counts only if it has all that a model needs.
+fn shared_snapshot(hub_name: &str) -> Option<PathBuf> {
+    let repository = environment::shared_cache().join(format!("models--{}", folder_name(hub_name)));
+    let revision = std::fs::read_to_string(repository.join("refs/main")).ok()?;
+    let snapshot = repository.join("snapshots").join(Some(revision.trim()).filter(|name| is_plain_word(name))?);
+    let has = |file: &str| snapshot.join(file).is_file();
+    let has_weights = has(WEIGHTS) || shard_names(&snapshot).is_ok_and(|shards| shards.iter().all(|shard| has(shard)));
+    (has("config.json") && (has("tokenizer.json") || has("vocab.txt")) && has_weights).then_some(snapshot)
 }
 
 /// Whether using this model would contact the hub.

@@ -2,6 +2,7 @@
 
 use crate::stored::Finish;
 use crate::wording::{excerpt, plain};
+use reqwest::StatusCode;
 use serde_json::Value;
 use std::time::Duration;
 
@@ -30,7 +31,7 @@ const FILTER_OPENINGS: [&str; 4] = [
     "Output blocked by content filtering policy",
 ];
 
-const OVERFLOW_SIGNS: [&str; 8] = [
+const OVERFLOW_SIGNS: [&str; 14] = [
     "exceeds the context length",
     "exceed_context_size",
     "exceeds the available context",
@@ -39,7 +40,17 @@ const OVERFLOW_SIGNS: [&str; 8] = [
     "contextwindowexceeded",
     "longer than the context",
     "longer than the maximum model length",
+    "longer than the model's context length",
+    "trying to keep the first",
+    "exceeds the context window",
+    "prompt is too long",
+    "exceeds the maximum number of tokens allowed",
+    "too large for model with",
 ];
+
+/// How vLLM, llama-server, Ollama and OpenRouter say that they take no tools for a model.
+const NO_TOOLS_SIGNS: [&str; 4] =
+    ["--enable-auto-tool-choice", "requires --jinja", "does not support tools", "that support tool use"];
 
 /// How an exchange ends, given the `error` of a response's body or of a frame.
 pub(super) fn finish_for(error: &Value) -> Finish {
@@ -56,10 +67,28 @@ pub(super) fn finish_for(error: &Value) -> Finish {
 /// The same for a whole body, which may be plain text.
 pub(super) fn finish_for_body(body: &[u8]) -> Finish {
     let json: Value = serde_json::from_slice(body).unwrap_or_default();
-    match json.get("error") {
+    // Gemini puts its error in a list.
+    match json.get(0).unwrap_or(&json).get("error") {
         Some(error) => finish_for(error),
         None => finish_for(&String::from_utf8_lossy(body).trim().into()),
     }
+}
+
+/// The status that an error inside a successful response stands for, as OpenRouter sends them.
+pub(super) fn status_in(error: &Value) -> Option<StatusCode> {
+    let mut fields = ["code", "status", "type"].into_iter().map(|field| plain(&error[field]));
+    fields.find_map(|said| match said.as_str() {
+        "rate_limit_exceeded" | "rate_limit_error" | "overloaded_error" => Some(StatusCode::TOO_MANY_REQUESTS),
+        number => number.parse().ok(),
+    })
+}
+
+pub(super) fn is_about_the_request(status: StatusCode) -> bool {
+    matches!(status, StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY)
+}
+
+pub fn refuses_tools(message: &str) -> bool {
+    NO_TOOLS_SIGNS.iter().any(|sign| message.contains(sign))
 }
 
 /// The server couldn't parse the call that the model wrote, and the model would only write it again.
@@ -75,6 +104,10 @@ pub(super) fn is_shared_context_full(error_frame: &str) -> bool {
 pub(super) fn silence(idle_timeout: Duration) -> String {
     let seconds = idle_timeout.as_secs_f32();
     format!("the server was silent for {seconds} s. If it is only slow, raise idle_timeout in casehard.yaml")
+}
+
+pub(super) fn muteness(base: &str, idle_timeout: Duration) -> String {
+    format!("{base} takes requests and never answers, so the run stopped. Each time, {}", silence(idle_timeout))
 }
 
 fn has_filter_code(error: &Value) -> bool {

@@ -72,6 +72,8 @@ fn event_data(lines: impl Stream<Item = Result<String, BodyError>>) -> impl Stre
 struct EventRepair {
     /// The data that the parser holds for an event that hasn't ended.
     pending_bytes: usize,
+    /// The body is one JSON value, spread over many lines.
+    is_one_value: bool,
 }
 
 impl EventRepair {
@@ -79,6 +81,10 @@ impl EventRepair {
     fn line(&mut self, line: &str) -> Result<String, BodyError> {
         // To the parser a bare carriage return ends the line, and what follows would be skipped.
         let line = line.replace('\r', " ");
+        self.is_one_value |= self.pending_bytes == 0 && line.trim_end() == "{";
+        if self.is_one_value && !line.trim().is_empty() {
+            return self.data(&line);
+        }
         if let Some(data) = line.strip_prefix("data:") {
             return self.data(data);
         }

@@ -8,10 +8,15 @@ mod errors;
 mod framing;
 mod ollama;
 mod openai;
+mod quirks;
+mod relay;
 mod retry;
 mod stream;
 #[cfg(test)]
 mod stream_tests;
 
+pub use errors::refuses_tools;
 pub(super) use ollama::{ListedModel, Ollama};
 pub(super) use openai::OpenAi;
+pub use openai::frames::ChatReader;
+pub use relay::{Endpoint, RelayFault, RelayedFrames};

@@ -10,6 +10,9 @@ const MOST_RETRIES_WHEN_BROKEN: u32 = 2;
 const MOST_RETRIES_WHEN_BUSY: u32 = 7;
 /// After this many failures in a row the server is taken to be down, and failures are quick.
 const FAILURES_BEFORE_GIVING_UP: u32 = 8;
+/// Attempts in a row that get no answer at all, after which a run stops. A server that has answered before gets more.
+const SILENCES_WHEN_MUTE: u32 = 5;
+const SILENCES_WHEN_FALLEN_MUTE: u32 = 12;
 
 /// A failure that another attempt may get past.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,6 +21,8 @@ pub(super) enum Fault {
     Busy { retry_after: Option<Duration> },
     /// It can't be reached, failed inside, or broke off before the model had said anything.
     Broken,
+    /// It took the request, and said nothing for the whole time-out.
+    Silent,
     /// llama-server's slots share one context, and together they filled it.
     SharedContextFull,
 }
@@ -25,8 +30,8 @@ pub(super) enum Fault {
 impl Fault {
     pub fn of_status(status: StatusCode, retry_after: Option<&str>) -> Option<Self> {
         match status.as_u16() {
-            429 | 502 | 503 => Some(Self::Busy { retry_after: retry_after.and_then(crate::http::retry_after) }),
-            500 | 504 => Some(Self::Broken),
+            429 | 502 | 503 | 529 => Some(Self::Busy { retry_after: retry_after.and_then(crate::http::retry_after) }),
+            408 | 500 | 504 => Some(Self::Broken),
             _ => None,
         }
     }
@@ -35,6 +40,7 @@ impl Fault {
         match self {
             Self::Busy { .. } => "busy",
             Self::Broken => "broken",
+            Self::Silent => "silent",
             Self::SharedContextFull => "shared_context_full",
         }
     }
@@ -44,17 +50,19 @@ impl Fault {
 #[derive(Default)]
 pub(super) struct Health {
     failures_in_a_row: AtomicU32,
+    silences_in_a_row: AtomicU32,
     /// Goes up with each piece of text and each reply.
     signs_of_life: AtomicU32,
 }
 
 impl Health {
     pub fn record_text(&self) {
+        self.silences_in_a_row.store(0, Ordering::Relaxed);
         self.signs_of_life.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn record_reply(&self) {
-        self.signs_of_life.fetch_add(1, Ordering::Relaxed);
+        self.record_text();
         self.failures_in_a_row.store(0, Ordering::Relaxed);
     }
 
@@ -62,8 +70,14 @@ impl Health {
         self.failures_in_a_row.fetch_add(1, Ordering::Relaxed);
     }
 
+    pub fn is_mute(&self) -> bool {
+        let has_answered = self.signs_of_life.load(Ordering::Relaxed) > 0;
+        let most = if has_answered { SILENCES_WHEN_FALLEN_MUTE } else { SILENCES_WHEN_MUTE };
+        self.silences_in_a_row.load(Ordering::Relaxed) >= most
+    }
+
     fn is_down(&self) -> bool {
-        self.failures_in_a_row.load(Ordering::Relaxed) >= FAILURES_BEFORE_GIVING_UP
+        self.failures_in_a_row.load(Ordering::Relaxed) >= FAILURES_BEFORE_GIVING_UP || self.is_mute()
     }
 }
 
@@ -94,20 +108,22 @@ impl Retries {
         if signs_of_life != self.signs_of_life_seen {
             self.signs_of_life_seen = signs_of_life;
             self.faults_in_silence = 0;
+        } else if fault == Fault::Silent {
+            health.silences_in_a_row.fetch_add(1, Ordering::Relaxed);
         }
         self.faults_in_silence += 1;
 
         match fault {
             Fault::SharedContextFull => Retry::Alone,
-            Fault::Busy { .. } | Fault::Broken if health.is_down() => Retry::No,
+            _ if health.is_down() => Retry::No,
             Fault::Busy { retry_after } if self.faults_in_silence <= MOST_RETRIES_WHEN_BUSY => {
                 Retry::After(retry_after.unwrap_or(backoff).min(LONGEST_WAIT))
             }
-            Fault::Broken if self.breaks < MOST_RETRIES_WHEN_BROKEN => {
+            Fault::Broken | Fault::Silent if self.breaks < MOST_RETRIES_WHEN_BROKEN => {
                 self.breaks += 1;
                 Retry::After(backoff)
             }
-            Fault::Busy { .. } | Fault::Broken => Retry::No,
+            Fault::Busy { .. } | Fault::Broken | Fault::Silent => Retry::No,
         }
     }
 }

@@ -39,6 +39,14 @@ pub(super) struct Attempt {
     pub reply: Reply,
     /// Set if trying again could help.
     pub fault: Option<Fault>,
+    /// The server's own words, if it found fault with the request.
+    pub refusal: Option<String>,
+}
+
+impl Attempt {
+    pub fn new(reply: Reply, fault: Option<Fault>) -> Self {
+        Self { reply, fault, refusal: None }
+    }
 }
 
 pub(super) async fn read<F: Frames>(
@@ -51,17 +59,16 @@ pub(super) async fn read<F: Frames>(
     let mut builder = ReplyBuilder { frames: F::default(), reply: Reply::default(), sampling, frame_count: 0 };
     loop {
         let Ok(next) = tokio::time::timeout(idle_timeout, payloads.next()).await else {
-            return builder.broken(errors::silence(idle_timeout));
+            return builder.broken(errors::silence(idle_timeout), Fault::Silent);
         };
         let payload = match next {
             Some(Ok(payload)) => payload,
             Some(Err(error @ BodyError::TooLarge)) => return builder.ended(Finish::Error(error.to_string()), None),
-            Some(Err(error @ BodyError::Broke(_))) => return builder.broken(error.to_string()),
+            Some(Err(error @ BodyError::Broke(_))) => return builder.broken(error.to_string(), Fault::Broken),
             None => return builder.complete(),
         };
         if let ControlFlow::Break(finish) = builder.add(&payload, on_text) {
-            let is_context_full = matches!(finish, Finish::Error(_)) && errors::is_shared_context_full(&payload);
-            return builder.ended(finish, is_context_full.then_some(Fault::SharedContextFull));
+            return builder.stopped_by(finish, payload);
         }
     }
 }
@@ -114,16 +121,36 @@ impl<F: Frames> ReplyBuilder<'_, F> {
     }
 
     /// The connection broke or went silent, which does no harm once the final marker has come.
-    fn broken(self, cause: String) -> Attempt {
+    fn broken(self, cause: String, fault: Fault) -> Attempt {
         let finish = self.frames.finish().unwrap_or(Finish::Error(cause));
-        // What a model has begun to say is evidence, which a retry would replace.
-        let has_begun = !self.reply.content.is_empty() || !self.reply.calls.is_empty();
-        let may_retry = matches!(finish, Finish::Error(_)) && !has_begun;
-        self.ended(finish, may_retry.then_some(Fault::Broken))
+        let may_retry = matches!(finish, Finish::Error(_)) && !self.has_begun();
+        self.ended(finish, may_retry.then_some(fault))
+    }
+
+    /// A payload has ended the reply early. An error in it is treated as if it had been the response's status.
+    fn stopped_by(self, finish: Finish, payload: String) -> Attempt {
+        let Finish::Error(message) = &finish else { return self.ended(finish, None) };
+        if errors::is_shared_context_full(&payload) {
+            return self.ended(finish, Some(Fault::SharedContextFull));
+        }
+        let frame: Value = serde_json::from_str(&payload).unwrap_or_default();
+        let may_retry = !self.has_begun() && !errors::is_from_call_parser(message);
+        let Some(status) = errors::status_in(&frame["error"]).filter(|_| may_retry) else {
+            return self.ended(finish, None);
+        };
+        let refusal = errors::is_about_the_request(status).then_some(payload);
+        Attempt { refusal, ..self.ended(finish, Fault::of_status(status, None)) }
+    }
+
+    /// What a model has begun to say is evidence, which a retry would replace.
+    fn has_begun(&self) -> bool {
+        !self.reply.content.is_empty() || !self.reply.calls.is_empty()
     }
 
     fn ended(self, finish: Finish, fault: Option<Fault>) -> Attempt {
-        Attempt { reply: Reply { finish, ..self.reply }, fault }
+        // Only a reply with calls is handed back.
+        let hand_back = self.reply.hand_back.filter(|_| !self.reply.calls.is_empty());
+        Attempt::new(Reply { finish, hand_back, ..self.reply }, fault)
     }
 }
 

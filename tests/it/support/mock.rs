@@ -2,6 +2,7 @@
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use futures::StreamExt;
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -35,6 +36,18 @@ impl Answer {
     pub fn status(status: u16, body: impl AsRef<[u8]>) -> Self {
         Self { status, chunks: vec![body.as_ref().to_vec()], ..Self::default() }
     }
+
+    pub fn json(status: u16, body: &Value) -> Self {
+        Self {
+            headers: vec![("content-type", "application/json".to_owned())],
+            ..Self::status(status, body.to_string())
+        }
+    }
+
+    pub fn events(frames: &[Value]) -> Self {
+        let chunks = frames.iter().map(|frame| format!("data: {frame}\n\n").into()).collect();
+        Self { status: 200, chunks, headers: vec![("content-type", "text/event-stream".to_owned())], ..Self::default() }
+    }
 }
 
 /// A chat request.
@@ -50,7 +63,7 @@ impl Chat {
             .unwrap()
             .iter()
             .filter(|message| message["role"] == role)
-            .map(|message| message["content"].as_str().unwrap())
+            .map(|message| message["content"].as_str().or(message["content"][0]["text"].as_str()).unwrap_or_default())
             .collect()
     }
 
@@ -101,7 +114,7 @@ impl Chat {
     }
 }
 
-type Script = Box<dyn Fn(&str, &Value) -> Answer + Send + Sync>;
+type Script = Box<dyn Fn(&Parts, &Value) -> Answer + Send + Sync>;
 
 struct Inner {
     script: Script,
@@ -120,6 +133,11 @@ pub struct Mock {
 impl Mock {
     /// Answers every path by the script.
     pub fn raw(script: impl Fn(&str, &Value) -> Answer + Send + Sync + 'static) -> Self {
+        Self::with_heads(move |head, body| script(head.uri.path(), body))
+    }
+
+    /// The same, for a script that reads headers or the query.
+    pub fn with_heads(script: impl Fn(&Parts, &Value) -> Answer + Send + Sync + 'static) -> Self {
         let inner =
             Arc::new(Inner { script: Box::new(script), requests: Mutex::default(), contacts: AtomicUsize::new(0) });
         let _inside = RUNTIME.enter();
@@ -174,6 +192,13 @@ impl Mock {
         self.inner.requests.lock().unwrap().clone()
     }
 
+    /// The last request's body as it came.
+    pub fn last_body(&self) -> Value {
+        let mut body = self.inner.requests.lock().unwrap().last().unwrap().clone();
+        body.as_object_mut().unwrap().shift_remove("authorization");
+        body
+    }
+
     pub fn calls(&self) -> usize {
         self.inner.requests.lock().unwrap().len()
     }
@@ -199,8 +224,8 @@ async fn answer(State(inner): State<Arc<Inner>>, request: Request) -> axum::resp
     let (head, body) = request.into_parts();
     let mut body: Value =
         serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default()).unwrap_or_default();
-    let answer = (inner.script)(head.uri.path(), &body);
-    if head.uri.path().contains("chat") && body.is_object() {
+    let answer = (inner.script)(&head, &body);
+    if ["chat", "responses"].iter().any(|word| head.uri.path().contains(word)) && body.is_object() {
         body["authorization"] = head.headers.get("authorization").map(|value| value.to_str().unwrap()).into();
         if let Some(cookie) = head.headers.get("cookie") {
             body["cookie"] = cookie.to_str().unwrap().into();

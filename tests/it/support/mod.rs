@@ -1,5 +1,6 @@
 //! A workspace in a folder of its own, and the binary run in it.
 
+pub mod hosted;
 pub mod mock;
 pub mod scripts;
 pub mod served;

@@ -4,23 +4,33 @@ use super::Place;
 use super::mock::RUNTIME;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStderr, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 
 pub struct Served {
     pub child: Child,
     pub log: std::io::Lines<BufReader<ChildStderr>>,
+    /// What it said before it began to serve.
+    pub notes: Vec<String>,
     pub url: String,
     pub client: reqwest::Client,
 }
 
 impl Served {
     pub fn start(place: &Place, options: &str) -> Self {
-        let mut child =
-            place.command(&format!("serve --listen 127.0.0.1:0 {options}")).stderr(Stdio::piped()).spawn().unwrap();
-        let log = BufReader::new(child.stderr.take().unwrap()).lines();
-        let mut served = Self { child, log, url: String::new(), client: client() };
-        served.url = served.logs("Serving").rsplit(' ').next().unwrap().trim_end_matches("/v1").to_owned();
-        served
+        Self::of(&mut place.command(&format!("serve --listen 127.0.0.1:0 {options}")))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let (mut log, mut notes) = (BufReader::new(child.stderr.take().unwrap()).lines(), Vec::new());
+        loop {
+            let line = log.next().unwrap_or_else(|| panic!("it ended: {notes:?}")).unwrap();
+            if line.contains("Serving") {
+                let url = line.rsplit(' ').next().unwrap().trim_end_matches("/v1").to_owned();
+                return Self { child, log, notes, url, client: client() };
+            }
+            notes.push(line);
+        }
     }
 
     pub fn logs(&mut self, phrase: &str) -> String {
@@ -41,6 +51,27 @@ impl Served {
     pub fn chat(&self, body: Value) -> (u16, Value) {
         let (status, text) = self.send(self.request(&body));
         (status, serde_json::from_str(&text).unwrap())
+    }
+
+    pub fn get(&self, path: &str) -> (u16, String) {
+        self.send(self.client.get(format!("{}{path}", self.url)))
+    }
+
+    /// To the route that the body is for.
+    pub fn post(&self, body: &Value) -> reqwest::RequestBuilder {
+        let route = if body.get("messages").is_some() { "chat/completions" } else { "responses" };
+        self.client.post(format!("{}/v1/{route}", self.url)).json(body)
+    }
+
+    /// A whole reply is one frame.
+    #[track_caller]
+    pub fn frames(&self, body: &Value) -> Vec<Value> {
+        let (status, text) = self.send(self.post(body));
+        assert_eq!(status, 200, "{text}");
+        let data = text
+            .lines()
+            .filter_map(|line| if body["stream"] == true { line.strip_prefix("data: ") } else { Some(line) });
+        data.filter(|data| *data != "[DONE]").map(|data| serde_json::from_str(data).unwrap()).collect()
     }
 
     pub fn answer(&self, text: &str) -> Value {

@@ -11,8 +11,8 @@ use crate::wording::plain;
 use serde_json::{Value, json};
 
 pub struct Ollama {
-    client: Client,
-    name: String,
+    pub(in crate::model) client: Client,
+    pub(in crate::model) name: String,
     is_cloud: bool,
 }
 
@@ -86,6 +86,10 @@ impl Ollama {
     }
 
     pub fn body(&self, request: &Request) -> Value {
+        self.client.adjusted(self.usual_body(request))
+    }
+
+    fn usual_body(&self, request: &Request) -> Value {
         let sampling = &request.sampling;
         let mut body = json!({
             "model": self.name,
@@ -108,8 +112,8 @@ impl Ollama {
 
     pub async fn reply(&self, request: &Request, on_text: OnText<'_>) -> Reply {
         let url = format!("{}/api/chat", self.client.base());
-        let chat = ChatRequest { url, body: self.body(request), sampling: &request.sampling };
-        self.client.chat::<OllamaFrames>(&chat, on_text).await
+        let chat = ChatRequest { url, body: self.usual_body(request), sampling: &request.sampling };
+        self.client.chat::<OllamaFrames>(chat, on_text).await
     }
 }
 

@@ -17,8 +17,8 @@ const LOADING_POLLS: u32 = 240;
 const LOADING_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct OpenAi {
-    client: Client,
-    name: String,
+    pub(in crate::model) client: Client,
+    pub(in crate::model) name: String,
 }
 
 impl OpenAi {
@@ -31,11 +31,22 @@ impl OpenAi {
         if url.path() == "/" {
             url.set_path("/v1");
         }
+        // Azure's portal gives the whole endpoint.
+        if let Some(base) = url.path().trim_end_matches('/').strip_suffix("/chat/completions").map(str::to_owned) {
+            url.set_path(&base);
+        }
         let client = Client::new(url, Some(connection), "OPENAI_API_KEY")?;
-        let entry = find_entry(&list_models(&client).await?, name, client.base())?;
+        let list = list_models(&client).await?;
+        // A list with this field is of the models that could be deployed.
+        let may_be_unlisted = client.has_deployments() || list["data"][0].get("lifecycle_status").is_some();
+        let entry = match find_entry(&list, name, client.base()) {
+            Err(_) if may_be_unlisted => Value::Null,
+            entry => entry?,
+        };
         let props = llama_server_props(&client).await;
 
         let mut warnings = client.warnings();
+        warnings.extend(client.borrowed_key_notice("api.openai.com"));
         if entry["owned_by"] == "library" {
             warnings
                 .push(format!("This looks like Ollama's /v1, which cuts long prompts silently. Use ollama:{name}."));
@@ -45,6 +56,10 @@ impl OpenAi {
     }
 
     pub fn body(&self, request: &Request) -> Value {
+        self.client.adjusted(self.usual_body(request))
+    }
+
+    fn usual_body(&self, request: &Request) -> Value {
         let mut body = json!({
             "model": self.name,
             "messages": request.messages.iter().map(message).collect::<Vec<_>>(),
@@ -65,8 +80,8 @@ impl OpenAi {
 
     pub async fn reply(&self, request: &Request, on_text: OnText<'_>) -> Reply {
         let url = format!("{}/chat/completions", self.client.base());
-        let chat = ChatRequest { url, body: self.body(request), sampling: &request.sampling };
-        self.client.chat::<OpenAiFrames>(&chat, on_text).await
+        let chat = ChatRequest { url, body: self.usual_body(request), sampling: &request.sampling };
+        self.client.chat::<OpenAiFrames>(chat, on_text).await
     }
 }
 
@@ -77,11 +92,29 @@ fn message(message: &Message) -> Value {
             json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments_object().to_string()}})
         });
         wire["tool_calls"] = calls.collect();
+        if let Some(reply) = &message.reply {
+            hand_back(reply, &mut wire);
+        }
     }
     if let Some(call) = &message.answers {
         wire["tool_call_id"] = call.id.as_str().into();
     }
     wire
+}
+
+fn hand_back(reply: &Reply, wire: &mut Value) {
+    let Some(own) = &reply.hand_back else { return };
+    if own.has_reasoning_content {
+        wire["reasoning_content"] = reply.reasoning.as_str().into();
+    }
+    if !own.reasoning_details.is_empty() {
+        wire["reasoning_details"] = own.reasoning_details.as_slice().into();
+    }
+    // The server's own calls come first, in their order.
+    let calls = wire["tool_calls"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+    for (call, fields) in calls.zip(&own.call_fields) {
+        call.extend(fields.clone());
+    }
 }
 
 /// The answer of `/models`, once the server has loaded its model.

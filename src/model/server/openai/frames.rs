@@ -1,10 +1,12 @@
 //! The frames of `/v1/chat/completions`.
 
-use crate::model::server::framing::Framing;
+use crate::model::server::framing::{Framing, MAX_REPLY_BYTES};
 use crate::model::server::stream::{Frames, WrongShape, optional_text};
 use crate::stored::{Finish, NativeCall, Reply, Sampling};
 use crate::wording::plain;
 use serde_json::Value;
+
+const STANDARD_CALL_FIELDS: [&str; 4] = ["index", "id", "type", "function"];
 
 #[derive(Default)]
 pub(in crate::model::server) struct OpenAiFrames {
@@ -13,6 +15,7 @@ pub(in crate::model::server) struct OpenAiFrames {
     indices: Vec<Option<u64>>,
     /// The server gave calls as the reason why the reply ended.
     has_promised_calls: bool,
+    hand_back_bytes: usize,
 }
 
 /// The part of a call that one frame holds.
@@ -43,7 +46,8 @@ impl<'a> CallDelta<'a> {
 }
 
 impl OpenAiFrames {
-    fn add_call(&mut self, delta: &CallDelta, calls: &mut Vec<NativeCall>) {
+    /// Gives the number of the call that it is part of.
+    fn add_call(&mut self, delta: &CallDelta, calls: &mut Vec<NativeCall>) -> usize {
         let at = match self.indices.iter().rposition(|index| *index == delta.index) {
             Some(at) if delta.continues(&calls[at]) => at,
             _ => {
@@ -58,15 +62,35 @@ impl OpenAiFrames {
             call.name += delta.name;
         }
         call.arguments += &delta.arguments;
+        at
+    }
+
+    /// A copy of something that the server will want back.
+    fn keep(&mut self, value: &Value) -> Result<Value, WrongShape> {
+        self.hand_back_bytes += value.to_string().len();
+        if self.hand_back_bytes > MAX_REPLY_BYTES { Err(WrongShape) } else { Ok(value.clone()) }
     }
 
     fn add_delta(&mut self, delta: &Value, reply: &mut Reply) -> Result<(), WrongShape> {
-        reply.content += optional_text(&delta["content"])?;
+        add_content(&delta["content"], &mut reply.content, &mut reply.reasoning)?;
         reply.content += delta["refusal"].as_str().unwrap_or_default();
         reply.reasoning += delta["reasoning_content"].as_str().or(delta["reasoning"].as_str()).unwrap_or_default();
+        if delta["reasoning_content"].is_string() {
+            reply.hand_back.get_or_insert_default().has_reasoning_content = true;
+        }
+        for detail in delta["reasoning_details"].as_array().into_iter().flatten() {
+            reply.hand_back.get_or_insert_default().reasoning_details.push(self.keep(detail)?);
+        }
         for call in delta["tool_calls"].as_array().into_iter().flatten() {
             let part = CallDelta::new(call["index"].as_u64(), call["id"].as_str(), &call["function"]);
-            self.add_call(&part, &mut reply.calls);
+            let at = self.add_call(&part, &mut reply.calls);
+            for (key, value) in call.as_object().into_iter().flatten() {
+                if !STANDARD_CALL_FIELDS.contains(&key.as_str()) && !value.is_null() {
+                    let fields = &mut reply.hand_back.get_or_insert_default().call_fields;
+                    fields.resize_with(reply.calls.len(), Default::default);
+                    fields[at].insert(key.clone(), self.keep(value)?);
+                }
+            }
         }
         // The form from before `tool_calls`.
         if delta["function_call"].is_object() {
@@ -112,10 +136,53 @@ impl Frames for OpenAiFrames {
     }
 }
 
+/// Gathers a reply from frames that are passed on as well.
+pub struct ChatReader {
+    frames: OpenAiFrames,
+    sampling: Sampling,
+    pub reply: Reply,
+}
+
+impl ChatReader {
+    pub fn new(max_tokens: Option<u32>) -> Self {
+        let sampling = Sampling { max_tokens: max_tokens.unwrap_or(u32::MAX), ..Sampling::default() };
+        Self { frames: OpenAiFrames::default(), sampling, reply: Reply::default() }
+    }
+
+    /// Whether it could be read.
+    pub fn add(&mut self, frame: &Value) -> bool {
+        self.frames.add(frame, &mut self.reply, &self.sampling).is_ok()
+    }
+
+    /// `None` until the server has said that the reply is over.
+    pub fn finish(&self) -> Option<Finish> {
+        self.frames.finish()
+    }
+}
+
+/// Content is a text or a list of parts. A part that can't be read might hold a leak, so it fails the reply.
+fn add_content(content: &Value, text: &mut String, reasoning: &mut String) -> Result<(), WrongShape> {
+    let Value::Array(parts) = content else {
+        *text += optional_text(content)?;
+        return Ok(());
+    };
+    for part in parts {
+        if let Some(thinking) = part.get("thinking") {
+            let mut inner = String::new();
+            add_content(thinking, reasoning, &mut inner)?;
+            *reasoning += &inner;
+            continue;
+        }
+        let words = [part, &part["text"], &part["refusal"]].into_iter().find_map(Value::as_str).ok_or(WrongShape)?;
+        *(if part["type"] == "reasoning" { &mut *reasoning } else { &mut *text }) += words;
+    }
+    Ok(())
+}
+
 fn finish_of(reason: &str) -> Finish {
     match reason {
         "stop" | "tool_calls" | "function_call" | "eos" | "eos_token" => Finish::Stop,
-        "length" => Finish::Length,
+        "length" | "model_length" => Finish::Length,
         "repetition" => Finish::Repetition,
         "content_filter" => Finish::Filtered,
         other => Finish::Error(format!("the server ended the reply with `{other}`")),
