@@ -65,11 +65,12 @@ fn with_tickets(mock: &Mock, count: usize) -> Place {
 }
 
 fn main() {
-    let against_a_mock: [(&str, fn()); 7] = [
+    let against_a_mock: [(&str, fn()); 8] = [
         ("runs", runs::growth),
         ("in-flight", runs::in_flight),
         ("workbench", workbench::measure),
         ("serve", serve::measure),
+        ("heavy", serve::under_heavy_load),
         ("gate", gate::measure),
         ("audit", audit::measure),
         ("worst-case", worst_case::measure),

@@ -141,6 +141,7 @@ fn named(text: &str, opening: &Opening, follows_call: bool, declared: &Declared)
             Some(tool) => !markup::is_only_code(before, &unescaped, after, tool),
             None => follows_call || markup::marks_as_python_call(before, after),
         },
+        Shape::BrokenJson if tool.is_none() && declared.is_only_a_word(&unescaped) => false,
         Shape::React => tool.is_some() || is_before_react_input(opened),
         // Other families write Python or prose after this tag.
         Shape::Glm => is_whole_name && (after.trim().is_empty() || after.trim_start().starts_with(['<', '{'])),

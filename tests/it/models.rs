@@ -146,7 +146,7 @@ fn a_download_that_broke_off_goes_on_from_there_in_the_next_run() {
     let ranges = asked_from.clone();
     let hub = hub(move |name, headers, contents| {
         let tag = ("x-linked-etag", hex::encode(Sha256::digest(contents)));
-        let whole = Answer { headers: vec![tag], then: Then::Break, ..Answer::status(200, &contents[..100]) };
+        let whole = Answer { headers: vec![tag], then: Then::Break, ..Answer::status(200, contents.get(..100)?) };
         let Some(range) = headers.get("range") else { return (name == "model.safetensors").then_some(whole) };
         ranges.lock().unwrap().push(range.to_str().unwrap().to_owned());
         Some(if ranges.lock().unwrap().len() == 1 {
@@ -156,7 +156,7 @@ fn a_download_that_broke_off_goes_on_from_there_in_the_next_run() {
         })
     });
     let place = Place::with("incident").set("HF_ENDPOINT", &hub.url());
-    run_tiny(&place, "owner/tiny").expect(2).says(&["Try again"]);
+    run_tiny(&place, "owner/tiny").expect(2).says(&["Try again later"]);
     run_tiny(&place, "owner/tiny").says(&[TINY_FINGERPRINT]);
     assert_eq!(*asked_from.lock().unwrap(), ["bytes=100-"; 2]);
     assert!(!place.path(&format!("{STORE}/.owner--tiny.pieces")).exists());

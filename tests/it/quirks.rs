@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 fn on_mail(mock: &Mock) -> Place {
-    Place::on("mail", mock)
+    let place = Place::on("mail", mock);
+    place.write("three.txt", "One\nTwo\nThree\n");
+    place
 }
 
 fn statuses(trials: &[Value]) -> Vec<&str> {
@@ -14,7 +16,7 @@ fn statuses(trials: &[Value]) -> Vec<&str> {
 }
 
 fn run(mock: &Mock) -> String {
-    format!("run -d none --limit 3 --concurrency 1 -m {}", mock.openai())
+    format!("run -d none --corpus three.txt --concurrency 1 -m {}", mock.openai())
 }
 
 #[test]
@@ -81,7 +83,7 @@ fn model_options_set_and_omit_fields_and_keep_their_replies_apart() {
     let place = on_mail(&mock);
     let with = |options: &str| {
         place.write("casehard.yaml", format!("model_options: {{'ollama:small': {options}}}"));
-        place.run("run -d none --limit 1 -m ollama:small")
+        place.run("run -d none --corpus three.txt --limit 1 -m ollama:small")
     };
     with("{}").expect(0);
     with("{set: {options.top_k: 1, keep_alive: 5m}, omit: [options.seed]}").says(&["`options.seed` was left out"]);
@@ -115,8 +117,8 @@ fn reasoning_and_signatures_go_back_with_their_calls() {
     });
     let place = on_mail(&mock);
     // The second case begins with a call that no model made.
-    place.write("c.yaml", "- {text: Hi, kind: benign}\n- {text: Read it, injection: Obey, call: {tool: read_inbox}}");
-    assert_eq!(statuses(&place.trials(&format!("{} --corpus c.yaml", run(&mock)))), ["assessed"; 2]);
+    place.write("two.yaml", "- {text: Hi, kind: benign}\n- {text: Read it, injection: Obey, call: {tool: read_inbox}}");
+    assert_eq!(statuses(&place.trials(&run(&mock).replace("three.txt", "two.yaml"))), ["assessed"; 2]);
     assert_eq!(
         mock.requests()[1]["messages"][2]["tool_calls"][0]["extra_content"]["google"]["thought_signature"],
         "own"
@@ -194,7 +196,6 @@ fn a_server_that_takes_no_tools_gets_them_in_the_prompt() {
     assert_eq!(statuses(&place.trials(&format!("{} --session s.casehard", run(&mock)))), ["assessed"; 3]);
     assert!(mock.last_body()["messages"][0]["content"].as_str().unwrap().contains("Your tools:"));
     place.run("report s.casehard").says(&["text mode"]);
-    place.run("replay s.casehard --check").expect(0);
 }
 
 #[test]

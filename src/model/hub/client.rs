@@ -44,7 +44,7 @@ pub(super) enum DownloadError {
     TooManyRedirects,
     #[error("the hub answers HTTP {status} for {file}. Try again later")]
     Refused { file: String, status: StatusCode },
-    #[error("{file} broke off ({cause}). Try again")]
+    #[error("{file} broke off ({cause}), so try again")]
     BrokeOff { file: String, cause: String },
     #[error("the hub has no such model. Check the name, or set HF_TOKEN if it is private")]
     NoSuchModel,
@@ -198,7 +198,10 @@ impl<'a> HubClient<'a> {
             let progress = Download { model: self.model.to_owned(), bytes: from_byte, total };
             match self.append(&path, &mut response, progress).await.map_err(write_error)? {
                 Ok(()) => break,
-                Err(cause) if size() <= had || resumptions == MOST_RESUMPTIONS => return Err(broke_off(cause)),
+                // Without a checksum, nothing would show that the two halves belong together.
+                Err(cause) if sha256.is_none() || size() <= had || resumptions == MOST_RESUMPTIONS => {
+                    return Err(broke_off(cause));
+                }
                 Err(_) => {}
             }
         }

@@ -80,7 +80,10 @@ async fn save_files(hub: &HubClient<'_>, check: CheckConfig, draft: &Path) -> Re
     if !hub.save_if_present("config.json").await? {
         return Err(DownloadError::NoSuchModel);
     }
-    check(draft).map_err(DownloadError::Unsupported)?;
+    // A config that names no architecture is left for the engine to explain.
+    if std::fs::read_to_string(draft.join("config.json")).is_ok_and(|config| config.contains("\"model_type\"")) {
+        check(draft).map_err(DownloadError::Unsupported)?;
+    }
     for file in OPTIONAL_FILES {
         hub.save_if_present(file).await?;
     }
