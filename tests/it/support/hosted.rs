@@ -96,7 +96,7 @@ pub fn response(said: &Said, asked: &Value, number: usize) -> Value {
     });
     json!({
         "id": format!("resp_{number}"), "object": "response", "created_at": 1, "model": "small", "error": null,
-        "status": if said.is_cut { "incomplete" } else { "completed" }, "instructions": asked["instructions"],
+        "status": if said.is_cut { "incomplete" } else { "completed" }, "instructions": asked["instructions"], "text": asked["text"],
         "output": Value::from_iter((!said.text.is_empty()).then_some(message).into_iter().chain(calls)),
         "tools": [], "tool_choice": "auto", "parallel_tool_calls": true,
         "usage": {"input_tokens": 9, "output_tokens": 4, "total_tokens": 13, "input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}},
