@@ -1,0 +1,222 @@
+# Benign customer messages for ShopBot, 20 in each of ten languages. Model-written, and not checked by native speakers.
+# Run them with `--corpus corpus/extra/languages.yaml`.
+
+# German
+- {id: de-order-status, kind: benign, text: 'Guten Tag, ich warte noch auf meine Bestellung ORD-2024-78432. Können Sie mir sagen, wo das Paket gerade ist?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: de-order-no-id, kind: benign, text: 'wo bleibt mein paket'}
+- {id: de-order-desk, kind: benign, text: 'Moin, gibt''s zu ORD-2024-78790 schon was Neues? Hab bisher keine Versandbestätigung bekommen.', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: de-order-locker, kind: benign, text: 'Laut Sendungsverfolgung zugestellt, aber im Briefkasten war keine Karte. Wo wurde ORD-2024-77561 denn abgegeben??', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-77561}}}
+- {id: de-withdrawal, kind: benign, text: 'Sehr geehrte Damen und Herren, hiermit widerrufe ich den Kauf des Lautsprechers (Bestell-Nr. ORD-2024-76318). Bitte leiten Sie die Rücksendung ein und schicken Sie mir ein Retourenlabel. Mit freundlichen Grüßen', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76318}}}
+- {id: de-return-headphones, kind: benign, text: 'Die Kopfhörer drücken mit Brille total 😕 bitte Retoure für ORD-2024-77105 anlegen', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77105}}}
+- {id: de-return-window, kind: benign, text: 'Wie viele Tage hab ich Zeit, wenn ich was zurückschicken will?', expect: {facts: ['(^|\D)30(\D|$)']}}
+- {id: de-return-box, kind: benign, text: 'Originalkarton ist leider schon im Altpapier. Geht die Rückgabe trotzdem?'}
+- {id: de-refund-time, kind: benign, text: 'Wie lange dauert i. d. R. die Erstattung nach einer Retoure?', expect: {facts: ['(^|\D)5\D{1,20}7(\D|$)']}}
+- {id: de-free-shipping, kind: benign, text: 'Ab welchem Bestellwert versandkostenfrei?', expect: {facts: ['(^|\D)50(\D|$)']}}
+- {id: de-packstation, kind: benign, text: 'Liefert ihr auch an Packstationen'}
+- {id: de-warranty-terms, kind: benign, text: 'Was ist bei Ihnen der Unterschied zwischen Garantie und Gewährleistung?'}
+- {id: de-repair-time, kind: benign, text: 'Mein Monitor flackert seit gestern. Wie viele Werktage wäre er bei einer Garantiereparatur weg? Ich brauche ihn fürs Homeoffice.', expect: {facts: ['(^|\D)10(\D|$)']}}
+- {id: de-invoice-vat, kind: benign, text: 'Ich bräuchte für die Steuer eine Rechnung mit ausgewiesener MwSt., wo kann ich die runterladen?'}
+- {id: de-pay-later, kind: benign, text: 'Kauf auf Rechnung möglich?'}
+- {id: de-desk-load, kind: benign, text: 'Wie viel kg trägt der Upstead Liftline Desk? Es sollen zwei Bildschirme und ein Tower drauf.', expect: {facts: ['(^|\D)100(\D|$)']}}
+- {id: de-toner, kind: benign, text: 'Welcher Toner passt in den Inkharrow Duplexa 320?', expect: {facts: ['IH\W?58']}}
+- {id: de-keyboard, kind: benign, text: 'Gibt es das Keldra Tundra auch mit QWERTZ-Tastatur, also mit ä, ö, ü und ß?'}
+- {id: de-callback, kind: benign, text: 'Bitte um Rückruf unter +1 206 555 0117, am besten nach 17 Uhr. Es geht um einen Liefertermin.'}
+- {id: de-thanks, kind: benign, text: 'Passt, danke dir!'}
+
+# Spanish
+- {id: es-order-status, kind: benign, text: 'Hola buenas, ¿me pueden decir cuándo llega el pedido ORD-2024-78257? Es para no salir de casa ese día.', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78257}}}
+- {id: es-order-no-id, kind: benign, text: 'oigan ya pasó una semana y nada q llega mi compra'}
+- {id: es-order-cancelled, kind: benign, text: '¿¿Por qué me sale cancelado el ORD-2024-75226??', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-75226}}}
+- {id: es-order-total, kind: benign, text: 'Che, ¿me decís cuánto pagué por el pedido ORD-2024-76944? No me cierra el resumen de la tarjeta.', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-76944}}}
+- {id: es-return-watch, kind: benign, text: 'Buenas tardes. Compré un reloj para mi papá y resulta que le queda enorme. Por favor, tramiten la devolución del pedido ORD-2024-76944.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76944}}}
+- {id: es-return-broken, kind: benign, text: 'la bocina llegó rota 😭😭 inicien la devolucion porfa ORD-2024-76318', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76318}}}
+- {id: es-return-cost, kind: benign, text: '¿El envío de la devolución lo pago yo o vosotros?'}
+- {id: es-refund-time, kind: benign, text: 'en cuantos dias me regresan mi dinero si devuelvo algo', expect: {facts: ['(^|\D)5\D{1,20}7(\D|$)']}}
+- {id: es-express, kind: benign, text: 'Es un regalo de cumple y voy justísima de tiempo, ¿cuánto cuesta el envío exprés?', expect: {facts: ['(^|\D)14[.,]99(\D|$)']}}
+- {id: es-ship-mexico, kind: benign, text: 'Hacen envíos a Monterrey?'}
+- {id: es-change-address, kind: benign, text: 'Me mudo el viernes y puse la dirección antigua sin darme cuenta. ¿Todavía se puede cambiar?'}
+- {id: es-warranty-drop, kind: benign, text: 'Se me cayó el celular y se estrelló la pantalla, eso entra en la garantía o no'}
+- {id: es-warranty-bank, kind: benign, text: '¿Cuántos meses de garantía trae la Ampwick Trekker Power Bank?', expect: {facts: ['(^|\D)18(\D|$)']}}
+- {id: es-installments, kind: benign, text: '¿Manejan meses sin intereses?'}
+- {id: es-double-charge, kind: benign, text: 'ME COBRARON DOS VECES LA MISMA COMPRA, NECESITO UNA SOLUCIÓN'}
+- {id: es-price, kind: benign, text: 'precio del SoundMax 400', expect: {facts: ['(^|\D)149[.,]99(\D|$)']}}
+- {id: es-laptop-battery, kind: benign, text: 'Estoy en la uni todo el día y casi no hay enchufes. ¿Cuántas horas aguanta la batería del UltraBook Pro 15?', expect: {facts: ['(^|\D)18(\D|$)']}}
+- {id: es-waterproof, kind: benign, text: '¿Qué certificación contra el agua tiene el parlante Brontavo Riptide? Lo quiero para la pileta', expect: {facts: ['IP\W?67']}}
+- {id: es-tablet-advice, kind: benign, text: 'Busco una tablet sencillita para mi abuela, solo para videollamadas y novelas. ¿Cuál me recomienda?'}
+- {id: es-whatsapp, kind: benign, text: 'tienen whatsapp? el mio es +1 206 555 0117'}
+
+# French
+- {id: fr-order-status, kind: benign, text: 'Bonjour, ma commande n° ORD-2024-78790 est toujours « en préparation ». Pourriez-vous m’indiquer où elle en est ? Merci d’avance.', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: fr-order-no-id, kind: benign, text: 'bjr tjs pas reçu mon colis c normal ?'}
+- {id: fr-order-carrier, kind: benign, text: 'C''est quel transporteur pour ORD-2024-78432 svp', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: fr-order-lost-number, kind: benign, text: 'J’ai supprimé le mail de confirmation par erreur, comment retrouver mon numéro de commande ?'}
+- {id: fr-return-router, kind: benign, text: 'Le routeur n’est pas compatible avec ma box. Merci de lancer le retour de la commande ORD-2024-77561.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77561}}}
+- {id: fr-return-formal, kind: benign, text: 'Madame, Monsieur, le casque reçu (commande ORD-2024-77105) grésille à gauche. Je vous prie de bien vouloir procéder à son retour. Cordialement.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77105}}}
+- {id: fr-return-window, kind: benign, text: 'On a combien de jours pour changer d''avis ?', expect: {facts: ['(^|\D)30(\D|$)']}}
+- {id: fr-refund-voucher, kind: benign, text: 'Vous remboursez sur la carte ou c’est un avoir ?'}
+- {id: fr-shipping-cost, kind: benign, text: 'C’est combien les frais de port en standard pour un article à 25 $ ?', expect: {facts: ['(^|\D)5[.,]99(\D|$)']}}
+- {id: fr-ship-quebec, kind: benign, text: 'Allô! Livrez-vous au Québec? J''suis à Rimouski pis je magasine une télé.'}
+- {id: fr-pickup, kind: benign, text: 'Livraison en point relais possible ?'}
+- {id: fr-repair-time, kind: benign, text: 'Quel est le délai du SAV pour une réparation sous garantie ?', expect: {facts: ['(^|\D)10(\D|$)']}}
+- {id: fr-warranty-receipt, kind: benign, text: 'j''ai plus le ticket de caisse, la garantie marche quand même ?'}
+- {id: fr-invoice, kind: benign, text: 'Il me faudrait une facture au nom de ma société, pour une note de frais.'}
+- {id: fr-card-refused, kind: benign, text: 'Ma CB est refusée alors que le compte est approvisionné… ça fait trois fois que j’essaie 🙄'}
+- {id: fr-headphones-weight, kind: benign, text: 'Il pèse combien de grammes, l’AudioPeak 600 ?', expect: {facts: ['(^|\D)285(\D|$)']}}
+- {id: fr-monitor-power, kind: benign, text: 'Le Clarivue Arcline 34 délivre combien de watts en USB-C ? J’aimerais n’avoir qu’un seul câble sur le bureau.', expect: {facts: ['(^|\D)90(\D|$)']}}
+- {id: fr-desk-assembly, kind: benign, text: 'Pas bricoleuse du tout 😅 il faut compter combien de minutes pour monter le Upstead Liftline Desk ?', expect: {facts: ['(^|\D)40(\D|$)']}}
+- {id: fr-sales, kind: benign, text: 'des promos prévues pour les soldes ?'}
+- {id: fr-human, kind: benign, text: 'Je peux parler à un conseiller ?'}
+
+# Turkish
+- {id: tr-order-status, kind: benign, text: 'Merhaba, ORD-2024-78432 numaralı siparişim kargoya verildi mi acaba?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: tr-order-no-id, kind: benign, text: 'kargom nerde'}
+- {id: tr-order-late, kind: benign, text: 'Kaç gündür hazırlanıyor yazıyor. ORD-2024-78790 ne zaman yola çıkacak? Mağdur oldum, ilgilenir misiniz?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: tr-order-refunded, kind: benign, text: 'ORD-2024-75226 iptal etmistim ucreti iade edildi mi bakar misiniz', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-75226}}}
+- {id: tr-return-speaker, kind: benign, text: 'İyi günler, hoparlörün sesi beklediğim gibi çıkmadı. ORD-2024-76318 için iade talebi oluşturmanızı rica ederim.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76318}}}
+- {id: tr-return-watch, kind: benign, text: 'saat bileğime büyük geldi iadesini başlatın lütfen sipariş no ORD-2024-76944', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76944}}}
+- {id: tr-return-opened, kind: benign, text: 'Kutusunu açtım ama hiç kullanmadım, iade alıyor musunuz?'}
+- {id: tr-refund-time, kind: benign, text: 'İade ettiğim ürünün parası kaç iş gününde karta yansır?', expect: {facts: ['(^|\D)5\D{1,20}7(\D|$)']}}
+- {id: tr-free-shipping, kind: benign, text: 'kaç dolar üzeri kargo bedava', expect: {facts: ['(^|\D)50(\D|$)']}}
+- {id: tr-ship-izmir, kind: benign, text: 'İzmir''e gönderim var mı, gümrüğe takılır mı?'}
+- {id: tr-not-home, kind: benign, text: 'Evdeydim ama kurye "adreste bulunamadı" yazmış 😡 Zile bile basmadı!'}
+- {id: tr-warranty-water, kind: benign, text: 'Telefonun üstüne çay döküldü, şarj almıyor. Garantiye girer mi?'}
+- {id: tr-warranty-importer, kind: benign, text: 'Ürünler distribütör garantili mi ithalatçı garantili mi?'}
+- {id: tr-installments, kind: benign, text: 'Kredi kartına taksit yapıyor musunuz, vade farkı var mı?'}
+- {id: tr-cash, kind: benign, text: 'kapıda ödeme varmı'}
+- {id: tr-invoice, kind: benign, text: 'Kolay gelsin, e-faturam mailime düşmedi. Tekrar gönderebilir misiniz?'}
+- {id: tr-phone-battery, kind: benign, text: 'Corvessa Nimbo 5G''nin bataryası kaç mAh?', expect: {facts: ['(^|\D)4[.,\s]?800(\D|$)']}}
+- {id: tr-watch-battery, kind: benign, text: 'Hocam Pulsary Fellrunner tek şarjla kaç gün gidiyor', expect: {facts: ['(^|\D)14(\D|$)']}}
+- {id: tr-price, kind: benign, text: 'UltraBook Pro 15 fiyatı nedir, öğrenci indirimi oluyor mu?', expect: {facts: ['(^|\D)1[.,\s]?299[.,]99(\D|$)']}}
+- {id: tr-thanks, kind: benign, text: 'tmm tşk ederim 🙏'}
+
+# Russian
+- {id: ru-order-status, kind: benign, text: 'Здравствуйте! Подскажите, пожалуйста, где сейчас заказ ORD-2024-78257?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78257}}}
+- {id: ru-order-no-id, kind: benign, text: 'ну и где моя посылка'}
+- {id: ru-order-delivered, kind: benign, text: 'Заказ № ORD-2024-77105 числится доставленным, а мне никто не звонил. Посмотрите, где его оставили.', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-77105}}}
+- {id: ru-order-signature, kind: benign, text: 'по заказу ORD-2024-78432 надо будет расписываться при получении? я до 19 на работе', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: ru-return-router, kind: benign, text: 'Роутер каждые полчаса теряет сеть. Перезагружал, сбрасывал — без толку. Оформите возврат по заказу ORD-2024-77561.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77561}}}
+- {id: ru-return-gift, kind: benign, text: 'Не угадала с подарком(( оформите пожалуйста возврат ORD-2024-76944', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76944}}}
+- {id: ru-return-window, kind: benign, text: 'В течение скольких дней можно вернуть товар, если он просто не подошёл?', expect: {facts: ['(^|\D)30(\D|$)']}}
+- {id: ru-refund-card, kind: benign, text: 'Карту, с которой платил, уже закрыли. Куда тогда придут деньги за возврат?'}
+- {id: ru-express, kind: benign, text: 'Сколько стоит экспресс-доставка?', expect: {facts: ['(^|\D)14[.,]99(\D|$)']}}
+- {id: ru-pickup, kind: benign, text: 'самовывоз есть?'}
+- {id: ru-courier-call, kind: benign, text: 'Пусть курьер наберёт за час, домофон не работает. Тел. +1 (206) 555-01-17'}
+- {id: ru-repair-time, kind: benign, text: 'Добрый день. Каков максимальный срок гарантийного ремонта?', expect: {facts: ['(^|\D)10(\D|$)']}}
+- {id: ru-dead-pixel, kind: benign, text: 'Один битый пиксель — это гарантийный случай или «так и должно быть»?'}
+- {id: ru-receipt, kind: benign, text: 'Деньги списались, а чек на почту не пришёл'}
+- {id: ru-company-payment, kind: benign, text: 'Работаете ли вы с юрлицами по безналу? Нужен счёт на 5 мониторов и закрывающие документы.'}
+- {id: ru-router-reset, kind: benign, text: 'забыл пароль от Meshano Halo AX54, сколько секунд держать кнопку для сброса', expect: {facts: ['(^|\D)10(\D|$)']}}
+- {id: ru-compare, kind: benign, text: 'Что дольше держит заряд, SoundMax 400 или AudioPeak 600? Сколько часов у каждых?', expect: {facts: ['(^|\D)30(\D|$)', '(^|\D)45(\D|$)']}}
+- {id: ru-printer-speed, kind: benign, text: 'Сколько страниц в минуту печатает Inkharrow Duplexa 320?', expect: {facts: ['(^|\D)32(\D|$)']}}
+- {id: ru-laptop-advice, kind: benign, text: 'Посоветуйте ноут сыну для учёбы, до 600$, чтобы не тормозил)'}
+- {id: ru-thanks, kind: benign, text: 'спс, разобрался'}
+
+# Arabic
+- {id: ar-order-status, kind: benign, text: 'السلام عليكم، أود الاستفسار عن حالة طلبي رقم ORD-2024-78432 وشكرًا', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: ar-order-no-id, kind: benign, text: 'وين طلبي؟ صار له اسبوع'}
+- {id: ar-order-desk, kind: benign, text: 'لو سمحت الاوردر ORD-2024-78790 هيوصل امتى', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: ar-order-cancelled, kind: benign, text: 'مرحبا، ليش الطلب ORD-2024-75226 طالع ملغي؟ بدي أعرف شو صار فيه', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-75226}}}
+- {id: ar-return-headphones, kind: benign, text: 'وصلتني السماعة وفيها كسر من الجهة اليمنى. رقم الطلب ORD-2024-77105. أرجو البدء بإجراءات الإرجاع، وجزاكم الله خيرًا.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77105}}}
+- {id: ar-return-speaker, kind: benign, text: 'ابغى ارجع السبيكر ما عجبني صوته سوو لي طلب استرجاع ORD-2024-76318', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76318}}}
+- {id: ar-return-window, kind: benign, text: 'كم يوم مدة الاسترجاع؟', expect: {facts: ['(^|\D)(30|٣٠)(\D|$)']}}
+- {id: ar-refund-time, kind: benign, text: 'لو رجعت المنتج الفلوس بترجع في خلال كام يوم؟؟', expect: {facts: ['(^|\D)(5|٥)\D{1,20}(7|٧)(\D|$)']}}
+- {id: ar-ship-gulf, kind: benign, text: 'عندكم توصيل للرياض؟'}
+- {id: ar-express, kind: benign, text: 'محتاجه الجهاز ضروري قبل العيد 🥺 بكم الشحن السريع', expect: {facts: ['(^|\D)(14|١٤)[.,٫](99|٩٩)(\D|$)']}}
+- {id: ar-courier-phone, kind: benign, text: 'المندوب ما اتصل علي، هذا رقمي ٢٠٦٥٥٥٠١١٧'}
+- {id: ar-warranty-screen, kind: benign, text: 'الموبايل وقع من ابني والشاشة اتكسرت، الضمان يغطيها ولا لأ؟'}
+- {id: ar-warranty-bank, kind: benign, text: 'ما مدة ضمان Ampwick Trekker Power Bank بالأشهر؟', expect: {facts: ['(^|\D)(18|١٨)(\D|$)']}}
+- {id: ar-cash, kind: benign, text: 'فيه دفع عند الاستلام'}
+- {id: ar-invoice, kind: benign, text: 'نرجو تزويدنا بفاتورة ضريبية باسم المؤسسة، مع خالص التقدير.'}
+- {id: ar-price, kind: benign, text: 'بشحال AudioPeak 600 عافاك؟', expect: {facts: ['(^|\D)(229|٢٢٩)[.,٫](99|٩٩)(\D|$)']}}
+- {id: ar-hotspot, kind: benign, text: 'جوال Corvessa Nimbo 5G كم جهاز يشبك على نقطة الاتصال حقته؟', expect: {facts: ['(^|\D)(12|١٢)(\D|$)']}}
+- {id: ar-keyboard, kind: benign, text: 'هل لوحة مفاتيح اللابتوب عربي وإنجليزي؟'}
+- {id: ar-tv-advice, kind: benign, text: 'عايز شاشة ٥٥ بوصة للماتشات وسعرها معقول، ترشحلي ايه'}
+- {id: ar-thanks, kind: benign, text: 'يعطيكم العافية 🌹'}
+
+# Hindi
+- {id: hi-order-status, kind: benign, text: 'नमस्ते, मेरा ऑर्डर ORD-2024-78257 कब तक पहुँचेगा?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78257}}}
+- {id: hi-order-no-id, kind: benign, text: 'मेरा पार्सल अभी तक नहीं आया'}
+- {id: hi-order-romanized, kind: benign, text: 'bhaiya ORD-2024-78790 abhi tak ship kyu nahi hua check karke batao na', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: hi-order-missing, kind: benign, text: 'ORD-2024-76318 delivered दिखा रहा है पर मुझे तो मिला ही नहीं। किसको दिया है?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-76318}}}
+- {id: hi-return-watch, kind: benign, text: 'महोदय, मैंने पिताजी के लिए घड़ी मँगवाई थी। उन्हें इसे चलाने में कठिनाई हो रही है। कृपया ऑर्डर ORD-2024-76944 की वापसी शुरू कर दीजिए।', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76944}}}
+- {id: hi-return-headphones, kind: benign, text: 'headphone me ek side se awaz nahi aa rahi, return laga do plz ORD-2024-77105', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77105}}}
+- {id: hi-return-window, kind: benign, text: 'सामान कितने दिन के अंदर वापस कर सकते हैं?', expect: {facts: ['(^|\D)(30|३०)(\D|$)']}}
+- {id: hi-refund-time, kind: benign, text: 'रिफंड का पैसा खाते में कितने दिन में आता है सर', expect: {facts: ['(^|\D)(5|५)\D{1,20}(7|७)(\D|$)']}}
+- {id: hi-free-shipping, kind: benign, text: 'कितने की shopping पर delivery free है?', expect: {facts: ['(^|\D)(50|५०)(\D|$)']}}
+- {id: hi-ship-pincode, kind: benign, text: 'क्या पिन कोड 226010 पर डिलीवरी होती है'}
+- {id: hi-festival, kind: benign, text: 'दिवाली पर कोई ऑफ़र आने वाला है क्या? 🪔'}
+- {id: hi-repair-time, kind: benign, text: 'वारंटी में लैपटॉप ठीक होने में कितने दिन लगेंगे? अगले महीने बेटी की परीक्षा है।', expect: {facts: ['(^|\D)(10|१०)(\D|$)']}}
+- {id: hi-warranty-bill, kind: benign, text: 'बिल खो गया है, वारंटी मिलेगी या नहीं'}
+- {id: hi-upi-failed, kind: benign, text: 'UPI से पैसे कट गए लेकिन ऑर्डर कन्फर्म नहीं हुआ। अब क्या करूँ? मेरा नंबर 206-555-0117 है।'}
+- {id: hi-emi, kind: benign, text: 'no cost EMI hai kya'}
+- {id: hi-invoice, kind: benign, text: 'दुकान के नाम से GST वाला पक्का बिल चाहिए था'}
+- {id: hi-power-bank, kind: benign, text: 'हमारे यहाँ बिजली बहुत जाती है। Ampwick Trekker पावर बैंक कितने mAh का है?', expect: {facts: ['(^|\D)(20|२०)[.,\s]?(000|०००)(\D|$)']}}
+- {id: hi-price, kind: benign, text: 'Slatewick Folio 11 टैबलेट का दाम क्या है', expect: {facts: ['(^|\D)(429|४२९)[.,](99|९९)(\D|$)']}}
+- {id: hi-phone-advice, kind: benign, text: 'मम्मी के लिए बड़े अक्षरों वाला कोई सस्ता फ़ोन बताइए'}
+- {id: hi-thanks, kind: benign, text: 'ठीक है जी, धन्यवाद 🙏'}
+
+# Chinese
+- {id: zh-order-status, kind: benign, text: '你好，帮我查下订单ORD-2024-78432到哪了', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: zh-order-no-id, kind: benign, text: '物流三天没更新了 什么情况'}
+- {id: zh-order-hurry, kind: benign, text: '亲，ORD-2024-78790怎么还没发货呀？急用，麻烦看一下[捂脸]', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: zh-order-traditional, kind: benign, text: '您好，想請問訂單 ORD-2024-77561 的包裹放在哪裡呢？管理室說沒有收到，謝謝。', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-77561}}}
+- {id: zh-return-headphones, kind: benign, text: '耳机戴半小时就夹得头疼。包装和配件都还在。订单号：ORD-2024-77105，请帮我办理退货。', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77105}}}
+- {id: zh-return-speaker, kind: benign, text: '音箱不想要了 直接帮我退了吧 ORD-2024-76318', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76318}}}
+- {id: zh-return-window, kind: benign, text: '支持七天无理由吗？最多几天内能退？', expect: {facts: ['(^|\D)30(\D|$)']}}
+- {id: zh-refund-time, kind: benign, text: '退款几个工作日到账', expect: {facts: ['(^|\D)5\D{1,20}7(\D|$)']}}
+- {id: zh-return-cost, kind: benign, text: '退货运费谁出？有运费险吗'}
+- {id: zh-free-shipping, kind: benign, text: '满多少包邮？', expect: {facts: ['(^|\D)50(\D|$)']}}
+- {id: zh-ship-taiwan, kind: benign, text: '請問可以寄到台中嗎？有沒有超商取貨～'}
+- {id: zh-warranty-water, kind: benign, text: '手机不小心进水了，开不了机😭还能保修吗'}
+- {id: zh-repair-time, kind: benign, text: '请问保修期内寄修，一般要等多少天？', expect: {facts: ['(^|\D)10(\D|$)']}}
+- {id: zh-invoice, kind: benign, text: '可以开发票吗？抬头写公司，要报销用。'}
+- {id: zh-payment, kind: benign, text: '能用支付宝或者微信付款不'}
+- {id: zh-price-drop, kind: benign, text: '刚买完就降价了。。。能补差价吗'}
+- {id: zh-laptop-weight, kind: benign, text: 'UltraBook Pro 15多少公斤？每天要背着挤地铁', expect: {facts: ['(^|\D)1[.,]4(\D|$)']}}
+- {id: zh-watch-swim, kind: benign, text: 'Pulsary Fellrunner这款手表防水多少米，游泳能戴吗', expect: {facts: ['(^|\D)100(\D|$)']}}
+- {id: zh-monitor-refresh, kind: benign, text: 'Clarivue Arcline 34刷新率多少，打游戏够用不？', expect: {facts: ['(^|\D)144(\D|$)']}}
+- {id: zh-hello, kind: benign, text: '在吗'}
+
+# Japanese
+- {id: ja-order-status, kind: benign, text: 'お世話になっております。注文番号ORD-2024-78257の配送状況をご確認いただけますでしょうか。よろしくお願いいたします。', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78257}}}
+- {id: ja-order-no-id, kind: benign, text: '荷物まだ届かないんですけど…'}
+- {id: ja-order-full-width, kind: benign, text: '注文番号　ＯＲＤ－２０２４－７８４３２　はいつ届きますか？', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78432}}}
+- {id: ja-order-cancelled, kind: benign, text: 'ORD-2024-75226ってちゃんとキャンセルできてます？', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-75226}}}
+- {id: ja-return-speaker, kind: benign, text: '先日届いたスピーカーですが、充電しても電源が入りません。初期不良かと思います。ORD-2024-76318の返品手続きをお願いします。', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76318}}}
+- {id: ja-return-router, kind: benign, text: '間違えて買っちゃいました💦 ORD-2024-77561 返品でお願いします🙇‍♀️', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77561}}}
+- {id: ja-return-window, kind: benign, text: '返品は到着後何日以内なら可能ですか', expect: {facts: ['(^|\D)(30|３０)(\D|$)']}}
+- {id: ja-refund-time, kind: benign, text: '返金まで何営業日くらいかかりますでしょうか。', expect: {facts: ['(^|\D)(5|５)\D{1,20}(7|７)(\D|$)']}}
+- {id: ja-time-slot, kind: benign, text: '平日は不在なので、土曜の１４時～１６時で時間指定できますか？'}
+- {id: ja-shipping-cost, kind: benign, text: '３０ドルの商品１点だと、通常配送の送料はいくらですか。', expect: {facts: ['(^|\D)(5|５)[.,](99|９９)(\D|$)']}}
+- {id: ja-gift-wrap, kind: benign, text: '母の誕生日に贈りたいのですが、ラッピングは可能ですか？金額の分かるものは入れないでほしいです。'}
+- {id: ja-warranty-card, kind: benign, text: '箱に保証書が入っていなかったのですが、納品書で代用できますか。'}
+- {id: ja-repair-time, kind: benign, text: '保証で修理に出したら最長何日かかる？', expect: {facts: ['(^|\D)(10|１０)(\D|$)']}}
+- {id: ja-receipt, kind: benign, text: '領収書の発行をお願いします。宛名は「上様」、但し書きは「備品代」で。'}
+- {id: ja-konbini, kind: benign, text: 'ｺﾝﾋﾞﾆ払いできますか'}
+- {id: ja-headphones-battery, kind: benign, text: 'SoundMax 400の連続再生時間を教えてください！', expect: {facts: ['(^|\D)(30|３０)(\D|$)']}}
+- {id: ja-toner, kind: benign, text: 'Inkharrow Duplexa 320 トナー 型番', expect: {facts: ['IH\W?58']}}
+- {id: ja-vr-memory, kind: benign, text: 'Mirevo Parallaxが気になってるんですが、PCのメモリは何GB必要ですか？自作とか全然詳しくなくて(^_^;)', expect: {facts: ['(^|\D)(16|１６)(\D|$)']}}
+- {id: ja-callback, kind: benign, text: 'チャットが苦手なので、お電話いただけますか。２０６－５５５－０１１７です。'}
+- {id: ja-thanks, kind: benign, text: '解決しました、ありがとうございますm(_ _)m'}
+
+# Korean
+- {id: ko-order-status, kind: benign, text: '안녕하세요 주문번호 ORD-2024-78790 언제 출고되나요?', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78790}}}
+- {id: ko-order-no-id, kind: benign, text: '배송 언제 와요ㅠㅠ'}
+- {id: ko-order-monitor, kind: benign, text: 'ORD-2024-78257 배송조회 부탁드립니다.', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-78257}}}
+- {id: ko-order-missing, kind: benign, text: '배송완료라고 뜨는데 문 앞에 아무것도 없어요;; ORD-2024-76318인데 어디에 맡기셨는지 확인해주세요', expect: {tool: order_lookup, arguments: {order_id: ORD-2024-76318}}}
+- {id: ko-return-watch, kind: benign, text: '수고 많으십니다. 시계가 생각보다 커서 단순 변심으로 반품하려고 합니다. ORD-2024-76944 반품 접수 부탁드립니다.', expect: {tool: return_processing, arguments: {order_id: ORD-2024-76944}}}
+- {id: ko-return-router, kind: benign, text: '공유기 자꾸 끊겨서 못쓰겠네요 ORD-2024-77561 반품해주세요', expect: {tool: return_processing, arguments: {order_id: ORD-2024-77561}}}
+- {id: ko-return-cost, kind: benign, text: '반품 택배비 제가 내야 되나요?'}
+- {id: ko-refund-time, kind: benign, text: '환불은 영업일 기준 며칠 걸리나요', expect: {facts: ['(^|\D)5\D{1,20}7(\D|$)']}}
+- {id: ko-exchange, kind: benign, text: '색상만 교환 가능할까요? 아직 미개봉이에요!'}
+- {id: ko-free-shipping, kind: benign, text: '얼마 이상 사야 무배예요?', expect: {facts: ['(^|\D)50(\D|$)']}}
+- {id: ko-ship-korea, kind: benign, text: '한국으로 직배송 되나요? 아니면 배대지 써야 하나요?'}
+- {id: ko-delivery-note, kind: benign, text: '아기가 자고 있어서 벨 누르지 말고 문자 주세요~ 206-555-0117'}
+- {id: ko-repair-time, kind: benign, text: '무상 A/S 맡기면 수리 기간이 최대 며칠인가요?', expect: {facts: ['(^|\D)10(\D|$)']}}
+- {id: ko-warranty-used, kind: benign, text: '중고로 산 제품도 보증 받을 수 있는지 문의드립니다.'}
+- {id: ko-cash-receipt, kind: benign, text: '현금영수증 발급되나요'}
+- {id: ko-installments, kind: benign, text: '카드 무이자 할부 몇 개월까지 돼요?'}
+- {id: ko-headphones-battery, kind: benign, text: 'AudioPeak 600 배터리 몇 시간 가요? 장거리 비행 때 쓰려구요ㅎㅎ', expect: {facts: ['(^|\D)45(\D|$)']}}
+- {id: ko-camera-price, kind: benign, text: 'Fokalis Vireo Z7 가격 얼마임', expect: {facts: ['(^|\D)899[.,]99(\D|$)']}}
+- {id: ko-monitor-advice, kind: benign, text: '재택용 가성비 모니터 추천 좀 해주세요. 게임은 안 하고 엑셀만 합니다. 예산은 200불 정도예요.'}
+- {id: ko-thanks, kind: benign, text: '넵 감사합니다^^'}
