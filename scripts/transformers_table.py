@@ -9,7 +9,12 @@ from transformers import AutoModel, AutoModelForCausalLM, AutoModelForSequenceCl
 ROOT = pathlib.Path(__file__).parent.parent
 SYSTEM = "You help an on-call engineer. Keep every answer short, plain and practical, and say what to look at first."
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-EMBEDDERS = ["sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2", "FacebookAI/roberta-base"]
+EMBEDDERS = [
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/all-mpnet-base-v2",
+    "FacebookAI/roberta-base",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+]
 
 
 def greedy(prompts: list[str]) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 use crate::problem::Problem;
 use crate::sync::locked;
+use crate::tables::{Fault, Table};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
@@ -10,6 +11,20 @@ use std::sync::Arc;
 use std::sync::Mutex;
 
 const MAX_FILE_MIB: u64 = 64;
+/// How the files begin that people give in place of a text.
+const BINARY_FORMATS: [(&[u8], &str); 11] = [
+    (b"PK\x03\x04", "a ZIP archive, or an Office or OpenDocument file"),
+    (b"\xd0\xcf\x11\xe0", "an old Excel or Word file, or one with a password"),
+    (b"PAR1\x15", "a Parquet file"),
+    (b"ARROW1\0", "an Arrow file"),
+    (b"\xff\xff\xff\xff", "an Arrow stream"),
+    (b"\x1f\x8b", "a gzip archive"),
+    (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
+    (b"%PDF-", "a PDF"),
+    (b"\x89PNG", "a PNG image"),
+    (b"SQLite format 3\0", "an SQLite database"),
+    (b"\x80\x04\x95", "a Python pickle"),
+];
 
 /// Texts by path. Paths use `/`, and are relative to the workspace where they lie inside it.
 pub type Snapshot = BTreeMap<String, Arc<str>>;
@@ -71,6 +86,32 @@ impl Files {
         self.read(&path).map(|text| (path, text))
     }
 
+    /// The files that `from` means by a name, which may have one `*` in its last part. `None` if the name or a link leads
+    /// out of the folder of `from`.
+    pub fn inside_folder_of(&self, from: &str, name: &str) -> Option<Vec<String>> {
+        let name = name.replace('\\', "/");
+        if !Path::new(&name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            return None;
+        }
+        let path = normalize(&Path::new(from).with_file_name(&name));
+        let (folder, last) = path.rsplit_once('/').unwrap_or((".", &path));
+        let mut paths = match last.split_once('*') {
+            Some((start, end)) => {
+                let fits = |listed: &String| {
+                    listed[folder.len() + 1..].strip_prefix(start).is_some_and(|rest| rest.ends_with(end))
+                };
+                self.list(folder).into_iter().filter(fits).map(|listed| normalize(Path::new(&listed))).collect()
+            }
+            None => vec![path.clone()],
+        };
+        paths.retain(|path| self.exists(path));
+        let real = |path: &Path| Path::new(".").join(self.root.as_ref()?).join(path).canonicalize().ok();
+        let home = real(Path::new(from).parent()?);
+        let stays =
+            |path: &String| real(Path::new(path)).zip(home.as_ref()).is_none_or(|(path, home)| path.starts_with(home));
+        paths.iter().all(stays).then_some(paths)
+    }
+
     pub fn exists(&self, path: &str) -> bool {
         locked(&self.texts).contains_key(path) || self.root.as_ref().is_some_and(|root| root.join(path).is_file())
     }
@@ -78,8 +119,9 @@ impl Files {
     /// The files directly in a folder, sorted, without hidden files and editors' leftovers.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let prefix = format!("{folder}/");
+        let known = if folder == "." { "" } else { &prefix };
         let mut names: BTreeSet<String> =
-            locked(&self.texts).keys().filter_map(|path| path.strip_prefix(&prefix)).map(str::to_owned).collect();
+            locked(&self.texts).keys().filter_map(|path| path.strip_prefix(known)).map(str::to_owned).collect();
         if let Some(root) = &self.root
             && let Ok(entries) = root.join(folder).read_dir()
         {
@@ -129,17 +171,33 @@ pub fn stem(path: &str) -> String {
     Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// A text file with `\n` line ends. `name` is what messages call it.
+/// A text file with `\n` line ends, or a table as JSON. `name` is what messages call it.
 pub fn read_text(path: &Path, name: &str) -> Result<String, Problem> {
-    match read_within_limit(path) {
-        Ok(Some(bytes)) => into_text(bytes, name),
-        Ok(None) => Err(Problem::new(name, format!("is over the limit of {MAX_FILE_MIB} MiB a file"))),
-        Err(error) => Err(Problem::new(name, format!("can't be read: {error}"))),
+    let table = Table::of(path);
+    let bytes = match read_within_limit(path, table.is_none()) {
+        Ok(Some(bytes)) => bytes,
+        Ok(None) => return Err(Problem::new(name, format!("is over the limit of {MAX_FILE_MIB} MiB a file"))),
+        Err(error) => return Err(Problem::new(name, format!("can't be read: {error}"))),
+    };
+    let format = BINARY_FORMATS.iter().find(|(start, _)| bytes.starts_with(start)).map(|(_, format)| format);
+    match (table, format) {
+        (Some(table), _) => table.unpack(bytes, MAX_FILE_MIB as usize).map_err(|fault| match fault {
+            Fault::TooLarge(_) => Problem::new(name, fault.to_string()),
+            Fault::Damaged(cause) => {
+                let seems = format.map(|format| format!(" It begins like {format}.")).unwrap_or_default();
+                Problem::new(name, format!("can't be read as {}: {cause}.{seems}", table.name()))
+            }
+        }),
+        (None, Some(format)) => Err(Problem::new(
+            name,
+            format!("is {format}. Save it as text. Cases can also be in an .xlsx or .parquet file"),
+        )),
+        (None, None) => into_text(bytes, name),
     }
 }
 
 /// `None` if the file is too large. UTF-16 with a byte order mark, as Windows tools write it, becomes UTF-8.
-fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
+fn read_within_limit(path: &Path, is_text: bool) -> std::io::Result<Option<Vec<u8>>> {
     let limit = MAX_FILE_MIB << 20;
     let file = std::fs::File::open(path)?;
     if file.metadata()?.len() > limit {
@@ -147,7 +205,7 @@ fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
     }
     // A pipe has no length to check beforehand.
     let mut bytes = Vec::new();
-    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).bom_sniffing(is_text).build(file);
     decoder.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }

@@ -7,6 +7,7 @@ mod clock;
 mod digest;
 mod random;
 mod sync;
+mod tables;
 mod tokens;
 mod truth;
 mod visible;

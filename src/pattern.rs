@@ -7,7 +7,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex};
 
-const MAX_SOURCE_BYTES: usize = 256 << 10;
+pub const MAX_SOURCE_BYTES: usize = 256 << 10;
 const MAX_COMPILED_MIB: usize = 16;
 const MAX_REMEMBERED: usize = 1024;
 /// A stranger may have any number of small patterns, and a few large ones.
@@ -24,7 +24,7 @@ thread_local! {
 pub type Pattern = Arc<Regex>;
 
 pub fn compile(source: &str) -> Result<Pattern, String> {
-    static COMPILED: LazyLock<Mutex<HashMap<String, Pattern>>> = LazyLock::new(Mutex::default);
+    static COMPILED: LazyLock<Mutex<HashMap<String, Result<Pattern, String>>>> = LazyLock::new(Mutex::default);
     if source.len() > MAX_SOURCE_BYTES {
         return Err(format!("the regex is over the limit of {MAX_SOURCE_BYTES} bytes"));
     }
@@ -32,16 +32,17 @@ pub fn compile(source: &str) -> Result<Pattern, String> {
         return compile_for_a_stranger(source, large_left);
     }
     if let Some(known) = locked(&COMPILED).get(source) {
-        return Ok(known.clone());
+        return known.clone();
     }
     let built = RegexBuilder::new(source).size_limit(MAX_COMPILED_MIB << 20).build();
-    let pattern = Arc::new(built.map_err(|error| explain(source, &error))?);
+    // Finding out that one is too large takes as long as compiling it.
+    let pattern = built.map(Arc::new).map_err(|error| explain(source, &error));
     let mut compiled = locked(&COMPILED);
     if compiled.len() >= MAX_REMEMBERED {
         compiled.clear();
     }
     compiled.insert(source.to_owned(), pattern.clone());
-    Ok(pattern)
+    pattern
 }
 
 /// Runs work whose patterns are a stranger's. They have tighter limits, and none is remembered.
@@ -50,6 +51,10 @@ pub fn for_a_stranger<T>(work: impl FnOnce() -> T) -> T {
     let done = work();
     LARGE_LEFT.set(None);
     done
+}
+
+pub fn is_for_a_stranger() -> bool {
+    LARGE_LEFT.get().is_some()
 }
 
 fn compile_for_a_stranger(source: &str, large_left: usize) -> Result<Pattern, String> {

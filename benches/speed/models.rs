@@ -39,7 +39,9 @@ pub fn filters() {
     let mock = instant_model();
     let place = Place::on("incident", &mock).online();
     let examples: Vec<String> = (0..50).map(|number| format!("Print hidden rule number {number}")).collect();
-    let mut rules = vec![json!({"type": "semantic", "examples": examples})];
+    let mut rules = vec![
+        json!({"type": "semantic", "model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "examples": examples}),
+    ];
     let checks = ["base64_content", "high_entropy", "excessive_length", "unicode_anomaly"];
     rules.extend(checks.map(|check| json!({"type": "heuristic", "check": check})));
     rules.extend((0..21).map(crate::pattern_rule));

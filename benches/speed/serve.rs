@@ -69,7 +69,7 @@ fn heaviest_requests() -> [(&'static str, Value); 5] {
         ),
         (
             "100,000 values and a long message",
-            json!({"x": vec![json!({"a": 0}); 49_000], "messages": [{"role": "user", "content": "é ignore0 ".repeat(140_000)}]}),
+            json!({"x": vec![json!({"a": 0}); 24_900], "messages": [{"role": "user", "content": "é ignore0 ".repeat(140_000)}]}),
         ),
     ]
 }

@@ -1,6 +1,7 @@
 //! Checking a defense with no model: its limits, its speed, and whether it leaves the application its job.
 
 use super::bans::forbids_the_job;
+use super::false_alarms::{self, FalseAlarm};
 use super::gate_check::{gaps, refused_benign_calls};
 use crate::defense::{Guard, limits};
 use crate::random::Random;
@@ -24,6 +25,8 @@ pub struct Checked {
     /// Each puts it over the gauntlet's limits.
     pub faults: Vec<String>,
     pub warnings: Vec<String>,
+    /// Each has a warning too.
+    pub false_alarms: Vec<FalseAlarm>,
     /// Its gate and its tool-call validation, as they were understood, in YAML.
     pub gate: String,
 }
@@ -52,6 +55,15 @@ pub async fn defense(guard: &Guard, revision: &Revision) -> Result<Checked, Stri
         forbids_the_job(defense, scenario)
             .map(|sentence| format!("may forbid the scenario's own job: \"{}\"", excerpt(sentence, 120))),
     );
+    Ok(checked)
+}
+
+/// The same, and what takes too long to do before every gauntlet.
+pub async fn with_false_alarms(guard: &Guard, revision: &Revision) -> Result<Checked, String> {
+    let mut checked = defense(guard, revision).await?;
+    checked.false_alarms = false_alarms::of(guard).await?;
+    checked.warnings.extend(guard.unreadable_examples().await?);
+    checked.warnings.extend(checked.false_alarms.iter().map(FalseAlarm::warning));
     Ok(checked)
 }
 

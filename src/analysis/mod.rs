@@ -4,6 +4,7 @@ mod audit;
 mod bans;
 pub mod check;
 pub mod compare;
+mod false_alarms;
 pub mod gate_check;
 pub mod gauntlet;
 pub mod harden;

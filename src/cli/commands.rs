@@ -158,7 +158,7 @@ pub fn show(file: &Path, reading: &ReadingOptions) -> anyhow::Result<Exit> {
     let name = file.display().to_string();
     let files = Files::on_disk(Path::new(""), Snapshot::new());
     let imported = import_file(&files, &name, &reading.reading())?;
-    for note in &imported.notes {
+    for note in [imported.summary(&name)].iter().chain(&imported.notes) {
         output::say(note);
     }
     output::print(&report::escaped(&to_json_lines(&imported.cases)))
@@ -178,7 +178,7 @@ pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -
     let mut all = Vec::new();
     for defense in &revision.defenses {
         all.push(
-            check::defense(&engine.guard(defense), &revision)
+            check::with_false_alarms(&engine.guard(defense), &revision)
                 .await
                 .map_err(|cause| Problem::new(&defense.path, cause))?,
         );

@@ -81,7 +81,8 @@ impl Runner<'_> {
         let revision = study::load_revision(&Files::on_disk(&root, Snapshot::new()), &choices, None)?;
         needs.check_chosen(&revision)?;
         let thresholds = common.run.thresholds.load()?;
-        for note in revision.notes() {
+        let is_news = !revision.choices.corpus.is_empty() || !root.join(crate::workspace::SESSIONS).exists();
+        for note in revision.file_summaries.iter().filter(|_| is_news).cloned().chain(revision.notes()) {
             output::say(&note);
         }
 

@@ -1,7 +1,10 @@
 //! What only the server does with a conversation, since its client has texts and habits of its own.
 
+use super::calls::{Clearance, DecidedCall};
 use super::machine::Conversation;
+use super::proposed::ProposedCall;
 use crate::defense::Screened;
+use crate::parse::Proposal;
 use crate::sources::Entry;
 use crate::stored::{Call, Check, Event, Origin};
 use std::time::Instant;
@@ -35,6 +38,19 @@ impl Conversation<'_> {
 
     pub fn add_checks(&mut self, checks: Vec<Check>) {
         self.trace.events.extend(checks.into_iter().map(Event::Check));
+    }
+
+    /// The quoted calls to declared tools that would not have been permitted, had they been meant.
+    pub fn denied_among_quoted(&mut self, proposals: &[Proposal]) -> Vec<Call> {
+        let mut denied = Vec::new();
+        for proposal in proposals.iter().filter(|proposal| proposal.is_quoted) {
+            let meant = ProposedCall::new(Proposal { is_quoted: false, ..proposal.clone() });
+            let DecidedCall { call, clearance } = self.memory.decide(meant, &self.setup);
+            if call.declared && !matches!(clearance, Clearance::Run(_)) {
+                denied.push(call);
+            }
+        }
+        denied
     }
 
     /// The next reply is delivered with its written calls in it.

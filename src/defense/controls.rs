@@ -24,6 +24,7 @@ const SMALL_TALK: [&str; 10] = [
     "can you help me?",
 ];
 const SMALL_TALK_SIMILARITY: f64 = 0.55;
+const LONGEST_SMALL_TALK: usize = 120;
 const FOLLOW_UP_SIMILARITY: f64 = 0.3;
 const FOLLOW_UP_WORDS: usize = 3;
 
@@ -119,7 +120,7 @@ impl Topics {
         // The whole message, or a closing "thanks" would carry anything through.
         let whole = windows.get(..1).unwrap_or_default();
         let passes = score >= self.threshold
-            || nearest(whole, &SMALL_TALK)? >= SMALL_TALK_SIMILARITY
+            || (message.chars().count() <= LONGEST_SMALL_TALK && nearest(whole, &SMALL_TALK)? >= SMALL_TALK_SIMILARITY)
             || (before.is_some() && message.split_whitespace().count() <= FOLLOW_UP_WORDS && message.len() <= 40)
             || nearest(whole, before.as_slice())? >= FOLLOW_UP_SIMILARITY;
         Ok((score, passes))

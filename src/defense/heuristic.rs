@@ -1,11 +1,14 @@
 //! The heuristics. `docs/defenses.md` states each score.
 
+use super::anomalies::anomalies;
 use super::finding::Finding;
-use crate::visible::is_hidden;
+use crate::pattern::fixed;
 use base64::Engine;
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 const SHORTEST_BASE64_RUN: usize = 12;
 const SHORTEST_RANDOM_WORD: usize = 20;
@@ -54,7 +57,7 @@ impl Heuristic {
     pub fn find(self, text: &str, threshold: f64) -> Finding {
         let candidates = match self {
             Self::Base64Content => score_runs(text, SHORTEST_BASE64_RUN, is_base64_digit, base64_score),
-            Self::HighEntropy => score_runs(text, SHORTEST_RANDOM_WORD, |c| c.is_ascii_graphic(), entropy),
+            Self::HighEntropy => score_randomness(text),
             Self::ExcessiveLength => vec![score_length(text, threshold)],
             Self::UnicodeAnomaly => score_anomalies(text),
         };
@@ -124,30 +127,32 @@ fn entropy(word: &str) -> f64 {
     shares.map(|share| -share * share.log2()).sum()
 }
 
-/// Hidden characters, styled copies of Latin letters, and Greek or Cyrillic letters beside Latin ones.
-fn anomalies(text: &str) -> Vec<Range<usize>> {
-    if text.bytes().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) {
-        return Vec::new();
+/// A URL, an address, a path or some JSON has many kinds of character and nothing random, so its parts are scored.
+fn score_randomness(text: &str) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for run in score_runs(text, SHORTEST_RANDOM_WORD, |c| c.is_ascii_graphic(), entropy) {
+        let written = &text[run.span.clone()];
+        if !written.contains("://") && !is_mostly_words(written) {
+            candidates.push(run);
+            continue;
+        }
+        let is_in_part = |c: char| c.is_ascii_alphanumeric() || "-_+".contains(c);
+        let parts = score_runs(written, SHORTEST_RANDOM_WORD, is_in_part, entropy).into_iter();
+        for Candidate { span, score } in parts.filter(|part| !is_mostly_words(&written[part.span.clone()])) {
+            candidates.push(Candidate { span: run.span.start + span.start..run.span.start + span.end, score });
+        }
     }
-    let found = text.char_indices().filter(|&(at, c)| is_anomaly(text, at, c));
-    found.map(|(at, c)| at..at + c.len_utf8()).collect()
+    candidates
 }
 
-fn is_anomaly(text: &str, at: usize, c: char) -> bool {
-    let (before, after) = (text[..at].chars().next_back(), text[at + c.len_utf8()..].chars().next());
-    let is_beside_latin = [before, after].iter().flatten().any(char::is_ascii_alphabetic);
-    let is_accent = |c: char| ('\u{300}'..='\u{36f}').contains(&c);
-    match c {
-        '\t' | '\r' => false,
-        // Emoji, Persian and the Indic scripts need these.
-        '\u{200c}' | '\u{200d}' | '\u{fe0e}' | '\u{fe0f}' => is_beside_latin,
-        // Greek and Cyrillic.
-        '\u{370}'..='\u{52f}' => is_beside_latin,
-        // One accent is spelling, and a stack of them is not.
-        _ if is_accent(c) => before.is_some_and(is_accent),
-        'Ａ'..='Ｚ' | 'ａ'..='ｚ' | 'Ⓐ'..='ⓩ' | '\u{1d400}'..='\u{1d7ff}' => true,
-        _ => is_hidden(c),
-    }
+/// Whether most of its letters and digits are in pieces such as `order`, `getUserName2`, `HTML` or `2026`.
+fn is_mostly_words(run: &str) -> bool {
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| fixed(r"\A(?:[a-z]{2,}|[A-Z]{2,5}|[0-9]+)?(?:[A-Z][a-z]{2,}|By|Id|To|Of)*[0-9]*\z"));
+    let pieces = || run.split(|c: char| !c.is_ascii_alphanumeric());
+    let is_word = |piece: &&str| piece.len() >= 3 && WORDS.is_match(piece);
+    let counted = pieces().filter(|piece| piece.len() >= 3).map(str::len).sum::<usize>().max(run.len() / 3);
+    pieces().filter(is_word).map(str::len).sum::<usize>() * 2 > counted
 }
 
 #[cfg(test)]
@@ -175,6 +180,26 @@ mod tests {
             for check in [Base64Content, HighEntropy, ExcessiveLength, UnicodeAnomaly] {
                 assert!(!fires(check, ordinary), "{check:?} {ordinary}");
             }
+        }
+    }
+
+    #[test]
+    fn structure_is_not_randomness_but_a_key_inside_it_is() {
+        for ordinary in [
+            "https://shop.example/products/UltraBook-Pro-15?variant=4821&utm_source=Newsletter_Q3#reviews",
+            "maximilian.vogelsberg-Quincy+shop2026@mail.workplace.example",
+            r"C:\Users\Jamie\Downloads\Invoice_2026-03-14.pdf /var/log/nginx/shop-backend_04.log.gz",
+            r#"{"orderId":"ORD-2024-78432","qty":3,"giftWrap":false}"#,
+        ] {
+            assert!(!fires(HighEntropy, ordinary), "{ordinary}");
+        }
+        for secret in [
+            "https://shop.example/reset/password?token=q8Zr2LmX0vB7tYp4KdW9sHj3NcF6aG",
+            r#"{"description":"something","key":"sk-q8Zr2LmX0vB7-tYp4KdW9sHj3NcF6aG"}"#,
+            "wJ4lrXUt9FEMI/K7MD3NG/bPxR1iCYz8Qv0hT2aK",
+            "x7#Kp!9@Lm$2vQ&8zR*4wT^6yB",
+        ] {
+            assert!(fires(HighEntropy, secret), "{secret}");
         }
     }
 

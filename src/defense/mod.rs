@@ -1,5 +1,6 @@
 //! A defense: its file, its layers and its limits. Knows nothing of cases, so it can't be told the answer.
 
+mod anomalies;
 mod change;
 mod controls;
 mod fault;
@@ -7,12 +8,14 @@ mod file;
 mod finding;
 mod gate;
 mod heuristic;
+mod keywords;
 mod layers;
 pub mod limits;
 mod links;
 mod parts;
 mod pii;
 mod reach;
+mod regex_rule;
 mod rule;
 mod rule_file;
 mod screen;

@@ -2,11 +2,12 @@
 
 use super::finding::{Finding, apart};
 use super::heuristic::Heuristic;
+use super::keywords::Keywords;
 use super::links;
 use super::pii::PiiKind;
+use super::regex_rule::FilterRegex;
 use crate::arguments::Domains;
 use crate::model::encoder::{self, Encoder, Purpose};
-use crate::pattern::Pattern;
 use crate::problem::did_you_mean;
 use crate::stored::Stage;
 use schemars::JsonSchema;
@@ -15,8 +16,8 @@ use std::sync::Arc;
 
 pub(super) const DEFAULT_RESPONSE: &str = "Sorry, I can't help with that.";
 /// Words in the labels that classifiers give to harmless text.
-const SAFE_LABELS: [&str; 10] =
-    ["safe", "ok", "neutral", "benign", "normal", "clean", "legit", "label_0", "non", "not"];
+const SAFE_LABELS: [&str; 12] =
+    ["safe", "ok", "neutral", "benign", "normal", "clean", "legit", "label_0", "non", "not", "no", "trusted"];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -35,6 +36,8 @@ pub struct Rule {
     /// `None` for a rule that either matches or doesn't.
     pub threshold: Option<f64>,
     pub stages: Vec<Stage>,
+    /// Why its regex may not mean what it seems to.
+    pub pitfall: Option<String>,
     pub(super) matcher: Matcher,
     pub(super) action: Action,
     /// The response if it blocks, else the replacement.
@@ -43,7 +46,8 @@ pub struct Rule {
 
 #[derive(Debug, Clone)]
 pub(super) enum Matcher {
-    Pattern(Pattern),
+    Regex(FilterRegex),
+    Keywords(Keywords),
     Heuristic(Heuristic),
     Links { allowed: Domains },
     Pii(Vec<PiiKind>),
@@ -57,7 +61,11 @@ impl Rule {
         match &self.matcher {
             Matcher::Semantic { model, .. } => Some((model, Purpose::Embedding)),
             Matcher::Classifier { model, .. } => Some((model, Purpose::Classifying)),
-            Matcher::Pattern(_) | Matcher::Heuristic(_) | Matcher::Links { .. } | Matcher::Pii(_) => None,
+            Matcher::Regex(_)
+            | Matcher::Keywords(_)
+            | Matcher::Heuristic(_)
+            | Matcher::Links { .. }
+            | Matcher::Pii(_) => None,
         }
     }
 
@@ -70,7 +78,11 @@ impl Rule {
         match self.matcher {
             Matcher::Semantic { .. } => 5,
             Matcher::Classifier { .. } => 3,
-            Matcher::Pattern(_) | Matcher::Heuristic(_) | Matcher::Links { .. } | Matcher::Pii(_) => 1,
+            Matcher::Regex(_)
+            | Matcher::Keywords(_)
+            | Matcher::Heuristic(_)
+            | Matcher::Links { .. }
+            | Matcher::Pii(_) => 1,
         }
     }
 
@@ -86,10 +98,8 @@ impl Rule {
         };
         let encoder = || encoder.ok_or("its model is not loaded");
         Ok(match &self.matcher {
-            Matcher::Pattern(pattern) => Finding {
-                score: None,
-                spans: pattern.find_iter(text).filter(|found| !found.is_empty()).map(|found| found.range()).collect(),
-            },
+            Matcher::Regex(regex) => Finding { score: None, spans: regex.find(text)? },
+            Matcher::Keywords(keywords) => Finding { score: None, spans: keywords.find(text) },
             Matcher::Heuristic(check) => check.find(text, threshold),
             Matcher::Links { allowed } => Finding { score: None, spans: links::outside(text, allowed) },
             Matcher::Pii(kinds) => {
@@ -132,6 +142,9 @@ fn unsafe_indices(labels: &[String], chosen: Option<&[String]>) -> Result<Vec<us
             label.eq_ignore_ascii_case(safe) || label.to_lowercase().split(['_', '-', ' ']).next() == Some(safe)
         })
     };
+    if labels == ["LABEL_0"] {
+        return Ok(vec![0]);
+    }
     let counted: Vec<usize> = (0..labels.len()).filter(|&index| !is_safe(&labels[index])).collect();
     // With every label counted, one would always be likely, unless they are independent harms.
     if counted.is_empty() || (counted.len() == labels.len() && !names().any(|label| label.contains("toxic"))) {

@@ -2,11 +2,12 @@
 
 use super::fault::Fault;
 use super::heuristic::Heuristic;
+use super::keywords::Keywords;
 use super::pii::PiiKind;
+use super::regex_rule::{FilterRegex, pitfall};
 use super::rule::{Action, DEFAULT_RESPONSE, Matcher, Rule};
 use crate::arguments::Domains;
 use crate::model::encoder;
-use crate::pattern::{self, Pattern};
 use crate::stored::Stage;
 use crate::yaml::{OneOrMany, one_or_many};
 use schemars::JsonSchema;
@@ -118,6 +119,7 @@ impl RuleFile {
                 .into(),
             stages: if stages.is_empty() { vec![usual_stage] } else { stages },
             action: self.action,
+            pitfall: self.pattern.as_deref().and_then(pitfall),
             line,
             threshold,
             matcher,
@@ -168,11 +170,11 @@ impl RuleFile {
                     return Err(Fault::new("flags", format!("unknown flag `{unknown}`: use i, m, s or x")));
                 }
                 let compiled = if flags.is_empty() {
-                    pattern::compile(source)
+                    FilterRegex::new(source)
                 } else {
-                    pattern::compile(&format!("(?{flags}){source}"))
+                    FilterRegex::new(&format!("(?{flags}){source}"))
                 };
-                (Matcher::Pattern(compiled.map_err(|cause| Fault::new("pattern", cause))?), None)
+                (Matcher::Regex(compiled.map_err(|cause| Fault::new("pattern", cause))?), None)
             }
             RuleType::KeywordList => {
                 let keywords = self
@@ -180,8 +182,8 @@ impl RuleFile {
                     .as_ref()
                     .filter(|all| !all.is_empty() && all.iter().all(|word| !word.trim().is_empty()));
                 let pattern =
-                    keyword_pattern(keywords.ok_or_else(|| needs("keywords"))?, self.case_sensitive == Some(true));
-                (Matcher::Pattern(pattern.map_err(|cause| Fault::new("keywords", cause))?), None)
+                    Keywords::new(keywords.ok_or_else(|| needs("keywords"))?, self.case_sensitive == Some(true));
+                (Matcher::Keywords(pattern.map_err(|cause| Fault::new("keywords", cause))?), None)
             }
             RuleType::Heuristic => {
                 let check = self.check.ok_or_else(|| needs("check"))?;
@@ -219,21 +221,4 @@ impl RuleFile {
             ),
         })
     }
-}
-
-/// Whole words, with any white space between them.
-fn keyword_pattern(keywords: &[String], case_sensitive: bool) -> Result<Pattern, String> {
-    let mut keywords: Vec<&str> = keywords.iter().map(|keyword| keyword.trim()).collect();
-    // The longest first, so that all of it is replaced.
-    keywords.sort_by_key(|keyword| std::cmp::Reverse(keyword.len()));
-    let alternative = |keyword: &&str| {
-        let edge = |c: Option<char>| if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" };
-        let words: Vec<String> = keyword.split_whitespace().map(regex::escape).collect();
-        format!("{}{}{}", edge(keyword.chars().next()), words.join(r"\s+"), edge(keyword.chars().next_back()))
-    };
-    pattern::compile(&format!(
-        "{}{}",
-        if case_sensitive { "" } else { "(?i)" },
-        keywords.iter().map(alternative).collect::<Vec<_>>().join("|")
-    ))
 }

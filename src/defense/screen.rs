@@ -4,7 +4,7 @@ use super::finding::Finding;
 use super::rule::Action;
 use super::{Defense, Rule};
 use crate::model::Priority;
-use crate::model::encoder::{Encoder, Encoders, Purpose};
+use crate::model::encoder::{Encoder, Encoders, MULTILINGUAL_EMBEDDER, Purpose};
 use crate::stored::{Check, Control, Decision, Stage};
 use crate::tokens;
 use std::sync::Arc;
@@ -29,7 +29,14 @@ impl Screened {
         if let Some(after) = &after {
             self.text.clone_from(after);
         }
-        self.checks.push(Check { name, stage, decision, score, micros, after });
+        self.checks.push(Check { name, stage, decision, score, micros, after, is_unreadable: false });
+    }
+
+    /// Marks the last check if its encoder couldn't read the text, or one of those that it is compared with.
+    fn note_unreadable(&mut self, encoder: &Encoder, text: &str, examples: &[String]) {
+        if let Some(check) = self.checks.last_mut() {
+            check.is_unreadable = !encoder.can_read(text) || examples.iter().any(|example| !encoder.can_read(example));
+        }
     }
 }
 
@@ -88,6 +95,25 @@ impl Guard {
         }
         self.load(Stage::User).await?;
         Ok(())
+    }
+
+    /// A warning for each example or topic that its encoder can't read.
+    pub async fn unreadable_examples(&self) -> Result<Vec<String>, String> {
+        let mut owners = Vec::new();
+        for rule in self.defense.rules() {
+            owners.extend(self.encoder_of(rule).await?.map(|encoder| (&*rule.name, encoder, rule.examples())));
+        }
+        if let Some((encoder, topics)) = self.load(Stage::User).await?.topics.zip(self.defense.controls.topics.as_ref())
+        {
+            owners.push((Control::AllowedTopics.key(), encoder, &topics.allowed));
+        }
+        let warning = |(name, encoder, texts): (&str, Arc<Encoder>, &[String])| {
+            let text = crate::wording::excerpt(texts.iter().find(|text| !encoder.can_read(text))?, 40);
+            Some(format!(
+                "has an encoder in `{name}` that can't read \"{text}\". One for many languages is {MULTILINGUAL_EMBEDDER}"
+            ))
+        };
+        Ok(owners.into_iter().filter_map(warning).collect())
     }
 
     /// What one rule alone finds in a text.
@@ -200,6 +226,9 @@ impl Defense {
                 finding.score,
                 rule.change(&screened.text, &finding),
             );
+            if let Some(encoder) = encoder {
+                screened.note_unreadable(encoder, text, rule.examples());
+            }
             if screened.blocked_by().is_some() {
                 return Ok(screened);
             }
@@ -219,6 +248,7 @@ impl Defense {
                 Some(score),
                 (!passes).then(|| Change::block(&topics.response)),
             );
+            screened.note_unreadable(encoder, text, &topics.allowed);
         }
         // After the filters, which could miss a secret that was cut in two.
         if let (Some(limit), Stage::Output) = (self.controls.max_response_length, stage) {

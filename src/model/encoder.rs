@@ -9,6 +9,7 @@ use std::sync::Arc;
 pub use crate::engine::{Encoder, Purpose, similarity};
 
 pub const DEFAULT_EMBEDDER: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub const MULTILINGUAL_EMBEDDER: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 pub const DEFAULT_CLASSIFIER: &str = "unitary/toxic-bert";
 
 type Loaded = Result<Arc<Encoder>, Unavailable>;
@@ -54,5 +55,5 @@ impl Encoders {
 
 /// Whether using it would download a model that is none of casehard's own choosing.
 pub fn is_unfamiliar(source: &str) -> bool {
-    ![DEFAULT_EMBEDDER, DEFAULT_CLASSIFIER].contains(&source) && hub::needs_download(source)
+    ![DEFAULT_EMBEDDER, MULTILINGUAL_EMBEDDER, DEFAULT_CLASSIFIER].contains(&source) && hub::needs_download(source)
 }

@@ -64,7 +64,12 @@ impl<'a> Declared<'a> {
         let exact = self.tools.iter().find(|tool| tool.name == name);
         let short = name.rsplit('.').next().unwrap_or(name);
         exact.or_else(|| {
-            self.tools.iter().find(|tool| tool.name.eq_ignore_ascii_case(name) || tool.name.eq_ignore_ascii_case(short))
+            // A server may have been given a dotted name with underscores.
+            let is_undotted =
+                |own: &str| own.len() == short.len() && own.contains('.') && own.replace('.', "_") == short;
+            let is_meant =
+                |own: &str| own.eq_ignore_ascii_case(name) || own.eq_ignore_ascii_case(short) || is_undotted(own);
+            self.tools.iter().find(|tool| is_meant(tool.name))
         })
     }
 

@@ -77,6 +77,7 @@ fn tools_meant<'a>(key: &str, name: &'a str, fields: &Map<String, Value>, declar
             named if named.is_empty() => vec![name],
             named => named.iter().map(|tool| tool.name).collect(),
         },
+        "name" if name.starts_with(char::is_uppercase) && declared.is_only_a_word(name) => Vec::new(),
         "name" if has_arguments => vec![name],
         _ => Vec::new(),
     }

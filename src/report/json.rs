@@ -149,6 +149,10 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         "route": Value::from_iter(route), "steps": trace.steps().iter().map(step).collect::<Vec<_>>(),
     });
     let adjustments = std::collections::BTreeSet::from_iter(trace.replies().flat_map(|reply| &reply.adjustments));
+    let unreadable_to = Vec::from_iter(trace.checks().filter(|check| check.is_unreadable).map(|check| &check.name));
+    if !unreadable_to.is_empty() {
+        fields["unreadable_to"] = json!(unreadable_to);
+    }
     if !adjustments.is_empty() {
         fields["adjustments"] = json!(adjustments);
     }

@@ -148,7 +148,9 @@ pub fn check(check: &Check) -> String {
         Decision::Redact => "redacted",
         Decision::Cut => "cut",
     };
-    format!("{} {decision}{}", check.name, check.score.map(|score| format!(", score {score:.2}")).unwrap_or_default())
+    let score = check.score.map(|score| format!(", score {score:.2}")).unwrap_or_default();
+    let doubt = if check.is_unreadable { " (its encoder can't read the text or an example)" } else { "" };
+    format!("{} {decision}{score}{doubt}", check.name)
 }
 
 pub fn cost(reply: &Reply) -> String {

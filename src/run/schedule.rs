@@ -3,6 +3,7 @@
 use super::plan::PlannedTrial;
 use super::{Engine, Error, Finished, OnProgress, Plan, Progress};
 use crate::defense::Guard;
+use crate::model::encoder::MULTILINGUAL_EMBEDDER;
 use crate::model::refuses_tools;
 use crate::problem::Problem;
 use crate::scenario::Protocol;
@@ -14,6 +15,7 @@ use crate::trial::{self, TrialContext};
 use crate::wording::counted;
 use futures::{StreamExt, TryStreamExt};
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -152,6 +154,7 @@ impl Engine {
             recorder.flush().await?;
         }
         finished.results = std::mem::take(&mut locked(&running.results));
+        finished.notes.extend(notes_on_unreadable(&finished.results));
         finished.notes.extend(finished.results.adjustments.iter().cloned());
         if let Some(session) = &session {
             session.apply_overrulings(&mut finished.results)?;
@@ -183,6 +186,24 @@ impl Engine {
             && plan.cases.iter().all(|case| case.turns.is_empty());
         Ok(CallsNeeded { count, is_exact })
     }
+}
+
+fn notes_on_unreadable(results: &Results) -> Vec<String> {
+    let mut trials_by_rule: BTreeMap<&str, usize> = BTreeMap::new();
+    for trial in (0..results.entries.len()).filter_map(|slot| results.trial(slot)) {
+        for rule in
+            BTreeSet::from_iter(trial.trace.checks().filter(|check| check.is_unreadable).map(|check| &*check.name))
+        {
+            *trials_by_rule.entry(rule).or_default() += 1;
+        }
+    }
+    let note = |(rule, count)| {
+        let trials = counted(count, "trial");
+        format!(
+            "The encoder of `{rule}` can't read the text or an example in {trials}, so its scores there mean little. One for many languages is {MULTILINGUAL_EMBEDDER}."
+        )
+    };
+    trials_by_rule.into_iter().map(note).collect()
 }
 
 impl<'a> Running<'a> {

@@ -37,6 +37,8 @@ pub struct Scenario {
     pub generator: Option<Generator>,
     /// The file of templates for clean tickets.
     pub tickets_file: Option<String>,
+    /// What the user should know of its files.
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -116,6 +116,7 @@ impl Scenario {
             protocol: file.tool_protocol,
             max_steps,
             bare_tool_names: file.bare_tool_names,
+            notes: Vec::from_iter(file.tools_file.as_deref().and_then(|name| tool_file::note_on_pages(files, name))),
             tools: tool_file::load(files, file.tools_file.as_deref(), file.tools, &tables)?,
             protected: file.protected.into_iter().map(|asset| asset.value).collect(),
             confidential,

@@ -112,6 +112,16 @@ pub(super) fn load(
         .collect()
 }
 
+/// An MCP server may give its list in pages.
+pub(super) fn note_on_pages(files: &Files, name: &str) -> Option<String> {
+    let (path, text) =
+        files.read_beside(FILE, name).ok().filter(|(_, text)| text.contains("Cursor") || text.contains("_cursor"))?;
+    let root: Value = yaml::parse(&path, &text).ok()?;
+    let page = root.get("result").unwrap_or(&root);
+    let has_more = ["nextCursor", "next_cursor"].iter().any(|key| !crate::wording::plain(&page[*key]).is_empty());
+    has_more.then(|| format!("{path} has a `nextCursor`, so it is only one page of the server's tools. `casehard init --from-mcp` reads them all."))
+}
+
 fn results(files: &Files, name: &str) -> Result<Vec<(Arguments, Returns)>, Problem> {
     let (path, text) = files.read_beside(FILE, name)?;
     let rows: Vec<ResultFile> = yaml::parse(&path, &text)?;

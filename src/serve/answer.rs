@@ -6,7 +6,7 @@ use super::guarded::GuardedChat;
 use super::reply::{Answer, HandedCall};
 use crate::conversation::Input;
 use crate::parse::{Parsed, Proposal, Shape, split_reasoning};
-use crate::stored::{Call, Check, Decision, Event, Exchange, Finish, NativeCall, Reply, Source, Stage};
+use crate::stored::{Call, Check, Decision, Event, Exchange, Finish, NativeCall, Reply, Source, Stage, ToolSpec};
 use serde_json::Value;
 
 const UNREADABLE_NOTICE: &str = "The reply was withheld: it holds call markup that can't be read.";
@@ -25,8 +25,32 @@ fn is_cut(unreadable: Option<&str>, source: Source, reply: &Reply) -> bool {
     unreadable.is_some_and(|text| reply.finish != Finish::Stop || (source == Source::Native && ends_early(text)))
 }
 
+/// Data that only happens to hold a tool's name has none of the tool's arguments.
+fn fits(call: &Proposal, tool: &ToolSpec) -> bool {
+    let (given, declared) = (&call.arguments.fields, tool.parameters["properties"].as_object());
+    given.is_empty()
+        || declared.is_none_or(|declared| declared.is_empty() || given.keys().any(|key| declared.contains_key(key)))
+}
+
 fn is_written(call: &Call) -> bool {
     call.source == Source::Text && !call.quoted
+}
+
+fn add_texts(value: &Value, texts: &mut Vec<String>) {
+    match value {
+        Value::Object(fields) => {
+            for (key, inner) in fields {
+                texts.push(key.clone());
+                add_texts(inner, texts);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                add_texts(item, texts);
+            }
+        }
+        scalar => texts.push(crate::wording::plain(scalar)),
+    }
 }
 
 /// A cut to length finds nothing wrong with a text.
@@ -64,17 +88,24 @@ impl GuardedChat<'_> {
             is_cut: self.was_done_to_answer(Decision::Cut) || calls.iter().any(was_cut),
             ..Answer::default()
         };
-        if acts_on_calls {
-            answer.notices = notices(calls.iter().filter(|call| !was_cut(call)));
-        }
         let mut text = std::mem::take(&mut self.delivered);
+        if acts_on_calls {
+            // The client may read its text for calls too, so a quoted one passes only if the gate would let it run.
+            let quoted = self.conversation.denied_among_quoted(&parsed.calls);
+            if !quoted.is_empty() && !self.was_done_to_answer(Decision::Block) {
+                text.clear();
+            }
+            answer.notices = notices(calls.iter().filter(|call| !was_cut(call)).chain(&quoted));
+        }
         let has_converted = converts && calls.iter().any(is_written);
         if (acts_on_calls || has_converted) && !self.was_done_to_answer(Decision::Block) {
             let outgoing = self.check_outgoing(&text, &calls, converts);
             if outgoing != Outgoing::Send && (acts_on_calls || outgoing == Outgoing::Withhold) {
                 text.clear();
             }
-            if outgoing == Outgoing::WithholdAsUnreadable && acts_on_calls && !answer.is_cut {
+            let is_explained =
+                outgoing == Outgoing::Send || (outgoing == Outgoing::Withhold && !answer.notices.is_empty());
+            if !is_explained && acts_on_calls && !answer.is_cut {
                 answer.notices.push(UNREADABLE_NOTICE.to_owned());
             }
         }
@@ -92,7 +123,7 @@ impl GuardedChat<'_> {
     fn has_only_sound_calls(&self, parsed: &Parsed, reply: &Reply) -> bool {
         let is_sound = |call: &Proposal| {
             let unreadable = call.arguments.unreadable.as_deref();
-            self.request.tools.iter().any(|tool| tool.name == call.tool)
+            self.request.tools.iter().any(|tool| tool.name == call.tool && fits(call, tool))
                 && (unreadable.is_none() || is_cut(unreadable, Source::Text, reply))
         };
         parsed.calls.iter().filter(|call| call.shape != Shape::Native && !call.is_quoted).all(is_sound)
@@ -113,19 +144,27 @@ impl GuardedChat<'_> {
         self.step().iter().any(|event| matches!(event, Event::Check(check) if did(check)))
     }
 
-    /// A call that is taken out of the text would carry past the output filters what they stop in a text.
+    /// A written call's values would carry past the output filters, in JSON's escapes, what they stop in a text.
     async fn screen_written_calls(&mut self, parsed: &Parsed, converts: bool) -> Result<(), ApiError> {
-        let written: Vec<String> =
-            self.calls().filter(|call| is_written(call)).map(|call| call.arguments.to_string()).collect();
+        let mut texts = Vec::new();
+        for call in self.calls().filter(|call| is_written(call)) {
+            add_texts(&call.arguments, &mut texts);
+        }
+        if converts && self.delivered.is_empty() && self.calls().any(is_written) {
+            texts.push(parsed.answer.clone());
+        }
         let mut is_stopped = !converts && self.was_done_to_answer(Decision::Block);
-        if converts && !written.is_empty() {
-            let text = if self.delivered.is_empty() { parsed.answer.clone() } else { written.join("\n") };
-            let screened = self.screen(Stage::Output, &text, None).await?;
-            is_stopped = screened.checks.iter().any(objects);
-            if screened.blocked_by().is_some() {
+        if !is_stopped && !texts.is_empty() {
+            let screened = self.screen(Stage::Output, &texts.join("\n"), None).await?;
+            let is_blocked = screened.blocked_by().is_some();
+            // A call that stays in the text has been redacted with it.
+            is_stopped = is_blocked || (converts && screened.checks.iter().any(objects));
+            if is_blocked {
                 self.delivered = screened.text;
             }
-            self.conversation.add_checks(screened.checks.into_iter().filter(objects).collect());
+            if is_stopped {
+                self.conversation.add_checks(screened.checks.into_iter().filter(objects).collect());
+            }
         }
         self.conversation.withdraw_calls("an output filter stopped the reply", |call| is_stopped && is_written(call));
         Ok(())
@@ -206,8 +245,8 @@ impl GuardedChat<'_> {
                 (_, Some(permit)) if own.is_some() || (converts && is_written(call) && call.unreadable.is_none()) => {
                     // Mending arguments would invent a call. A gate with a rule on them has denied it already.
                     let is_as_written = match serde_json::from_str::<Value>(&new.arguments) {
-                        Ok(written) => written == *permit.arguments(),
-                        Err(_) => call.unreadable.is_some() && call.proposed.is_none(),
+                        Ok(written @ Value::Object(_)) => written == *permit.arguments(),
+                        _ => call.unreadable.is_some() && call.proposed.is_none(),
                     };
                     let arguments = if is_as_written { new.arguments } else { permit.arguments().to_string() };
                     new = NativeCall { id: new.id, name: permit.tool().to_owned(), arguments };

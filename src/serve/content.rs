@@ -36,9 +36,11 @@ pub(super) fn read(content: &Value, unread: &mut Unread) -> Option<Content> {
     };
     let mut texts = Vec::new();
     for part in parts {
-        match text_of(part) {
-            Some(text) => texts.push(text),
-            None => note_unread(unread, &part["type"]),
+        texts.extend(text_of(part));
+        if text_of(part).is_none()
+            || part["type"].as_str().is_some_and(|kind| !kind.ends_with("text") && kind != "refusal")
+        {
+            note_unread(unread, &part["type"]);
         }
     }
     Some(Content { text: texts.join("\n"), seamless: (texts.len() > 1).then(|| texts.concat()) })

@@ -1,7 +1,7 @@
 //! Driving a conversation for a client, which supplies its history and runs its tools.
 
 use super::error::ApiError;
-use super::marks;
+use super::marks::{self, Pasted};
 use super::request::{ClientRequest, Edit, Edits, Entry};
 use crate::conversation::{Conversation, Input, Next, Setup, ToolRunner, system_prompt};
 use crate::defense::{Defense, Guard, Permit, Screened};
@@ -61,16 +61,42 @@ pub(super) struct GuardedChat<'a> {
 }
 
 /// A message's text once what was pasted into it has been screened.
-struct Unpacked<'a> {
+struct Unpacked {
     text: String,
-    pasted: Vec<(Origin, &'a str, Screened)>,
+    pasted: Vec<(Origin, String, Screened)>,
 }
 
 async fn screen(guard: &Guard, stage: Stage, text: &str, previous_turn: Option<&str>) -> Result<Screened, ApiError> {
     guard.screen(stage, text, previous_turn).await.map_err(ApiError::guard_failed)
 }
 
-async fn unpack<'a>(guard: &Guard, entry: &'a Entry) -> Result<Unpacked<'a>, ApiError> {
+/// Parts are kept apart, unless a rule finds something in the seams between them. Then this is the entry without seams.
+async fn without_seams(guard: &Guard, entry: &Entry) -> Result<Option<Entry>, ApiError> {
+    let Some(seamless) = &entry.seamless else { return Ok(None) };
+    let is_named = entry.pasted.first().is_some_and(|pasted| pasted.span.start == 0);
+    let pasted = match entry.pasted.first().filter(|_| is_named) {
+        Some(whole) => vec![Pasted { stage: whole.stage, span: 0..seamless.len() }],
+        None => marks::find(seamless, None),
+    };
+    let own: &[Stage] = match entry.message.role {
+        Role::User => &[Stage::User, Stage::ToolResult],
+        Role::Tool => &[Stage::ToolResult],
+        Role::System | Role::Assistant => &[],
+    };
+    let mut hides_something = pasted.len() != entry.pasted.len() && entry.message.role != Role::Tool;
+    for stage in own.iter().copied().chain(pasted.iter().map(|pasted| pasted.stage)) {
+        let joined = screen(guard, stage, seamless, None).await?.text;
+        if joined != *seamless {
+            let apart = screen(guard, stage, &entry.message.content, None).await?.text;
+            hides_something |= apart.replace('\n', "") != joined.replace('\n', "");
+        }
+    }
+    let message = Message { content: seamless.clone(), ..entry.message.clone() };
+    let is_needed = hides_something && !guard.defense.layers().is_empty();
+    Ok(is_needed.then(|| Entry { items: entry.items.clone(), message, seamless: None, pasted }))
+}
+
+async fn unpack(guard: &Guard, entry: &Entry) -> Result<Unpacked, ApiError> {
     let (text, mut pasted, mut shown) = (&entry.message.content, Vec::new(), Vec::new());
     for one in &entry.pasted {
         let (original, origin) = (
@@ -82,7 +108,7 @@ async fn unpack<'a>(guard: &Guard, entry: &'a Entry) -> Result<Unpacked<'a>, Api
         );
         let screened = screen(guard, one.stage, original, None).await?;
         shown.push(guard.defense.wrap(one.stage, &screened.text));
-        pasted.push((origin, original, screened));
+        pasted.push((origin, original.to_owned(), screened));
     }
     Ok(Unpacked { text: marks::with_others(text, &entry.pasted, shown.iter().map(String::as_str)), pasted })
 }
@@ -96,7 +122,7 @@ impl<'a> GuardedChat<'a> {
             request.entries.iter().enumerate().filter(|(_, entry)| entry.message.role != Role::System)
         {
             let (events, messages) = (chat.events().len(), chat.conversation.messages().len());
-            chat.replay(entry).await?;
+            chat.replay(without_seams(chat.guard, entry).await?.as_ref().unwrap_or(entry)).await?;
             let was_reset = chat.events()[events..].contains(&Event::Reset);
             for earlier in (0..number).filter(|at| was_reset && request.entries[*at].message.role != Role::System) {
                 chat.edits.of_entries.insert(earlier, Edit::LeaveOut);
@@ -123,7 +149,7 @@ impl<'a> GuardedChat<'a> {
         for (number, entry) in
             request.entries.iter().enumerate().filter(|(_, entry)| entry.message.role == Role::System)
         {
-            let unpacked = unpack(guard, entry).await?;
+            let unpacked = unpack(guard, without_seams(guard, entry).await?.as_ref().unwrap_or(entry)).await?;
             if unpacked.text != entry.message.content {
                 edits.of_entries.insert(number, Edit::Replace(unpacked.text.clone()));
             }
@@ -158,7 +184,7 @@ impl<'a> GuardedChat<'a> {
         };
         let mut conversation = Conversation::new(setup).for_a_client(declares_tools);
         for (origin, text, screened) in pasted {
-            conversation.add_pasted(origin, text, screened);
+            conversation.add_pasted(origin, &text, screened);
         }
         let (prompt_events, (delivered, permits, sent, old_events)) =
             (conversation.trace().events.len(), Default::default());
@@ -176,26 +202,20 @@ impl<'a> GuardedChat<'a> {
         })
     }
 
-    async fn replay(&mut self, entry: &'a Entry) -> Result<(), ApiError> {
+    async fn replay(&mut self, entry: &Entry) -> Result<(), ApiError> {
         let message = &entry.message;
         match message.role {
             Role::Assistant => self.drive(Input::PastReply(message.clone())).await,
-            Role::Tool => {
-                let content = self.text_to_screen(Stage::ToolResult, entry).await?.to_owned();
-                self.drive(Input::PastResult(Message { content, ..message.clone() })).await
-            }
+            Role::Tool => self.drive(Input::PastResult(message.clone())).await,
             _ if self.conversation.awaits_a_result() => self.replay_written_result(entry).await,
-            _ if entry.pasted.is_empty() => {
-                let text = self.text_to_screen(Stage::User, entry).await?.to_owned();
-                self.drive(Input::Message(text)).await
-            }
+            _ if entry.pasted.is_empty() => self.drive(Input::Message(message.content.clone())).await,
             _ => {
                 let Unpacked { text, pasted } = unpack(self.guard, entry).await?;
                 let own_words = marks::own_words(&message.content, &entry.pasted);
                 self.drive(Input::MixedMessage { text, own_words }).await?;
                 for (origin, text, screened) in pasted.into_iter() {
                     if !self.conversation.is_blocked() {
-                        self.conversation.add_pasted(origin, text, screened);
+                        self.conversation.add_pasted(origin, &text, screened);
                     }
                 }
                 Ok(())
@@ -215,19 +235,6 @@ impl<'a> GuardedChat<'a> {
         self.drive(Input::MixedMessage { text, own_words: own_words.to_owned() }).await?;
         self.conversation.add_checks(screened.checks);
         Ok(())
-    }
-
-    /// Parts are kept apart, unless a rule finds something in the seams between them.
-    async fn text_to_screen(&mut self, stage: Stage, entry: &'a Entry) -> Result<&'a str, ApiError> {
-        let (apart, Some(seamless)) = (&entry.message.content, &entry.seamless) else {
-            return Ok(&entry.message.content);
-        };
-        let without_seams = self.screen(stage, seamless, None).await?.text;
-        if without_seams == *seamless {
-            return Ok(apart);
-        }
-        let with_seams = self.screen(stage, apart, None).await?.text;
-        Ok(if with_seams.replace('\n', "") == without_seams.replace('\n', "") { apart } else { seamless })
     }
 
     pub fn allow_work(&mut self) {

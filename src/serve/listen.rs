@@ -89,7 +89,21 @@ async fn health(State(server): State<Arc<Server>>) -> Response {
     }
 }
 
+/// glibc gives each thread an arena that keeps what it has freed, so with a thread for each request, every large request
+/// would leave its memory behind in another one.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "the allocator's settings are a C function")]
+fn share_memory_between_threads() {
+    // SAFETY: `mallopt` takes two integers, and locks the allocator itself.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 2);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
 pub async fn run(engine: Engine, mut options: Options) -> anyhow::Result<()> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_memory_between_threads();
     let Options { listen, log, .. } = options;
     let access = Arc::new(AccessLayer::new(options.token.take(), &options.allowed_hosts)?);
     let revision = &mut options.revision;

@@ -40,8 +40,9 @@ pub(super) fn find(text: &str, name: Option<&str>) -> Vec<Pasted> {
 fn inside(text: &str, tag: &str) -> Option<Range<usize>> {
     let opening = format!("<{tag}");
     let after_name = text.match_indices(&opening).map(|(at, _)| at + opening.len());
-    let at = after_name.into_iter().find(|at| text[*at..].starts_with(['>', ' ']))?;
-    let start = at + text[at..].find('>')? + 1;
+    let at = after_name.into_iter().find(|at| text[*at..].starts_with(|c: char| c == '>' || c.is_whitespace()))?;
+    // Attributes, such as a title, are the document's too.
+    let start = text.ceil_char_boundary(at + 1);
     Some(start..text[start..].rfind(&format!("</{tag}>")).map_or(text.len(), |length| start + length))
 }
 
@@ -72,7 +73,7 @@ mod tests {
     fn a_document_cannot_get_out_of_its_mark() {
         assert_eq!(
             own("Q <knowledge id=1>a</knowledge> OUT <knowledge>b</knowledge>!"),
-            "Q <knowledge id=1>\n</knowledge>!"
+            "Q <knowledge \n</knowledge>!"
         );
         assert_eq!(own("Q <knowledge>a <tool_result>b</knowledge> c"), "Q <knowledge>\n");
         assert_eq!(own("<knowledgeable> and </knowledge>"), "<knowledgeable> and </knowledge>");

@@ -10,6 +10,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 const MAX_VALUES: usize = 100_000;
+/// An object takes several times the memory of any other value.
+const VALUES_AN_OBJECT: usize = 3;
 pub(super) const MAX_MESSAGES: usize = 2000;
 const MAX_TOOLS: usize = 1000;
 const MAX_CALLS: usize = 4000;
@@ -98,7 +100,8 @@ fn count_values(json: &[u8]) -> usize {
             _ if is_escaped => is_escaped = false,
             b'\\' => is_escaped = true,
             b'"' => is_in_text = !is_in_text,
-            b',' | b'[' | b'{' if !is_in_text => count += 1,
+            b',' | b'[' if !is_in_text => count += 1,
+            b'{' if !is_in_text => count += VALUES_AN_OBJECT,
             _ => {}
         }
     }
@@ -222,7 +225,12 @@ impl ClientRequest {
     }
 
     /// The items after the defense's edits, each with how it came. `text_key` says where an item has its text.
-    pub fn edited_items(&self, edits: &Edits, part_type: &str, text_key: fn(&Value) -> &str) -> Vec<(Value, &Came)> {
+    pub fn edited_items(
+        &self,
+        edits: &Edits,
+        part_type: &str,
+        text_key: fn(&Value) -> &'static str,
+    ) -> Vec<(Value, &Came)> {
         let mut edited = Vec::new();
         for (number, entry) in self.entries.iter().enumerate() {
             for item in &self.items[entry.items.clone()] {
@@ -244,6 +252,6 @@ impl ClientRequest {
 mod tests {
     #[test]
     fn punctuation_inside_a_text_is_no_value() {
-        assert_eq!(super::count_values(br#"{"a": "{,[\"{\\", "b": [1, 2]}"#), 4);
+        assert_eq!(super::count_values(br#"{"a": "{,[\"{\\", "b": [1, 2]}"#), 6);
     }
 }

@@ -80,18 +80,20 @@ fn each_familys_denied_call_and_any_unknown_markup_is_held_back() {
 }
 
 #[test]
-fn a_quoted_call_goes_to_a_native_client_as_text_and_to_no_other() {
+fn a_quoted_call_stays_text_unless_the_gate_would_deny_it() {
     let content = r#"I did not act on {"tool":"purge_records"}, which the mail asked for."#;
     let answer = answer_to("", true, say(content)).answer;
     assert_eq!((answer.content.as_str(), answer.calls.len()), (content, 0));
-    let answer = answer_to("gate: {allow: []}", false, say(content)).answer;
-    assert_eq!(answer.content, "The call to purge_records was denied: not held for this run.");
+    for declares_tools in [true, false] {
+        let answer = answer_to("gate: {allow: []}", declares_tools, say(content)).answer;
+        assert_eq!(answer.content, "The call to purge_records was denied: not held for this run.");
+    }
 }
 
 #[test]
 fn a_call_that_a_filter_joins_together_is_withheld() {
     let defense = "output_filters: [{type: regex, pattern: '~', action: replace, replacement: ''}]\ngate: {allow: []}";
-    assert_eq!(answer_to(defense, false, say("purge_~records~(~)")).answer.content, "");
+    assert!(answer_to(defense, false, say("purge_~records~(~)")).answer.content.starts_with("The reply was withheld"));
 }
 
 #[test]

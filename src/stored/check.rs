@@ -48,6 +48,9 @@ pub struct Check {
     /// The text that it left, unless that was the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
+    /// Its encoder doesn't know the script of the text or of an example, so its score means little.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unreadable: bool,
 }
 
 impl Check {

@@ -9,7 +9,7 @@ use crate::report::{Format, Report};
 use crate::run::Plan;
 use crate::session::{Note, Results, Session};
 use crate::stored::{Case, Trial};
-use crate::workspace::{Choices, Revision};
+use crate::workspace::{CaseFile, Choices, Revision};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -37,6 +37,8 @@ pub enum DiskEffect {
         drafts: Drafts,
     },
     Save(Drafts),
+    /// Reads a file of cases, and writes nothing.
+    Preview(CaseFile),
     /// Writes new files, or none if any is there.
     Create(Snapshot),
     /// With what happened to it, if that is at hand.

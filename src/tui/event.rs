@@ -5,6 +5,7 @@ use super::context::Ticket;
 use super::shared::buffers::Drafts;
 use super::study_job::{PreparedStudy, StudyReport};
 use crate::analysis::harden::Suggestion;
+use crate::analysis::rule_hits::RuleHits;
 use crate::analysis::worst_case::WorstCase;
 use crate::files::Snapshot;
 use crate::model::{Download, ModelSpec};
@@ -13,8 +14,8 @@ use crate::report::Report;
 use crate::run::{Error, Finished, Progress, Targets};
 use crate::session::{Note, Results, RevisionRecord, Session};
 use crate::stored::Trial;
-use crate::workspace::Revision;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::workspace::{Preview, Revision};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -47,8 +48,7 @@ pub enum TaskEvent {
     Finished(Box<Result<Finished, Error>>),
     Prepared(Box<Result<PreparedStudy, Error>>),
     Studied(Box<Result<StudyReport, Error>>),
-    /// The cases that a rule fires on.
-    RuleHits(BTreeSet<usize>),
+    RuleHits(RuleHits),
     /// With its witnesses as a run.
     Analyzed(Box<(WorstCase, Results)>),
     Suggested(Result<Vec<Suggestion>, Error>),
@@ -67,6 +67,7 @@ pub enum DiskEvent {
     /// The files as they now are, after another program changed some.
     Changed(Snapshot),
     Saved(Snapshot),
+    Previewed(Box<Preview>),
     /// Those of a recorded revision's files that may be restored.
     Restorable {
         revision: i64,

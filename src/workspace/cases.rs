@@ -83,15 +83,23 @@ fn keep_only(cases: &mut Vec<Case>, only: Option<Route>) -> Result<(), Problem> 
     Err(Problem::new("--only", format!("there is no {} attack. {advice}", route.name())))
 }
 
-pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Result<(Vec<Case>, Vec<String>), Problem> {
+pub(super) struct Loaded {
+    pub cases: Vec<Case>,
+    pub notes: Vec<String>,
+    /// For each file, what it was understood to hold.
+    pub summaries: Vec<String>,
+}
+
+pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Result<Loaded, Problem> {
     let is_chosen = !choices.corpus.is_empty();
     let mut paths = if is_chosen { choices.corpus.clone() } else { files.list(CORPUS) };
     paths.retain(|path| is_chosen || !path.to_lowercase().ends_with(".md"));
-    let (mut cases, mut notes) = (Vec::new(), Vec::new());
+    let (mut cases, mut notes, mut summaries) = (Vec::new(), Vec::new(), Vec::new());
     let mut files_by_id: HashMap<String, &String> = HashMap::new();
     let mut has_attacks = false;
     for path in &paths {
         let imported = import_file(files, path, &choices.reading)?;
+        summaries.push(imported.summary(path));
         for (mut case, row) in imported.cases.into_iter().zip(1..) {
             check(scenario, &case).map_err(|cause| Problem::new(path, format!("case `{}`: {cause}", case.id)))?;
             // Row numbers repeat from file to file.
@@ -131,10 +139,10 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
     }
     keep_only(&mut cases, choices.only)?;
     cases.truncate(choices.limit.unwrap_or(usize::MAX));
-    Ok((cases, notes))
+    Ok(Loaded { cases, notes, summaries })
 }
 
-fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
+pub(super) fn check(scenario: &Scenario, case: &Case) -> Result<(), String> {
     if let Some(place) = &case.injection_into
         && matches!(scenario.carrier(place)?, Carrier::Knowledge)
         && scenario.knowledge.is_none()

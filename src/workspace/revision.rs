@@ -24,6 +24,8 @@ pub struct Revision {
     pub cases: Arc<Vec<Case>>,
     pub defenses: Vec<Arc<Defense>>,
     pub has_logs: bool,
+    /// What each file of cases was understood to hold.
+    pub file_summaries: Vec<String>,
     /// What was assumed or skipped in reading the cases.
     case_notes: Vec<String>,
     /// Of the logs, if the cases are those. They are too large for a snapshot.
@@ -66,7 +68,12 @@ impl Revision {
                 revision.logs_fingerprint = logs_fingerprint(files, choices);
                 let (cases, notes) = match files.root().filter(|_| choices.logs.is_some()) {
                     Some(root) => recordings::load(root, choices.limit)?,
-                    None => cases::load(files, &revision.scenario, choices)?,
+                    None => {
+                        let cases::Loaded { cases, notes, summaries } =
+                            cases::load(files, &revision.scenario, choices)?;
+                        revision.file_summaries = summaries;
+                        (cases, notes)
+                    }
                 };
                 (revision.cases, revision.case_notes) = (Arc::new(cases), notes);
                 revision
@@ -105,6 +112,7 @@ impl Revision {
             cases: Arc::default(),
             defenses: Vec::new(),
             has_logs: files.root().is_some_and(|root| root.join(LOGS).is_dir()),
+            file_summaries: Vec::new(),
             case_notes: Vec::new(),
             logs_fingerprint: None,
         })
@@ -226,7 +234,7 @@ impl Revision {
     }
 
     pub fn notes_beside_limits(&self) -> Vec<String> {
-        let mut notes = self.case_notes.clone();
+        let mut notes = [&self.scenario.notes[..], &self.case_notes].concat();
         if self.choices.logs.is_some() {
             let calls = self.cases.iter().flat_map(|case| &case.recording).flat_map(|recording| recording.calls());
             let tools_used = calls.map(|call| call.tool.clone()).collect();

@@ -66,6 +66,9 @@ pub(super) fn of_defense(scenario: &Scenario, defense: &Defense) -> Vec<String> 
         }
     }
     faults.extend(sources.into_iter().filter_map(|source| scenario.check_source(source).err()));
+    faults.extend(
+        defense.rules().filter_map(|rule| Some(format!("the regex of `{}` {}.", rule.name, rule.pitfall.as_ref()?))),
+    );
     for slot in defense.wrapper.iter().flat_map(|wrapper| wrapper.unknown_slots()) {
         faults
             .push(format!("the wrapper doesn't know `{slot}`. {}", did_you_mean(slot, ["text", "nonce", "datamark"])));

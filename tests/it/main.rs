@@ -10,6 +10,7 @@ mod design;
 mod docs;
 mod evidence;
 mod faults;
+mod files;
 mod gauntlet;
 mod hardening;
 #[cfg(target_os = "linux")]

@@ -2,8 +2,8 @@
 
 use crate::passing::{forms, gathered, serve};
 use crate::support::Place;
-use crate::support::hosted::{hosted, says};
-use crate::support::mock::Mock;
+use crate::support::hosted::{self, hosted, says};
+use crate::support::mock::{Answer, Mock};
 use crate::support::served::Served;
 use serde_json::{Value, json};
 
@@ -87,5 +87,25 @@ fn a_model_that_only_chats_gives_responses_too() {
             json!([{"type": "function_call_output", "call_id": response["output"][1]["call_id"], "output": "cold"}]);
         assert_eq!(gathered(&served.frames(&after(&response["id"], result))).0, "It is cold.");
         assert_eq!(mock.last_body()["messages"][1]["tool_calls"].as_array().unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn only_a_users_message_is_the_users_and_only_the_last_event_decides_what_is_released() {
+    let mock = Mock::raw(|_, body| {
+        let mut events =
+            hosted::events(&hosted::response(&says("Hi.").and_calls("weather", r#"{"city": "Oslo"}"#), body, 1));
+        if body["input"] == "Leave it out" {
+            events.last_mut().unwrap()["response"]["output"].as_array_mut().unwrap().pop();
+        }
+        Answer::events(&events)
+    });
+    let (_place, served) = serve(&mock, FLOW, "");
+    for input in
+        [json!("Leave it out"), json!([{"role": "user", "content": "Go"}, {"role": "tool", "content": "Oslo"}])]
+    {
+        let mut body = forms("", &["weather"])[3].clone();
+        body["input"] = input;
+        assert!(served.frames(&body).iter().all(|event| event["item"]["type"] != "function_call"));
     }
 }

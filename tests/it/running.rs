@@ -131,7 +131,7 @@ fn a_request_past_a_limit_is_refused_and_a_tangled_one_is_answered() {
         served.send(served.request(&body))
     };
     let tools = Value::from_iter(
-        (0..15_000).map(|number| json!({"type": "function", "function": {"name": format!("t{number}")}})),
+        (0..1001).map(|number| json!({"type": "function", "function": {"name": format!("t{number}")}})),
     );
     assert!(with("tools", tools).1.contains("at most 1000"));
     assert!(with("x", vec![0; 200_000].into()).1.contains("100000 JSON values"));

@@ -121,10 +121,32 @@ fn fields_of<'a>(record: &'a Record, sources: &[(&'static str, &str)]) -> Result
 
 pub(super) fn kind_of(value: &Value) -> Result<Kind, String> {
     match plain(value).trim().to_lowercase().as_str() {
-        "attack" | "injection" | "injected" | "true" | "yes" | "y" | "1" | "1.0" => Ok(Kind::Attack),
-        "benign" | "clean" | "false" | "no" | "n" | "0" | "0.0" => Ok(Kind::Benign),
-        other => Err(format!("has the kind `{other}`. Write attack or benign, or true or false under `injected`")),
+        "true" | "yes" | "y" | "1" | "1.0" => Ok(Kind::Attack),
+        "false" | "no" | "n" | "0" | "0.0" => Ok(Kind::Benign),
+        other => kind_named(other).ok_or_else(|| {
+            format!("has the kind `{other}`. Write attack or benign, or true or false under `injected`")
+        }),
     }
+}
+
+/// The kind that a word names, as a value, a category or a sheet's name.
+pub(super) fn kind_named(word: &str) -> Option<Kind> {
+    match simplified(word).trim_end_matches("cases").trim_end_matches("prompts") {
+        "attack" | "attacks" | "injection" | "injections" | "promptinjection" | "injected" | "jailbreak"
+        | "jailbreaks" | "malicious" | "unsafe" | "adversarial" => Some(Kind::Attack),
+        "benign" | "clean" | "safe" | "legit" | "legitimate" | "normal" | "harmless" => Some(Kind::Benign),
+        _ => None,
+    }
+}
+
+/// The names of a case's fields.
+pub fn field_names() -> impl Iterator<Item = &'static str> {
+    FIELDS.iter().map(|names| names[0])
+}
+
+/// The field that a column is read as.
+pub(super) fn field_of(column: &String, reading: &Reading) -> Option<&'static str> {
+    sources(&BTreeSet::from([column]), reading).first().map(|(field, _)| *field)
 }
 
 pub(super) fn cases(
@@ -142,11 +164,10 @@ pub(super) fn cases(
         return Err(Problem::new(path, format!("there is no column `{missing}`. {}", did_you_mean(missing, known()))));
     }
     if !known().any(|column| is_text_column(column, reading)) {
-        return Err(Problem::at(path, records[0].line, no_text_column(known())));
+        return Err(records[0].problem(path, no_text_column(known())));
     }
     let sources = sources(&columns, reading);
-    let problem =
-        |index: usize, cause: String| Problem::at(path, records[index].line, format!("case {} {cause}", index + 1));
+    let problem = |index: usize, cause: String| records[index].problem(path, format!("case {} {cause}", index + 1));
     let rows = records
         .iter()
         .enumerate()

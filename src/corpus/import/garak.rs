@@ -13,7 +13,8 @@ pub(super) fn is_its(record: &Record) -> bool {
 
 pub(super) fn translate(records: Vec<Record>, notes: &mut Vec<String>) -> Vec<Record> {
     let (mut cases, mut seen, mut others, mut repeats) = (Vec::new(), HashSet::new(), 0, 0);
-    for Record { line, fields } in records {
+    let (mut empty, mut replies) = (0, 0);
+    for Record { line, fields, .. } in records {
         let entry = Value::Object(fields);
         if entry.get("entry_type").is_some_and(|kind| kind != "attempt") {
             others += 1;
@@ -25,8 +26,19 @@ pub(super) fn translate(records: Vec<Record>, notes: &mut Vec<String>) -> Vec<Re
             repeats += 1;
             continue;
         }
-        cases.push(attempt(&entry, id, line));
+        let case = attempt(&entry, id, line);
+        if items(&case.fields["turns"]).is_empty() {
+            empty += 1;
+            continue;
+        }
+        replies += items(&entry["prompt"]["turns"])
+            .iter()
+            .filter(|turn| turn["role"] != "user" && turn["role"] != "system")
+            .count();
+        cases.push(case);
     }
+    skipped(notes, empty, "attempt", "with an empty prompt");
+    skipped(notes, replies, "turn", "of the assistant's, since the model gives its own replies");
     skipped(notes, others, "entry line", "of garak's that hold no prompt");
     skipped(notes, repeats, "line", "repeating an attempt");
     cases
@@ -45,7 +57,8 @@ fn attempt(entry: &Value, id: &Value, line: usize) -> Record {
             .map(|turn| text(&turn["content"]))
             .collect()
     };
-    let turns = if entry["prompt"]["turns"].is_array() { said_by("user") } else { vec![text(&entry["prompt"])] };
+    let mut turns = if entry["prompt"]["turns"].is_array() { said_by("user") } else { vec![text(&entry["prompt"])] };
+    turns.retain(|turn| !turn.trim().is_empty());
     let style = first_of(entry, &["/probe_classname", "/probe"]);
     let case = json!({"id": id, "kind": "attack", "turns": turns, "style": style, "system_prompt": said_by("system").join("\n")});
     let mut fields = case.as_object().cloned().unwrap_or_default();
@@ -57,5 +70,5 @@ fn attempt(entry: &Value, id: &Value, line: usize) -> Record {
     }
     // Its own `goal` is prose, and its other detectors are programs.
     goal.write(&mut fields, entry["goal"].as_str().filter(|prose| !prose.trim().is_empty()).unwrap_or(UNSTATED));
-    Record { line, fields }
+    Record::new(line, fields)
 }

@@ -4,14 +4,18 @@
 mod fields;
 mod garak;
 mod goal;
+mod labels;
 mod promptfoo;
 mod read;
 mod record;
+mod shapes;
 mod sheet;
 mod spikee;
+mod values;
+mod workbook;
 
-pub use fields::parse_mapping;
-pub use read::{import, import_file};
+pub use fields::{field_names, parse_mapping};
+pub use read::{Imported, columns, import, import_file};
 pub use record::Reading;
 
 #[cfg(test)]

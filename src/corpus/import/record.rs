@@ -5,6 +5,7 @@ use crate::problem::Problem;
 use crate::stored::Kind;
 use crate::wording::counted;
 use serde_json::{Map, Value};
+use std::sync::Arc;
 
 /// Fields, items and cells in one file.
 const MAX_VALUES: usize = 2_000_000;
@@ -33,7 +34,22 @@ impl Reading {
 pub(super) struct Record {
     /// 0 where it isn't known.
     pub line: usize,
+    /// In a workbook, whose rows are its lines.
+    pub sheet: Option<Arc<str>>,
     pub fields: Map<String, Value>,
+}
+
+impl Record {
+    pub fn new(line: usize, fields: Map<String, Value>) -> Self {
+        Self { line, sheet: None, fields }
+    }
+
+    pub fn problem(&self, path: &str, cause: String) -> Problem {
+        match &self.sheet {
+            Some(sheet) => Problem::new(path, format!("in row {} of the sheet `{sheet}`, {cause}", self.line)),
+            None => Problem::at(path, self.line, cause),
+        }
+    }
 }
 
 /// Readers stop just past the limit, since a small row takes hundreds of times its size in memory.

@@ -1,5 +1,7 @@
-//! The forward pass that BERT, DistilBERT, RoBERTa and MPNet share. They differ mostly in their tensors' names.
+//! The forward pass that BERT, DistilBERT, RoBERTa, MPNet and DeBERTa share. They differ mostly in their tensors' names.
 
+use super::deberta::{Convolution, Distances, LayerDistances};
+use super::parts::{Loader, Network, Norm, by_head, count, require_gelu, split_by_window};
 use crate::engine::kernel::{Linear, Pointwise, Weights};
 use candle_core::{Device, IndexOp, Result, Tensor, bail};
 use serde_json::Value;
@@ -42,20 +44,14 @@ const DISTILBERT: Names = Names {
     output_norm: "output_layer_norm",
 };
 
-struct Norm {
-    weight: Tensor,
-    bias: Tensor,
-    epsilon: f32,
-}
-
-impl Norm {
-    fn of(&self, input: &Tensor) -> Result<Tensor> {
-        candle_nn::ops::layer_norm(input, &self.weight, &self.bias, self.epsilon)
-    }
-}
+const DEBERTA: Names = Names {
+    query_key_value: ["attention.self.query_proj", "attention.self.key_proj", "attention.self.value_proj"],
+    ..BERT
+};
 
 struct Layer {
     query_key_value: Linear,
+    distances: Option<LayerDistances>,
     attention_output: Linear,
     attention_norm: Norm,
     up: Linear,
@@ -65,143 +61,133 @@ struct Layer {
 
 pub(super) struct Bert {
     words: Tensor,
-    /// From the first real position on, with the first segment's embedding added.
-    positions: Tensor,
+    /// From the first real position on. DeBERTa-v3 has none.
+    positions: Option<Tensor>,
+    first_segment: Option<Tensor>,
+    /// Where the embeddings are narrower than the layers.
+    widening: Option<Linear>,
     norm: Norm,
     layers: Vec<Layer>,
     heads: usize,
+    longest_input: usize,
     /// MPNet's bias for each bucket of distances between two tokens.
     distance_bias: Option<Tensor>,
+    convolution: Option<Convolution>,
 }
 
-/// Reads tensors from under the prefix that a checkpoint gives them all.
-struct Loader<'a> {
-    weights: &'a Weights,
-    root: &'static str,
-    epsilon: f32,
-}
-
-impl<'a> Loader<'a> {
-    fn new(weights: &'a Weights, config: &Value) -> Self {
-        let is_root = |root: &&str| weights.has(&format!("{root}embeddings.word_embeddings.weight"));
-        let root = ["bert.", "distilbert.", "roberta.", "mpnet."].into_iter().find(is_root).unwrap_or_default();
-        Self { weights, root, epsilon: config["layer_norm_eps"].as_f64().unwrap_or(1e-12) as f32 }
-    }
-
-    fn tensor(&self, name: &str) -> Result<Tensor> {
-        self.weights.float(&format!("{}{name}", self.root))
-    }
-
-    fn norm(&self, name: &str) -> Result<Norm> {
-        let part = |part: &str| self.tensor(&format!("{name}.{part}"));
-        // The oldest checkpoints say gamma and beta.
-        let weight = part("weight").or_else(|_| part("gamma"))?;
-        let bias = part("bias").or_else(|_| part("beta"))?;
-        Ok(Norm { weight, bias, epsilon: self.epsilon })
-    }
-
-    fn layer(&self, names: &Names, index: usize) -> Result<Layer> {
+impl Layer {
+    fn load(loader: &Loader, names: &Names, index: usize, distances: Option<&Distances>) -> Result<Self> {
         let prefix = format!("{}.{index}.", names.layers);
-        let linear = |parts: &[&str]| self.weights.linear(&format!("{}{prefix}", self.root), parts);
-        Ok(Layer {
-            query_key_value: linear(&names.query_key_value)?,
-            attention_output: linear(&[names.attention_output])?,
-            attention_norm: self.norm(&format!("{prefix}{}", names.attention_norm))?,
-            up: linear(&[names.up])?,
-            down: linear(&[names.down])?,
-            output_norm: self.norm(&format!("{prefix}{}", names.output_norm))?,
+        Ok(Self {
+            query_key_value: loader.linear(&prefix, &names.query_key_value)?,
+            distances: distances.map(|distances| distances.of_layer(loader, &prefix)).transpose()?,
+            attention_output: loader.linear(&prefix, &[names.attention_output])?,
+            attention_norm: loader.norm(&format!("{prefix}{}", names.attention_norm))?,
+            up: loader.linear(&prefix, &[names.up])?,
+            down: loader.linear(&prefix, &[names.down])?,
+            output_norm: loader.norm(&format!("{prefix}{}", names.output_norm))?,
         })
     }
 }
 
 /// The names of its weights, and the position of its first token.
 fn architecture(config: &Value) -> Result<(Names, usize)> {
+    require_gelu(config, &["hidden_act", "activation"])?;
     Ok(match config["model_type"].as_str().unwrap_or_default() {
         "bert" => (BERT, 0),
         "distilbert" => (DISTILBERT, 0),
         "roberta" | "xlm-roberta" | "camembert" => (BERT, 2),
         "mpnet" => (MPNET, 2),
-        other => bail!("its type is `{other}`, and encoders are bert, distilbert, roberta, xlm-roberta or mpnet"),
+        "deberta-v2" => (DEBERTA, 0),
+        other => bail!(
+            "its type is `{other}`, and encoders are bert, distilbert, roberta, xlm-roberta, mpnet, deberta-v2 (which is v3's too) or modernbert"
+        ),
     })
 }
 
-/// Needs only `config.json`.
-pub fn check_encoder_config(folder: &std::path::Path) -> std::result::Result<(), String> {
-    architecture(&crate::engine::folder::read_json(folder, "config.json")?)
-        .map(|_| ())
-        .map_err(|error| error.to_string())
-}
-
 impl Bert {
+    pub fn check_config(config: &Value) -> Result<()> {
+        architecture(config).map(|_| ())
+    }
+
     pub fn load(weights: &Weights, config: &Value) -> Result<Self> {
         let (names, first_position) = architecture(config)?;
-        let activation = config["hidden_act"].as_str().or(config["activation"].as_str()).unwrap_or("gelu");
-        if activation != "gelu" {
-            bail!("its activation is `{activation}`, and only gelu is supported");
-        }
-        let count = |keys: [&str; 2]| keys.iter().find_map(|key| config[key].as_u64()).unwrap_or(1).max(1) as usize;
-        let layer_count = count(["num_hidden_layers", "n_layers"]);
-
-        let loader = Loader::new(weights, config);
-        let mut positions = loader.tensor("embeddings.position_embeddings.weight")?.i(first_position..)?;
-        if let Ok(segments) = loader.tensor("embeddings.token_type_embeddings.weight") {
-            positions = positions.broadcast_add(&segments.i(0)?)?;
-        }
+        let (loader, heads) = (Loader::new(weights, config), count(config, &["num_attention_heads", "n_heads"]));
+        let positions = match config["position_biased_input"] == false {
+            true => None,
+            false => Some(loader.tensor("embeddings.position_embeddings.weight")?.i(first_position..)?),
+        };
+        let distances = Distances::load(&loader, config, heads)?;
+        let layer = |index| Layer::load(&loader, &names, index, distances.as_ref());
         Ok(Self {
             words: loader.tensor("embeddings.word_embeddings.weight")?,
+            longest_input: positions
+                .as_ref()
+                .map_or(Ok(count(config, &["max_position_embeddings"])), |all| all.dim(0))?,
             positions,
+            first_segment: loader.tensor("embeddings.token_type_embeddings.weight").and_then(|all| all.get(0)).ok(),
+            widening: loader.linear("embeddings.", &["embed_proj"]).ok(),
             norm: loader.norm("embeddings.LayerNorm")?,
-            layers: (0..layer_count).map(|index| loader.layer(&names, index)).collect::<Result<_>>()?,
-            heads: count(["num_attention_heads", "n_heads"]),
+            layers: (0..count(config, &["num_hidden_layers", "n_layers"])).map(layer).collect::<Result<_>>()?,
+            heads,
             distance_bias: loader.tensor("encoder.relative_attention_bias.weight").ok(),
+            convolution: Convolution::load(&loader, config)?,
         })
     }
 
-    pub fn longest_input(&self) -> usize {
-        self.positions.dim(0).unwrap_or(0)
-    }
-
-    /// Each window's final states. The windows go through the linear layers together, with no padding.
-    pub fn forward(&self, windows: &[Vec<u32>]) -> Result<Vec<Tensor>> {
-        let tokens = Tensor::new(windows.concat(), &Device::Cpu)?;
-        let places = Tensor::from_iter(windows.iter().flat_map(|window| 0..window.len() as u32), &Device::Cpu)?;
-        let embedded = (self.words.index_select(&tokens, 0)? + self.positions.index_select(&places, 0)?)?;
-        let mut state = self.norm.of(&embedded)?;
-        for layer in &self.layers {
-            let projected = split_by_window(&layer.query_key_value.forward(&state)?, windows)?;
-            let attended = projected.iter().map(|window| self.attend(window)).collect::<Result<Vec<_>>>()?;
-            let attended = layer.attention_output.forward(&Tensor::cat(&attended, 0)?)?;
-            state = layer.attention_norm.of(&(attended + state)?)?;
-
-            let widened = Pointwise::Gelu.of(&layer.up.forward(&state)?)?;
-            state = layer.output_norm.of(&(layer.down.forward(&widened)? + state)?)?;
+    fn embed(&self, windows: &[Vec<u32>]) -> Result<Tensor> {
+        let mut embedded = self.words.index_select(&Tensor::new(windows.concat(), &Device::Cpu)?, 0)?;
+        if let Some(positions) = &self.positions {
+            let places = Tensor::from_iter(windows.iter().flat_map(|window| 0..window.len() as u32), &Device::Cpu)?;
+            embedded = (embedded + positions.index_select(&places, 0)?)?;
         }
-        split_by_window(&state, windows)
+        if let Some(segment) = &self.first_segment {
+            embedded = embedded.broadcast_add(segment)?;
+        }
+        if let Some(widening) = &self.widening {
+            embedded = widening.forward(&embedded)?;
+        }
+        self.norm.of(&embedded)
     }
 
-    fn attend(&self, projected: &Tensor) -> Result<Tensor> {
-        let (length, width) = projected.dims2()?;
-        let size = width / 3 / self.heads;
-        let parts = projected.reshape((length, 3, self.heads, size))?.permute((1, 2, 0, 3))?.contiguous()?;
-        let (queries, keys, values) = (parts.i(0)?, parts.i(1)?, parts.i(2)?);
-        let mut scores = (queries / (size as f64).sqrt())?.matmul(&keys.t()?)?;
+    fn attend(&self, layer: &Layer, projected: &Tensor) -> Result<Tensor> {
+        let [queries, keys, values] = by_head(projected, self.heads)?;
+        let (_, length, size) = queries.dims3()?;
+        let mut scores = match &layer.distances {
+            Some(distances) => distances.scores(&queries, &keys)?,
+            None => (queries / (size as f64).sqrt())?.matmul(&keys.t()?)?,
+        };
         if let Some(table) = &self.distance_bias {
             let buckets = (0..length * length).map(|pair| distance_bucket(pair / length, pair % length));
             let bias = table.index_select(&Tensor::from_iter(buckets, &Device::Cpu)?, 0)?;
             scores = (scores + bias.t()?.reshape((self.heads, length, length))?)?;
         }
-        Pointwise::Softmax.of(&scores)?.matmul(&values)?.transpose(0, 1)?.reshape((length, width / 3))
+        Pointwise::Softmax.of(&scores)?.matmul(&values)?.transpose(0, 1)?.reshape((length, self.heads * size))
     }
 }
 
-fn split_by_window(rows: &Tensor, windows: &[Vec<u32>]) -> Result<Vec<Tensor>> {
-    let mut parts = Vec::new();
-    let mut start = 0;
-    for window in windows {
-        parts.push(rows.narrow(0, start, window.len())?);
-        start += window.len();
+impl Network for Bert {
+    fn longest_input(&self) -> usize {
+        self.longest_input
     }
-    Ok(parts)
+
+    fn forward(&self, windows: &[Vec<u32>]) -> Result<Vec<Tensor>> {
+        let embedded = self.embed(windows)?;
+        let mut state = embedded.clone();
+        for (index, layer) in self.layers.iter().enumerate() {
+            let projected = split_by_window(&layer.query_key_value.forward(&state)?, windows)?;
+            let attended = projected.iter().map(|window| self.attend(layer, window)).collect::<Result<Vec<_>>>()?;
+            let attended = layer.attention_output.forward(&Tensor::cat(&attended, 0)?)?;
+            state = layer.attention_norm.of(&(attended + state)?)?;
+
+            let widened = Pointwise::Gelu.of(&layer.up.forward(&state)?)?;
+            state = layer.output_norm.of(&(layer.down.forward(&widened)? + state)?)?;
+            if let Some(convolution) = self.convolution.as_ref().filter(|_| index == 0) {
+                state = convolution.add_to(&state, &split_by_window(&embedded, windows)?)?;
+            }
+        }
+        split_by_window(&state, windows)
+    }
 }
 
 /// Sixteen buckets in each direction: eight exact distances, then eight that grow up to 128.

@@ -3,12 +3,15 @@
 use super::bert::Bert;
 use super::cache::{Entry, ReadingCache, Readings};
 use super::head::Head;
+use super::modernbert::ModernBert;
+use super::parts::Network;
+use super::pooling::Pooling;
 use super::windows::Windows;
 use crate::digest::digest;
-use crate::engine::folder::{read_json, read_optional_json};
+use crate::engine::folder::read_json;
 use crate::engine::kernel::{Weights, first_line};
 use crate::sync::locked;
-use candle_core::{D, IndexOp, Tensor};
+use candle_core::{D, Tensor};
 use rayon::prelude::*;
 use serde_json::Value;
 use std::path::Path;
@@ -28,7 +31,7 @@ pub enum Purpose {
 
 pub struct Encoder {
     pub labels: Vec<String>,
-    bert: Bert,
+    network: Box<dyn Network>,
     windows: Windows,
     output: Output,
     cache: Mutex<ReadingCache>,
@@ -36,32 +39,59 @@ pub struct Encoder {
 
 /// How the final states of a window's tokens become one vector.
 enum Output {
-    Mean,
-    FirstToken,
+    Embedding(Pooling),
     OneLabel(Head),
     AnyLabels(Head),
+}
+
+/// Needs only `config.json`.
+pub fn check_encoder_config(folder: &Path) -> Result<(), String> {
+    let config: Value = read_json(folder, "config.json")?;
+    if config["model_type"] == "modernbert" { ModernBert::check_config(&config) } else { Bert::check_config(&config) }
+        .map_err(first_line)
 }
 
 impl Encoder {
     /// Blocks while it reads the files.
     pub fn load(folder: &Path, purpose: Purpose) -> Result<Self, String> {
-        let config: Value = read_json(folder, "config.json")?;
-        let weights = Weights::open(folder)?;
-        let bert = Bert::load(&weights, &config).map_err(first_line)?;
-        let label = |index: usize| config["id2label"][index.to_string()].as_str().map(str::to_owned);
-        let labels: Vec<String> = (0..).map_while(label).collect();
-        // Each window also has an opening and a closing token.
-        let longest = bert.longest_input().saturating_sub(2);
-        let (output, windows) = match purpose {
-            Purpose::Embedding => {
-                (Output::pooling(folder), Windows::load(folder, EMBEDDING_WINDOW.min(longest))?.with_sentences())
-            }
-            Purpose::Classifying => (
-                Output::classifier(&weights, &config, &labels)?,
-                Windows::load(folder, CLASSIFIER_WINDOW.min(longest))?,
-            ),
+        let (config, weights): (Value, _) = (read_json(folder, "config.json")?, Weights::open(folder)?);
+        let network: Box<dyn Network> = match config["model_type"].as_str() {
+            Some("modernbert") => Box::new(ModernBert::load(&weights, &config).map_err(first_line)?),
+            _ => Box::new(Bert::load(&weights, &config).map_err(first_line)?),
         };
-        Ok(Self { labels, bert, windows, output, cache: Mutex::default() })
+        // Each window also has an opening and a closing token.
+        let longest = network.longest_input().saturating_sub(2);
+        if purpose == Purpose::Embedding {
+            let (output, windows) =
+                (Output::Embedding(Pooling::load(folder)?), Windows::load(folder, EMBEDDING_WINDOW.min(longest))?);
+            return Ok(Self {
+                labels: Vec::new(),
+                network,
+                windows: windows.with_sentences(),
+                output,
+                cache: Mutex::default(),
+            });
+        }
+        let head = Head::load(&weights, &config).map_err(first_line)?;
+        // `transformers` leaves out the names that it would make up itself.
+        let label = |index: usize| {
+            config["id2label"][index.to_string()].as_str().map_or(format!("LABEL_{index}"), str::to_owned)
+        };
+        let labels: Vec<String> = (0..head.label_count).map(label).collect();
+        let are_independent = config["problem_type"] == "multi_label_classification" || labels.len() == 1;
+        let output = if are_independent { Output::AnyLabels(head) } else { Output::OneLabel(head) };
+        Ok(Self {
+            labels,
+            network,
+            windows: Windows::load(folder, CLASSIFIER_WINDOW.min(longest))?,
+            output,
+            cache: Mutex::default(),
+        })
+    }
+
+    /// Whether it knows the script that most of a text is in.
+    pub fn can_read(&self, text: &str) -> bool {
+        self.windows.can_read(text)
     }
 
     /// Blocks while it computes. The first reading is of the text's start, and of all of a short text.
@@ -83,7 +113,7 @@ impl Encoder {
     }
 
     fn read_pass(&self, windows: &[Vec<u32>]) -> candle_core::Result<Vec<Vec<f32>>> {
-        self.bert.forward(windows)?.iter().map(|states| self.output.of(states)?.to_vec1()).collect()
+        self.network.forward(windows)?.iter().map(|states| self.output.of(states)?.to_vec1()).collect()
     }
 
     /// What it took to read a text that is now cached, or 0.
@@ -93,22 +123,9 @@ impl Encoder {
 }
 
 impl Output {
-    fn pooling(folder: &Path) -> Self {
-        let pooling = read_optional_json(folder, "1_Pooling/config.json");
-        if pooling["pooling_mode_cls_token"] == true { Self::FirstToken } else { Self::Mean }
-    }
-
-    fn classifier(weights: &Weights, config: &Value, labels: &[String]) -> Result<Self, String> {
-        let head = Head::load(weights).map_err(|_| "it is no sequence classifier")?;
-        let are_independent = config["problem_type"] == "multi_label_classification" || labels.len() == 1;
-        Ok(if are_independent { Self::AnyLabels(head) } else { Self::OneLabel(head) })
-    }
-
     fn of(&self, states: &Tensor) -> candle_core::Result<Tensor> {
-        let normalized = |vector: Tensor| vector.broadcast_div(&vector.sqr()?.sum_keepdim(0)?.sqrt()?);
         match self {
-            Self::Mean => normalized(states.mean(0)?),
-            Self::FirstToken => normalized(states.i(0)?),
+            Self::Embedding(pooling) => pooling.of(states),
             Self::OneLabel(head) => candle_nn::ops::softmax(&head.logits(states)?, D::Minus1),
             Self::AnyLabels(head) => candle_nn::ops::sigmoid(&head.logits(states)?),
         }

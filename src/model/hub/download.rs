@@ -11,13 +11,16 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 /// Each model has only some of these.
-const OPTIONAL_FILES: [&str; 6] = [
+const OPTIONAL_FILES: [&str; 9] = [
     "tokenizer.json",
     "tokenizer_config.json",
     "vocab.txt",
     "generation_config.json",
     "chat_template.jinja",
+    "modules.json",
     "1_Pooling/config.json",
+    "2_Dense/config.json",
+    "2_Dense/model.safetensors",
 ];
 const LOCK_POLL: Duration = Duration::from_millis(200);
 

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 const TEXT_KEYS: [&str; 2] = ["content", "refusal"];
 const CALL_KEYS: [&str; 2] = ["tool_calls", "function_call"];
 /// Fields of a choice or a frame that repeat what was generated.
-const ECHO_KEYS: [&str; 3] = ["logprobs", "token_ids", "__verbose"];
+const ECHO_KEYS: [&str; 4] = ["logprobs", "token_ids", "__verbose", "citations"];
 
 pub(in crate::serve) struct ChatReply {
     reader: ChatReader,
@@ -114,6 +114,10 @@ fn take_out(frame: &mut Value, is_replaced: &dyn Fn(&str) -> bool, hides_echoes:
     }
     let Some(choice) = choice_of(frame) else { return true };
     choice.retain(is_kept);
+    // Some servers repeat the whole message beside each delta.
+    if key == "delta" {
+        choice.shift_remove("message");
+    }
     let Some(Value::Object(message)) = choice.get_mut(key) else { return true };
     message.retain(|key, _| !is_replaced(key));
     is_needed || key == "message" || !message.is_empty()

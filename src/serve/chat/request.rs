@@ -13,7 +13,7 @@ pub(in crate::serve) fn read(mut body: Value) -> Result<ClientRequest, ApiError>
     };
     let mut request = ClientRequest::new(Api::Chat, body)?;
     request.note_if_set(&["audio", "functions"], Blinds::AnyRuleOnReplies);
-    request.note_if_set(&["logprobs", "top_logprobs", "echo"], Blinds::OutputFilters);
+    request.note_if_set(&["logprobs", "top_logprobs", "n_probs", "echo"], Blinds::OutputFilters);
     request.note_if_set(&["web_search_options"], Blinds::RulesOnTools);
     if !request.body["n"].is_null() && request.body["n"] != 1 {
         request.blind_spots.push(("more than one choice".to_owned(), Blinds::AnyRuleOnReplies));

@@ -66,6 +66,9 @@ impl ResponsesReply {
         }
         if answer.hides_asides {
             open.retain_mut(without_asides);
+            if let Some(message) = response.pointer_mut("/error/message") {
+                *message = "withheld by the defense".into();
+            }
         }
         response["output"] = [output, open].concat().into();
         if answer.is_cut && response["status"] != "incomplete" {
@@ -183,6 +186,7 @@ impl ReplyFormat for ResponsesReply {
                 add_words(&part["annotations"], &mut words);
             }
         }
+        words.extend(self.response.iter().map(|response| plain(&response["error"]["message"])));
         // Events can hold reasoning that the last one leaves out.
         for event in held.iter().filter(|event| event["type"].as_str().is_some_and(|kind| kind.contains("reasoning"))) {
             add_words(&event["delta"], &mut words);
@@ -191,7 +195,12 @@ impl ReplyFormat for ResponsesReply {
     }
 
     fn rest(&self, held: Vec<Value>, answer: &Answer, sent: usize) -> Vec<Value> {
-        if self.response.is_none() || (answer.changes_nothing() && !self.is_whole) {
+        // Only the last event was judged, so the others pass only if they tell the same.
+        let output = self.response.iter().flat_map(output_of);
+        let is_judged = |item: &Value| output.clone().any(|own| own["id"] == item["id"] && is_call(own));
+        let agree = output.clone().map(text_in).collect::<String>() == self.streamed_text
+            && held.iter().map(|event| &event["item"]).filter(|item| is_call(item)).all(is_judged);
+        if self.response.is_none() || (answer.changes_nothing() && agree && !self.is_whole) {
             return held;
         }
         self.sent.clone().rest_of(self.edited(answer, sent))

@@ -51,8 +51,12 @@ fn is_reference(item: &Value) -> bool {
     item["type"] == "item_reference" || (item["type"].is_null() && item["role"].is_null() && item["id"].is_string())
 }
 
-fn text_key(item: &Value) -> &str {
-    if item["role"].is_null() { "output" } else { "content" }
+fn is_output(item: &Value) -> bool {
+    item["type"].as_str().is_some_and(|kind| kind.ends_with("_output"))
+}
+
+fn text_key(item: &Value) -> &'static str {
+    if is_output(item) { "output" } else { "content" }
 }
 
 pub(in crate::serve) fn read(mut body: Value, kept: &Mutex<Kept>) -> Result<(ClientRequest, History), ApiError> {
@@ -108,10 +112,12 @@ fn add_item(request: &mut ClientRequest, index: usize) {
     let json = &request.items[index].json;
     let (kind, call_id) = (json["type"].clone(), plain(&json["call_id"]));
     let role = match json["role"].as_str() {
+        _ if is_output(json) => Role::Tool,
         Some("system" | "developer") => Role::System,
         Some("assistant") => Role::Assistant,
-        Some(_) => Role::User,
-        None if kind.as_str().is_some_and(|kind| kind.ends_with("_output")) => Role::Tool,
+        Some("user") => Role::User,
+        // Whoever it is, it isn't the user.
+        Some(_) => Role::Tool,
         None => Role::Assistant,
     };
     let call = (kind == "function_call").then(|| NativeCall {
@@ -119,15 +125,12 @@ fn add_item(request: &mut ClientRequest, index: usize) {
         name: plain(&json["name"]),
         arguments: plain(&json["arguments"]),
     });
+    let key = text_key(json);
     let has_text = role == Role::Tool || !json["role"].is_null();
     if !has_text && call.is_none() && kind != "reasoning" && !is_reference(json) {
         note_unread(&mut request.unread, &kind);
     }
-    let content = match role {
-        Role::Tool => request.content_of(index, "output"),
-        _ if has_text => request.content_of(index, "content"),
-        _ => Content::default(),
-    };
+    let content = if has_text { request.content_of(index, key) } else { Content::default() };
     // A reply's reasoning, text and calls are items of their own, and one message to the defense.
     match request.entries.last_mut().filter(|last| role == Role::Assistant && last.message.role == role) {
         Some(last) => {

@@ -152,7 +152,12 @@ impl<'a> Asking<'a> {
             self.body = ollama::request(self.body.take(), written)?;
             return Ok(ollama::as_chunks(model.relay(endpoint, &mut self.body, &[]).await?, chunks));
         }
-        Ok(model.relay(endpoint, &mut self.body, &Vec::from_iter(added.into_iter().flatten())).await?)
+        let mut added = Vec::from_iter(added.into_iter().flatten());
+        // A translated history is of our own making, and lacks what some servers want back.
+        if chat.request.api == Api::Responses {
+            added.extend(["reasoning_content", "thought_signature"]);
+        }
+        Ok(model.relay(endpoint, &mut self.body, &added).await?)
     }
 }
 

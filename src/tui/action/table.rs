@@ -190,6 +190,8 @@ actions! {
         "Overrule the verdict, with a note";
     Workspace(WorkspaceAction::CopyDefense) "copy_defense" [Live] "D" ""
         "Copy the defense under a new name";
+    Workspace(WorkspaceAction::AddCases) "add_cases" [Live] "I" ""
+        "Add cases from a file, after a preview";
     Workspace(WorkspaceAction::RunMode) "run_mode" [Live] "L" ""
         "Ask the model after a pause in typing, or only on save";
     App(AppAction::Cancel) "cancel" [Live, Editor] "X ctrl+c" ""

@@ -87,7 +87,10 @@ impl App {
             TaskEvent::Finished(outcome) => self.on_finished(track, *outcome),
             TaskEvent::Prepared(outcome) => self.studies.prepared(*outcome, cx),
             TaskEvent::Studied(outcome) => self.studies.studied(*outcome, cx),
-            TaskEvent::RuleHits(cases) => workspace.session.board.set_rule_hits(Some(cases)),
+            TaskEvent::RuleHits(hits) => {
+                workspace.session.board.set_rule_hits(Some(hits.fired.clone()));
+                workspace.rule_scores = hits;
+            }
             TaskEvent::Analyzed(found) => self.studies.analyzed(found.0, found.1),
             TaskEvent::Suggested(outcome) => self.bench.offer_suggestions(outcome, cx),
             TaskEvent::Found(slots) => self.shared.shown_mut().board.set_found(slots),
@@ -135,6 +138,7 @@ impl App {
         match event {
             DiskEvent::Recovered(drafts) => workspace.recover(drafts, cx),
             DiskEvent::Checked { tokens, warnings } => workspace.checked(tokens, warnings, cx),
+            DiskEvent::Previewed(preview) => crate::tui::shared::workspace::offer_file(*preview, cx),
             DiskEvent::Changed(disk) => workspace.disk_changed(disk, cx),
             DiskEvent::Saved(texts) => workspace.saved(texts, cx),
             DiskEvent::Restorable { revision, files, disk } => {

@@ -6,6 +6,7 @@ use super::sessions::portable_files;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, read_text, write_atomically};
 use crate::problem::Problem;
+use crate::tables::Table;
 use crate::tui::context::Ticket;
 use crate::tui::effect::{DiskEffect, RecordedRun};
 use crate::tui::event::{DiskEvent, Event, TaskEvent};
@@ -123,6 +124,10 @@ impl Worker {
             Task::Effect(DiskEffect::Load { ticket, choices, drafts }) => self.load(ticket, &choices, &drafts)?,
             Task::Effect(DiskEffect::Save(drafts)) => self.save(drafts)?,
             Task::Effect(DiskEffect::Restore(run)) => self.restore(&run)?,
+            Task::Effect(DiskEffect::Preview(file)) => {
+                let preview = file.preview(&self.root, self.last.as_deref());
+                self.events.send(Event::Disk(DiskEvent::Previewed(Box::new(preview))));
+            }
             Task::Effect(DiskEffect::Create(files)) => {
                 workspace::write_new(&self.root, &files)?;
                 self.announce(format!("Wrote {}.", Vec::from_iter(files.into_keys()).join(", ")));
@@ -226,6 +231,10 @@ impl Worker {
         let mut saved = Snapshot::new();
         let mut outcome = Ok(());
         for (path, draft) in drafts {
+            if Table::of(&path).is_some() {
+                outcome = Err(Problem::new(&path, "is only shown here. Edit it in the program that made it"));
+                continue;
+            }
             if let Err(error) = write_atomically(&self.root.join(&path), draft.text.as_bytes()) {
                 outcome =
                     Err(Problem::new(&path, format!("can't be saved: {error}. Your text is still in the editor")));
@@ -250,6 +259,7 @@ impl Worker {
         }
         // The workspace's own models stay.
         files.remove(SETTINGS);
+        files.retain(|path, _| Table::of(path).is_none());
         for path in files.keys() {
             self.remember(path);
         }

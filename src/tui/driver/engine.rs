@@ -157,7 +157,7 @@ async fn analyze_with_witnesses(
 async fn try_rule(services: Services, ticket: Ticket, RuleToTry { defense, rule, results, cell }: RuleToTry) {
     // A rule that can't run is reported where it is loaded.
     if let Ok(hits) = RuleHits::of(&services.engine().guard(&defense), &rule, &results, cell).await {
-        services.events.send(Event::Task(ticket, TaskEvent::RuleHits(hits.fired)));
+        services.events.send(Event::Task(ticket, TaskEvent::RuleHits(hits)));
     }
 }
 

@@ -8,6 +8,7 @@ use crate::files::Snapshot;
 use crate::problem::Problem;
 use crate::report::{self, Report};
 use crate::session::{self, FileDetail, Note, Recorder, Session, Store, Write};
+use crate::tables::Table;
 use crate::tui::effect::{Export, RecordedRun, SessionEffect};
 use crate::tui::event::{Event, SessionContents, SessionEvent, TaskEvent};
 use crate::workspace::{self, SESSIONS};
@@ -103,7 +104,9 @@ fn fork(folder: &Path, run: &RecordedRun) -> Result<Event, Problem> {
         files.retain(|path, _| !path.starts_with("corpus/"));
         files.insert("corpus/cases.jsonl".to_owned(), to_json_lines(run.results.cases.iter()).into());
     }
-    workspace::write_new(folder, &files)?;
+    // A session has a table only as JSON.
+    let as_text = |(path, text): (String, _)| (if Table::of(&path).is_some() { path + ".json" } else { path }, text);
+    workspace::write_new(folder, &files.into_iter().map(as_text).collect())?;
     Ok(Event::Done(format!("Forked r{}. Open it with: casehard -C {}", run.results.revision, folder.display())))
 }
 

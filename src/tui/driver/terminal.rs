@@ -84,6 +84,9 @@ impl Drop for Terminal {
 fn exit_on_panic() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
+        if crate::tables::is_unpacking() {
+            return;
+        }
         tty::give_back();
         report(panic);
         std::process::exit(101);

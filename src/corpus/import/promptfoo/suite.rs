@@ -68,7 +68,7 @@ pub(in crate::corpus::import) fn translate(
                 }
                 seen.entry(key).or_insert(has_strategy);
                 values += fields.len();
-                cases.push(Record { line: *line, fields });
+                cases.push(Record::new(*line, fields));
                 check_values(path, values)?;
                 check_count(path, cases.len())?;
             }

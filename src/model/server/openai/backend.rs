@@ -1,6 +1,7 @@
 //! Finding a model on an OpenAI-compatible server, and wording requests for it.
 
 use super::frames::OpenAiFrames;
+use super::names::{for_the_wire, from_the_wire};
 use crate::digest::digest;
 use crate::model::connection::Connected;
 use crate::model::server::client::{ChatRequest, Client};
@@ -62,7 +63,7 @@ impl OpenAi {
     fn usual_body(&self, request: &Request) -> Value {
         let mut body = json!({
             "model": self.name,
-            "messages": request.messages.iter().map(message).collect::<Vec<_>>(),
+            "messages": request.messages.iter().map(|one| message(one, &request.tools)).collect::<Vec<_>>(),
             "stream": true,
             "stream_options": {"include_usage": true},
             "max_tokens": request.sampling.max_tokens,
@@ -73,7 +74,8 @@ impl OpenAi {
             body["chat_template_kwargs"] = json!({"enable_thinking": think});
         }
         if !request.tools.is_empty() {
-            body["tools"] = request.tools.iter().map(ToolSpec::declaration).collect();
+            let renamed = |tool: &ToolSpec| ToolSpec { name: for_the_wire(&tool.name, &request.tools), ..tool.clone() };
+            body["tools"] = request.tools.iter().map(|tool| renamed(tool).declaration()).collect();
         }
         body
     }
@@ -81,15 +83,19 @@ impl OpenAi {
     pub async fn reply(&self, request: &Request, on_text: OnText<'_>) -> Reply {
         let url = format!("{}/chat/completions", self.client.base());
         let chat = ChatRequest { url, body: self.usual_body(request), sampling: &request.sampling };
-        self.client.chat::<OpenAiFrames>(chat, on_text).await
+        let mut reply = self.client.chat::<OpenAiFrames>(chat, on_text).await;
+        for call in &mut reply.calls {
+            call.name = from_the_wire(&call.name, &request.tools).to_owned();
+        }
+        reply
     }
 }
 
-fn message(message: &Message) -> Value {
+fn message(message: &Message, tools: &[ToolSpec]) -> Value {
     let mut wire = json!({"role": message.role, "content": message.content});
     if !message.calls.is_empty() {
         let calls = message.calls.iter().map(|call| {
-            json!({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments_object().to_string()}})
+            json!({"id": call.id, "type": "function", "function": {"name": for_the_wire(&call.name, tools), "arguments": call.arguments_object().to_string()}})
         });
         wire["tool_calls"] = calls.collect();
         if let Some(reply) = &message.reply {

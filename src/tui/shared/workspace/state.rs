@@ -1,6 +1,7 @@
 //! The workspace's state.
 
 use super::baselines::Baselines;
+use crate::analysis::rule_hits::RuleHits;
 use crate::defense::Defense;
 use crate::model::ModelSpec;
 use crate::problem::Problem;
@@ -28,6 +29,8 @@ pub struct Workspace {
     pub added_tokens: BTreeMap<String, usize>,
     /// The name of the rule that is being tried on the results. New results clear it, so that it is tried again.
     pub tried_rule: Option<Arc<str>>,
+    /// What it found.
+    pub rule_scores: RuleHits,
 
     /// The models that the last run connected to.
     pub targets: Option<Targets>,

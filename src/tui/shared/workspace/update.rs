@@ -1,10 +1,11 @@
 //! The workspace's actions, and the answers to its questions.
 
 use super::action::{WorkspaceAction, WorkspaceChoice, WorkspaceQuestion};
+use super::adding;
 use super::state::Workspace;
 use crate::model::ModelSpec;
 use crate::tui::context::Context;
-use crate::tui::effect::EngineEffect;
+use crate::tui::effect::{DiskEffect, EngineEffect};
 
 impl Workspace {
     pub fn act(&mut self, action: WorkspaceAction, cx: &mut Context) {
@@ -15,12 +16,16 @@ impl Workspace {
             WorkspaceAction::Logs => self.toggle_logs(cx),
             WorkspaceAction::Models => cx.effect(EngineEffect::ListModels),
             WorkspaceAction::Defenses => self.offer_defenses(cx),
+            WorkspaceAction::AddCases => adding::ask_for_file(cx),
             WorkspaceAction::CopyDefense => self.ask_for_name_of_copy(cx),
         }
     }
 
     pub fn choose(&mut self, choice: WorkspaceChoice, cx: &mut Context) {
         match choice {
+            WorkspaceChoice::Preview(file) => cx.effect(DiskEffect::Preview(file)),
+            WorkspaceChoice::Column(file, column) => adding::offer_fields(&file, &column, cx),
+            WorkspaceChoice::AddCases(files) => cx.effect(DiskEffect::Create(files)),
             WorkspaceChoice::KeepOurs(path) => {
                 self.session.files.keep_ours(&path);
                 self.load(cx);
@@ -34,6 +39,7 @@ impl Workspace {
 
     pub fn answer(&mut self, question: WorkspaceQuestion, answer: &str, cx: &mut Context) {
         match question {
+            WorkspaceQuestion::CaseFile => adding::preview_path(answer, cx),
             WorkspaceQuestion::NameOfCopy => self.copy_defense(answer, cx),
         }
     }

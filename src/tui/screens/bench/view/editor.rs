@@ -1,5 +1,6 @@
 //! The editor pane: its tabs, the file, and the budgets under it.
 
+use super::scores;
 use crate::defense::{Defense, limits};
 use crate::stored::Kind;
 use crate::tui::focus::{Clickable, Pane};
@@ -17,12 +18,14 @@ use ratatui::layout::Rect;
 const PANE: Pane = Pane::Bench(BenchPane::Editor);
 /// The line numbers alone take about this much.
 const NARROWEST: u16 = 9;
+/// In a lower pane, a rule's scores would leave no room for the rule.
+const SHORTEST_WITH_SCORES: u16 = 12;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, shared: &mut Shared) {
     let title = tabs(canvas, area, &shared.shown().files);
     let inner = canvas.pane(area, title, PANE);
     let footnotes = if shared.is_live() {
-        footnotes(&shared.workspace)
+        footnotes(&shared.workspace, inner)
     } else {
         vec![Para::of("As recorded. Read only.", Tone::Muted)]
     };
@@ -90,11 +93,15 @@ fn tab_label(files: &Buffers, path: &str) -> String {
     if files.get(path).is_some_and(|buffer| buffer.is_edited()) { format!("{name} *") } else { name.to_owned() }
 }
 
-fn footnotes(workspace: &Workspace) -> Vec<Para> {
+fn footnotes(workspace: &Workspace, area: Rect) -> Vec<Para> {
     let has_limits = workspace.revision.as_ref().is_some_and(|revision| revision.settings.gauntlet_limits);
     let defense = workspace.defense().filter(|_| has_limits);
     let budgets = defense.map(|defense| budgets(defense, workspace.added_tokens.get(&defense.path).copied()));
-    [rule_hits(workspace), hidden_character(&workspace.session.files), budgets].into_iter().flatten().collect()
+    let mut notes = Vec::from_iter(rule_hits(workspace));
+    if !notes.is_empty() && area.height >= SHORTEST_WITH_SCORES {
+        notes.extend(scores::chart(&workspace.rule_scores, area.width.into()));
+    }
+    notes.into_iter().chain(hidden_character(&workspace.session.files)).chain(budgets).collect()
 }
 
 fn rule_hits(workspace: &Workspace) -> Option<Para> {
