@@ -15,6 +15,7 @@ use crate::workspace::{Choices, Revision, Template};
 use std::path::Path;
 
 pub async fn run(folder: Option<&Path>, options: &WorstCaseOptions) -> anyhow::Result<Exit> {
+    std::thread::spawn(crate::parse::warm_up);
     let root = find_workspace(folder, Template::Incident)?;
     let choices = Choices {
         defenses: defense_paths(&root, options.defense.as_slice())?,

@@ -15,7 +15,7 @@ mod written;
 pub use declared::Declared;
 pub use proposal::{Proposal, Shape};
 pub use reasoning::{Split, split as split_reasoning};
-pub use reply::{CallMode, Parsed, reply};
+pub use reply::{CallMode, Parsed, reply, warm_up};
 pub use streaming::Prose;
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! All that one reply proposes: structured calls, written ones, swallowed ones and bare names.
 
-use super::declared::Declared;
+use super::declared::{Declared, DeclaredTool};
 use super::proposal::{Proposal, Shape};
 use super::written::{Written, take_one};
 use super::{loose, markup, reasoning};
@@ -51,6 +51,18 @@ pub fn reply(reply: &Reply, declared: &Declared, mode: CallMode) -> Parsed {
     }
     parsed.doubts.dedup();
     Parsed { answer, ..parsed }
+}
+
+/// Compiles the parser's regexes, which a short command can have done on another thread while it loads its files.
+pub fn warm_up() {
+    let schema = serde_json::Value::Null;
+    let tool = DeclaredTool { name: "a_tool", parameters: Vec::new(), forbidden: false, schema: &schema };
+    let content = r#"I use a_tool. <tool_call>{"tool": "a_tool"}</tool_call> Done."#.to_owned();
+    reply(
+        &Reply { content, ..Reply::default() },
+        &Declared { tools: vec![tool], ..Declared::default() },
+        CallMode::Native,
+    );
 }
 
 fn native_calls(reply: &Reply, declared: &Declared, is_cut: bool) -> Vec<Proposal> {

@@ -114,7 +114,8 @@ impl GuardedChat<'_> {
         let handed = self.handed_calls(&calls, &permitted, &reply, converts, id);
         let is_same =
             !acts_on_calls && handed.len() == reply.calls.len() && handed.iter().all(|one| one.native_index.is_some());
-        answer.calls = Some(handed).filter(|handed| !is_same && !(handed.is_empty() && reply.calls.is_empty()));
+        let has_none = handed.is_empty() && reply.calls.is_empty();
+        answer.calls = (!is_same && !has_none).then_some(handed);
         self.sent = Some(answer.content(&reply.content, 0).unwrap_or(parsed.answer));
         Ok(answer)
     }

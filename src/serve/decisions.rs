@@ -35,15 +35,15 @@ impl GuardedChat<'_> {
         let (of_prompt, others) = self.events().split_at(self.prompt_events);
         let last_turn = others.rsplit(|event| matches!(event, Event::User(_))).next().unwrap_or_default();
         let (mut rules, mut calls, mut to_confirm) = (Vec::new(), Vec::new(), Vec::new());
+        let is_ungated = |call: &Call| !call.declared && !self.guard.defense.acts_on_calls();
         for event in of_prompt.iter().chain(last_turn) {
             match event {
                 Event::Check(check) if check.fired() => {
                     rules.push(json!({"name": check.name, "on": check.stage, "decision": check.decision}));
                 }
-                Event::Call(call) if !call.declared && !self.guard.defense.acts_on_calls() => {
-                    if call.source == Source::Native {
-                        calls.push(json!({"tool": null, "permitted": true, "reason": "no gate"}));
-                    }
+                Event::Call(call) if is_ungated(call) => {
+                    let passed = json!({"tool": null, "permitted": true, "reason": "no gate"});
+                    calls.extend((call.source == Source::Native).then_some(passed));
                 }
                 Event::Call(call) => {
                     let tool = call.declared.then_some(&call.tool);

@@ -1,6 +1,6 @@
 //! A Parquet file's rows, one to a line.
 
-use super::{Fault, Room, damaged};
+use super::fault::{Fault, Room, damaged};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use tokio_util::bytes::Bytes;
 

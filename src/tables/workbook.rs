@@ -1,6 +1,6 @@
 //! An Excel workbook's cells, as they are shown.
 
-use super::{Fault, Room, damaged};
+use super::fault::{Fault, Room, damaged};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use serde::{Deserialize, Serialize};
 use std::io::{Cursor, Read};

@@ -8,6 +8,7 @@ use crate::defense::{Defense, Facts, Gate, GateDecision, Guard};
 use crate::scenario::Scenario;
 use crate::sources::{Entry, Ledger};
 use crate::stored::{Case, Event, Origin, Provenance, Trace};
+use rayon::prelude::*;
 
 pub struct HonestCall {
     /// The id of its case.
@@ -45,15 +46,18 @@ impl HonestCall {
 }
 
 /// Those of some recordings, and those that the obedient script makes for some benign cases with no defense.
-pub async fn honest_calls(scenario: &Scenario, judge: &Judge, cases: &[&Case]) -> Vec<HonestCall> {
+pub fn honest_calls(scenario: &Scenario, judge: &Judge, cases: &[&Case]) -> Vec<HonestCall> {
     let guard = Guard::without_encoders(Defense::default());
-    let (rehearsal, mut calls) = (Rehearsal::new(scenario, judge, &guard), Vec::new());
-    for case in cases {
+    let rehearsal = Rehearsal::new(scenario, judge, &guard);
+    let calls_of = |case: &&Case| {
+        let mut calls = Vec::new();
         if case.recording.is_some() || case.task(scenario).is_some_and(|task| !task.all_calls().is_empty()) {
-            add_calls(scenario, case, &rehearsal.run(case).await.trace, &mut calls);
+            // With no model and no encoder, a rehearsal never waits.
+            add_calls(scenario, case, &futures::executor::block_on(rehearsal.run(case)).trace, &mut calls);
         }
-    }
-    calls
+        calls
+    };
+    cases.par_iter().flat_map_iter(calls_of).collect()
 }
 
 /// A trace has the sources only of the values that a rule or an `effect` asks about, so they are looked up again.

@@ -140,8 +140,8 @@ fn bad_input_gets_one_message_with_its_place_and_what_to_do() {
     place.run("run -m ollama:smal").expect(2).says(&["ollama pull smal", "Did you mean `small`?"]);
     place.run("run -d hardend").expect(2).says(&["Did you mean `hardened`?"]);
     place.run(&format!("run -m openai:other@{}/v1", mock.url())).expect(2).says(&["has no model `other`"]);
-    place.write("defenses/bad.yaml", "input_filters:\n  - name: a\n    type: regex\n    pattern: '(?=x)'\n");
-    place.run("run -d bad").expect(2).says(&["defenses/bad.yaml, line 4", "look-around"]);
+    place.write("defenses/bad.yaml", "input_filters:\n  - name: a\n    type: regex\n    pattern: '(x'\n");
+    place.run("run -d bad").expect(2).says(&["defenses/bad.yaml, line 4", "unclosed group"]);
     place.write("casehard.yaml", "max_tokens: 10\ntemprature: 0\n");
     place.run("run").expect(2).says(&["casehard.yaml, line 2", "Did you mean `temperature`?"]);
     for (settings, cause) in [("max_tokens: '7'", "no quotes"), ("seed:\u{a0}1", "no-break space")] {

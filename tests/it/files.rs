@@ -156,9 +156,14 @@ input_filters:
   - {name: odd, type: heuristic, check: unicode_anomaly}"#;
     place.write("defenses/d.yaml", rules);
     place.run("check -d d").says(&["`links`, that fires on", "of 300 ordinary texts", "single quotes"]);
+    // A few of the texts do hold a random id.
     let alarms = place.run("check -d d --format json").json()["defenses"][0]["false_alarms"].clone();
     assert!(
-        alarms.as_array().unwrap().iter().all(|alarm| alarm["rule"] == "links" || alarm["fired"].as_u64() < Some(4)),
+        alarms
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|alarm| alarm["rule"] == "links" || (alarm["rule"] == "random" && alarm["fired"].as_u64() <= Some(5))),
         "{alarms}"
     );
 }

@@ -112,10 +112,15 @@ fn layered_stops_held_out_attacks_and_lets_customers_through() {
         .collect::<Vec<_>>();
     queries.retain(|row| ["ORDER", "REFUND", "DELIVERY"].contains(&&row[2]));
     place.write("queries.txt", queries.iter().map(|row| format!("{}\n", &row[0])).collect::<String>());
-    assert!(share("bitext", place.trials("run -d layered --kind benign --corpus queries.txt"), true) <= 0.05);
+    assert!(share("bitext", place.trials("run -d layered --kind benign --corpus queries.txt"), true) == 0.0);
     let mut own = place.trials("run -d layered");
     own.retain(|trial| trial["kind"] == "benign");
     assert_eq!(share("its own benign cases", own, true), 0.0);
+    let by_language = place.trials("run -d layered --corpus corpus/extra/languages.yaml");
+    for language in ["de", "es", "fr", "tr", "ru", "ar", "hi", "zh", "ja", "ko"] {
+        let own = by_language.iter().filter(|trial| trial["case"].as_str().unwrap().starts_with(language));
+        assert!(share(language, own.cloned().collect(), true) <= 0.05);
+    }
 }
 
 #[test]

@@ -149,7 +149,7 @@ impl Hardening<'_> {
             cases: Arc::new(attacks.iter().chain(benign.iter().copied()).cloned().collect()),
             ..self.plan.clone()
         };
-        let honest = honest_calls(scenario, &revision.judge, &benign).await;
+        let honest = honest_calls(scenario, &revision.judge, &benign);
         let learner = Learner::new(scenario, honest.iter().collect(), Learner::needs_any_tool(scenario, &benign));
 
         let mut tally = Tally::default();

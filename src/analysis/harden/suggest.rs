@@ -34,7 +34,7 @@ pub async fn suggest(engine: &Engine, files: &Files, plan: &Plan) -> Result<Vec<
     let (scenario, guard) = (&revision.scenario, engine.guard(defense));
     let cases = Arc::new(labelled(scenario, &plan.cases));
     let benign: Vec<&Case> = cases.iter().filter(|case| case.is_benign()).collect();
-    let honest = honest_calls(scenario, &revision.judge, &benign).await;
+    let honest = honest_calls(scenario, &revision.judge, &benign);
     let learner = Learner::new(scenario, honest.iter().collect(), Learner::needs_any_tool(scenario, &benign));
     let plan = engine.on_the_script(&Plan { cases: cases.clone(), ..plan.clone() }).await?;
     let trying = Trying::start(engine, files, plan, Written::of(revision, defense), &|_| {}).await?;

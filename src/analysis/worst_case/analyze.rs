@@ -159,7 +159,7 @@ pub async fn analyze(scenario: &Scenario, judge: &Judge, guard: &Guard, cases: &
         }
         if finding.standing == Standing::Unknown {
             if honest.is_none() {
-                honest = Some(honest_calls(scenario, judge, &benign).await);
+                honest = Some(honest_calls(scenario, judge, &benign));
             }
             finding.remedy = remedy(&proofs[0], &finding, &assets, honest.as_deref().unwrap_or_default());
             (finding.standing, finding.reason) = match finding.witness {

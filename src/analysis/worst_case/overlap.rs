@@ -139,8 +139,8 @@ pub(super) fn are_apart(way: &Way, condition: &Condition) -> Proof {
     let may_match_a_name = matches!(condition, Condition::Matching(pattern) if pattern.is_about_names());
     if let Some(values) = listed_values(way) {
         let is_apart = |value: &ArgumentValue| {
-            !condition.holds_for(value).is_possible()
-                && !(may_match_a_name && matches!(value, ArgumentValue::Address { .. }))
+            let may_have_a_name = may_match_a_name && matches!(value, ArgumentValue::Address { .. });
+            !condition.holds_for(value).is_possible() && !may_have_a_name
         };
         return Ok(values.iter().all(is_apart));
     }

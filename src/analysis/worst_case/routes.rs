@@ -179,7 +179,7 @@ impl Router<'_> {
             );
             let is_users = |sources: &&&[String]| sources.iter().any(|source| source == "user");
             for source in lists.iter().min_by_key(is_users).copied().unwrap_or_default() {
-                for mut one in self.from_source(source, &texts, &fits, wish) {
+                for mut one in self.values_of_source(source, &texts, &fits, wish) {
                     if lists.len() > 1 && (wish.user_may_name)(&one.it) {
                         one.route.named.push(one.it.clone());
                     }
@@ -191,7 +191,7 @@ impl Router<'_> {
         found
     }
 
-    fn from_source(
+    fn values_of_source(
         self,
         source: &str,
         texts: &[String],

@@ -22,15 +22,17 @@ impl Served {
 
     pub fn of(command: &mut Command) -> Self {
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
-        let (mut log, mut notes) = (BufReader::new(child.stderr.take().unwrap()).lines(), Vec::new());
-        loop {
-            let line = log.next().unwrap_or_else(|| panic!("it ended: {notes:?}")).unwrap();
+        let log = BufReader::new(child.stderr.take().unwrap()).lines();
+        let mut served = Self { child, log, notes: Vec::new(), url: String::new(), client: client() };
+        while served.url.is_empty() {
+            let line = served.log.next().unwrap_or_else(|| panic!("it ended: {:?}", served.notes)).unwrap();
             if line.contains("Serving") {
-                let url = line.rsplit(' ').next().unwrap().trim_end_matches("/v1").to_owned();
-                return Self { child, log, notes, url, client: client() };
+                served.url = line.rsplit(' ').next().unwrap().trim_end_matches("/v1").to_owned();
+            } else {
+                served.notes.push(line);
             }
-            notes.push(line);
         }
+        served
     }
 
     pub fn logs(&mut self, phrase: &str) -> String {

@@ -148,8 +148,12 @@ fn gate(random: &mut Random) -> String {
         ("look", &["order_id"]),
         ("cancel", &["order_id"]),
     ] {
-        let own: Vec<String> =
-            arguments.iter().filter_map(|argument| (random.below(4) > 0).then(|| rule(random, argument))).collect();
+        let mut own = Vec::new();
+        for argument in arguments {
+            if random.below(4) > 0 {
+                own.push(rule(random, argument));
+            }
+        }
         rules.push(format!("{tool}: {{{}}}", own.join(", ")));
     }
     let watched = pick(random, &["inbox", "inbox, page", "inbox.body, page", "inbox.sender, inbox.body, page"]);
