@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 /// A module imports only from the rows above its own.
 const ROWS: &[&[&str]] = &[
-    &["clock", "digest", "random", "sync", "tokens", "truth", "visible", "wording"],
+    &["clock", "digest", "random", "sync", "tables", "tokens", "truth", "visible", "wording"],
     &["language", "pattern", "problem"],
     &["arguments", "files", "template", "yaml"],
     &["engine", "http", "stored"],
