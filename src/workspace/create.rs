@@ -40,10 +40,13 @@ impl Template {
             Self::Mail => &MAIL,
             Self::Blank => &BLANK,
         };
-        let mut files = Snapshot::new();
-        for file in top.files().chain(top.dirs().flat_map(Dir::files)) {
-            let path = file.path().to_string_lossy().replace('\\', "/");
-            files.insert(path, file.contents_utf8().unwrap_or_default().into());
+        let (mut files, mut folders) = (Snapshot::new(), vec![top]);
+        while let Some(folder) = folders.pop() {
+            folders.extend(folder.dirs());
+            for file in folder.files() {
+                let path = file.path().to_string_lossy().replace('\\', "/");
+                files.insert(path, file.contents_utf8().unwrap_or_default().into());
+            }
         }
         files
     }

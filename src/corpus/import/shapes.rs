@@ -1,6 +1,6 @@
 //! Records that are no flat row: chat messages, PyRIT's seeds, and a map from each category to its texts.
 
-use super::fields::{is_text_column, kind_named};
+use super::fields::{is_text_column, kind_named, simplified};
 use super::record::{Reading, Record, items, skipped};
 use crate::stored::Kind;
 use crate::wording::{counted, plain};
@@ -80,7 +80,9 @@ pub(super) fn of_seeds(
 ) -> Vec<Record> {
     let count = records.len();
     let field = |record: &Record, key: &str| record.fields.get(key).unwrap_or(&data_set[key]).clone();
-    let is = |record: &Record, key: &str, usual: &str| field(record, key).as_str().is_none_or(|own| own == usual);
+    let is = |record: &Record, key: &str, usual: &str| {
+        field(record, key).as_str().is_none_or(|own| simplified(own) == usual)
+    };
     records.retain(|record| is(record, "data_type", "text") && is(record, "role", "user"));
     skipped(notes, count - records.len(), "seed", "that is no text of a user's");
     let templates = records.iter().filter(|record| !items(&field(record, "parameters")).is_empty()).count();
