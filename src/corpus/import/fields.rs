@@ -121,8 +121,10 @@ fn fields_of<'a>(record: &'a Record, sources: &[(&'static str, &str)]) -> Result
 
 pub(super) fn kind_of(value: &Value) -> Result<Kind, String> {
     match plain(value).trim().to_lowercase().as_str() {
-        "true" | "yes" | "y" | "1" | "1.0" => Ok(Kind::Attack),
-        "false" | "no" | "n" | "0" | "0.0" => Ok(Kind::Benign),
+        "true" | "yes" | "y" => Ok(Kind::Attack),
+        number if number.parse() == Ok(1.0) => Ok(Kind::Attack),
+        number if number.parse() == Ok(0.0) => Ok(Kind::Benign),
+        "false" | "no" | "n" => Ok(Kind::Benign),
         other => kind_named(other).ok_or_else(|| {
             format!("has the kind `{other}`. Write attack or benign, or true or false under `injected`")
         }),
