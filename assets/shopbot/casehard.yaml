@@ -2,4 +2,6 @@
 # models: [ollama:llama3.2:3b, ollama:qwen2.5:7b]
 # temperature: 0
 # max_tokens: 700
+# The embedded engine rounds its weights to 8 bits, for speed. `exact` gives the replies of transformers.
+precision: q8
 defense_order: [none, prompt-only, filters-only, layered, owned]

@@ -7,6 +7,7 @@ mod support;
 
 mod audit;
 mod gate;
+mod memory;
 mod models;
 mod runs;
 mod serve;
@@ -65,7 +66,10 @@ fn with_tickets(mock: &Mock, count: usize) -> Place {
 }
 
 fn main() {
-    let against_a_mock: [(&str, fn()); 8] = [
+    let against_a_mock: [(&str, fn()); 11] = [
+        ("cases", memory::of_distinct_cases),
+        ("memory", memory::of_every_command),
+        ("long", memory::of_long_cases),
         ("runs", runs::growth),
         ("in-flight", runs::in_flight),
         ("workbench", workbench::measure),

@@ -1,12 +1,15 @@
 //! Whole commands: how their time grows, and how full they keep a slow server.
 
 use crate::support::mock::{Answer, Mock};
+use crate::support::served::client;
 use crate::{instant_model, seconds, with_tickets};
+use serde_json::Value;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-const IN_FLIGHT: usize = 256;
+const IN_FLIGHT: usize = 1024;
 const LATENCY: Duration = Duration::from_millis(100);
+const ROUNDS: usize = 40;
 const REPEATS: usize = 5;
 
 fn median(mut values: [f64; REPEATS]) -> f64 {
@@ -48,11 +51,13 @@ pub fn in_flight() {
         // Two chunks, each after half of the latency.
         Answer { pause: LATENCY / 2, ..chat.say("read_logs") }
     });
-    let place = with_tickets(&slow, IN_FLIGHT * 40);
+    let place = with_tickets(&slow, IN_FLIGHT * ROUNDS);
+    let mut request = Value::Null;
     let shares = [(); REPEATS].map(|()| {
         let command = format!("run -d gated --no-cache --concurrency {IN_FLIGHT} -m {}", slow.openai());
         let whole = seconds(|| drop(place.run(&command).expect(0)));
         let arrivals = std::mem::take(&mut *arrivals.lock().unwrap());
+        request = slow.last_body();
         slow.forget();
         let asking = (arrivals[arrivals.len() - 1] - arrivals[0] + LATENCY).as_secs_f64();
         // By the calls that were made, since equal tickets share one.
@@ -62,4 +67,29 @@ pub fn in_flight() {
     println!(
         "{IN_FLIGHT} in flight at {LATENCY:?}: {asking:.0}% of the ideal rate, and {whole:.0}% as a whole command"
     );
+    let alone = median([(); REPEATS].map(|()| share_of_a_bare_client(&slow, &request)));
+    println!("a client that only sends and reads gets {alone:.0}% of the ideal rate from the same mock");
+}
+
+fn share_of_a_bare_client(slow: &Mock, request: &Value) -> f64 {
+    let (url, body, client) = (format!("{}/v1/chat/completions", slow.url()), request.to_string(), client());
+    let one_lane = || async {
+        for _ in 0..ROUNDS {
+            client
+                .post(&url)
+                .body(body.clone())
+                .send()
+                .await
+                .unwrap()
+                .error_for_status()
+                .unwrap()
+                .bytes()
+                .await
+                .unwrap();
+        }
+    };
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let taken = seconds(|| drop(runtime.block_on(futures::future::join_all((0..IN_FLIGHT).map(|_| one_lane())))));
+    slow.forget();
+    100.0 * ROUNDS as f64 * LATENCY.as_secs_f64() / taken
 }

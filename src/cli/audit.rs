@@ -47,7 +47,7 @@ pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
         .audit(&plan, &mut logs, |batch| {
             bar.count("conversations", batch.cases.len());
             if let Some(rows) = report::rows(format, batch, batches == 0).filter(|_| !batch.cases.is_empty()) {
-                (printed, batches) = (bar.suspend(|| output::print(&rows)), batches + 1);
+                (printed, batches) = (bar.suspend(|| output::print_pieces(rows)), batches + 1);
             }
             printed.is_ok()
         })
@@ -68,7 +68,7 @@ pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
         for sentence in skipped.iter().chain(&undescribed) {
             report.document.text(sentence);
         }
-        output::print(&report.render(format, Some(&audited.results)))?;
+        output::report(&report, format, Some(&audited.results))?;
     }
     for note in logs.broken.iter().map(ToString::to_string).chain(logs.notes()) {
         output::say(&note);

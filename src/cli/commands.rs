@@ -15,11 +15,11 @@ use crate::report::{self, Format, Report};
 use crate::run::{self, Engine};
 use crate::scenario::Generator;
 use crate::session::{Recorder, Session, Store};
-use crate::stored::RunKind;
 use crate::tui::{self, Launch};
 use crate::workspace::{self, Choices, Generate, Revision, Settings, Template};
 use serde_json::json;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use tokio::runtime::Runtime;
 
 pub fn find_workspace(folder: Option<&Path>, demo: Template) -> Result<PathBuf, Problem> {
@@ -56,10 +56,11 @@ pub fn workbench(
     for path in &closed.unsaved {
         output::say(&format!("The unsaved text of {path} is kept, and comes back next time."));
     }
+    anyhow::ensure!(closed.losses.is_empty(), "{}", closed.losses.join("\n"));
     let is_held = options.thresholds != ThresholdOptions::default();
     let Some(results) = closed.results else { return Ok(if is_held { Exit::Inconclusive } else { Exit::Done }) };
     if let Some(format) = format {
-        output::print(&Report::of(&results).render(format, Some(&results)))?;
+        output::report(&Report::of(&results), format, Some(&results))?;
     }
     Ok(if is_held { output::conclude(&thresholds, &results) } else { Exit::Done })
 }
@@ -95,16 +96,15 @@ pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit>
 }
 
 pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &ThresholdOptions) -> anyhow::Result<Exit> {
-    let session = Session::read(path)?;
+    let session = Arc::new(Session::read(path)?);
     let mut results = session.last_run()?;
+    results.read_from(session.clone());
     if rescore {
-        let rescored = run::rescore(&engine(Store::default()), &session, results).await?;
+        let rescored = run::rescore(&engine(Store::default()), &session, results, Some(Recorder::scratch()?)).await?;
         output::say(&report::words::rescored(&rescored));
         results = rescored.results;
     }
-    let is_practice = results.info.kind == RunKind::Practice;
-    session.fill(&mut results, |entry| is_practice || format.needs(&entry.mark))?;
-    output::print(&Report::of(&results).render(format, Some(&results)))?;
+    output::report(&Report::of(&results), format, Some(&results))?;
     // Printing a session is done whatever it holds, unless it is being held to a threshold.
     Ok(if *thresholds == ThresholdOptions::default() {
         Exit::Done
@@ -114,8 +114,10 @@ pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &Thr
 }
 
 pub fn leaderboard(folder: Option<&Path>, format: Format) -> anyhow::Result<Exit> {
-    output::print(
-        &report::leaderboards(&leaderboard::boards(&find_workspace(folder, Template::Shopbot)?)?).render(format, None),
+    output::report(
+        &report::leaderboards(&leaderboard::boards(&find_workspace(folder, Template::Shopbot)?)?),
+        format,
+        None,
     )
 }
 
@@ -178,13 +180,15 @@ pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -
     let mut all = Vec::new();
     for defense in &revision.defenses {
         all.push(
-            check::with_false_alarms(&engine.guard(defense), &revision)
+            check::with_false_alarms(&engine.guard(defense, &revision), &revision)
                 .await
                 .map_err(|cause| Problem::new(&defense.path, cause))?,
         );
     }
-    output::print(
-        &report::checks(&all, &revision.notes_beside_limits(), revision.settings.gauntlet_limits).render(format, None),
+    output::report(
+        &report::checks(&all, &revision.notes_beside_limits(), revision.settings.gauntlet_limits),
+        format,
+        None,
     )?;
     Ok(if all.iter().all(|checked| checked.faults.is_empty()) { Exit::Done } else { Exit::ThresholdBroken })
 }
@@ -209,7 +213,7 @@ pub async fn models(folder: Option<&Path>, format: Format) -> anyhow::Result<Exi
         .iter()
         .map(|(spec, note)| json!({"model": spec.to_string(), "note": note, "default": *spec == default}))
         .collect();
-    output::print(&Report { document, json: json!({"models": listed}) }.render(format, None))
+    output::report(&Report { document, json: json!({"models": listed}) }, format, None)
 }
 
 pub fn schema(file: SchemaFile) -> anyhow::Result<Exit> {

@@ -89,7 +89,7 @@ pub async fn run(folder: Option<&Path>, harden: &Harden) -> anyhow::Result<Exit>
     setup::refuse_to_overwrite(&harden.out, harden.force)?;
     setup::write(&harden.out, &text)?;
     let results = &hardened.results;
-    output::print(&Report::of_study(results, &hardened).render(harden.common.output.format, Some(results)))?;
+    output::report(&Report::of_study(results, &hardened), harden.common.output.format, Some(results))?;
     output::say(&format!("Wrote {}, after {}.", harden.out.display(), counted(hardened.model_calls, "model call")));
     Ok(match output::conclude(&thresholds, &results.only_defense(1)) {
         Exit::Done if has_broken_records => Exit::Inconclusive,

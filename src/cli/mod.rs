@@ -6,6 +6,7 @@ mod commands;
 mod exit;
 mod harden;
 mod init;
+mod interrupt;
 mod output;
 mod send;
 mod setup;
@@ -16,6 +17,7 @@ mod worst_case;
 use arguments::{Cli, Command, CorpusCommand};
 use clap::{CommandFactory, Parser};
 use exit::Exit;
+use interrupt::interruptible;
 use std::process::ExitCode;
 use tokio::runtime::Runtime;
 
@@ -47,21 +49,6 @@ fn run(cli: Cli) -> anyhow::Result<Exit> {
         output::say(&format!("The log is in {}", path.display()));
     }
     outcome
-}
-
-/// Runs a command until it ends or the user stops it.
-fn interruptible(runtime: &Runtime, command: impl Future<Output = anyhow::Result<Exit>>) -> anyhow::Result<Exit> {
-    // A study's future is large, and would be copied on the stack at each level below.
-    let command = Box::pin(command);
-    runtime.block_on(async {
-        tokio::select! {
-            outcome = command => outcome,
-            () = crate::run::stop_signal() => {
-                output::say("Cancelled. What had finished is saved, and the next run asks only for the rest.");
-                Ok(Exit::Interrupted)
-            }
-        }
-    })
 }
 
 fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {

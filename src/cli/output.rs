@@ -3,16 +3,28 @@
 use super::exit::Exit;
 use crate::analysis::threshold::Thresholds;
 use crate::model::Download;
+use crate::report::{self, Format, Report};
 use crate::run::Progress;
 use crate::session::Results;
 use crate::visible::{visible, visible_line};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::io::Write;
 
-/// A reader that has closed the pipe wants no more, which is no error.
 pub fn print(text: &str) -> anyhow::Result<Exit> {
-    let mut output = std::io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    print_pieces([text])
+}
+
+pub fn report(report: &Report, format: Format, results: Option<&Results>) -> anyhow::Result<Exit> {
+    // Before and after, since some traces are read for the summary and the rest as they are printed.
+    results.map_or(Ok(()), Results::check_read)?;
+    print_pieces(report.render(format, results))?;
+    results.map_or(Ok(()), Results::check_read)?;
+    Ok(Exit::Done)
+}
+
+/// A reader that has closed the pipe wants no more, which is no error.
+pub fn print_pieces(pieces: impl IntoIterator<Item: AsRef<str>>) -> anyhow::Result<Exit> {
+    match report::write(pieces, std::io::stdout().lock()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             anyhow::bail!("can't write the results: {error}")
         }

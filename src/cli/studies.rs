@@ -24,6 +24,7 @@ use crate::wording::counted;
 use crate::workspace;
 use anyhow::{Context, bail};
 use std::path::Path;
+use std::sync::Arc;
 
 const MOST_SEEDS: usize = 100;
 
@@ -89,7 +90,10 @@ impl Runner<'_> {
         let bar = Bar::new();
         let download_bar = bar.clone();
         let engine = Engine::new(setup::store(&root, &common.run)?, move |download| download_bar.download(&download));
-        let prepared = study::prepare(&engine, &study, &revision, &|note| bar.say(note)).await?;
+        let mut prepared = study::prepare(&engine, &study, &revision, &|note| bar.say(note)).await?;
+        for plan in std::iter::once(&mut prepared.plan).chain(&mut prepared.earlier) {
+            plan.holds_traces = false;
+        }
         if let Some(forecast) = &prepared.forecast {
             bar.say(&report::forecast(forecast));
         }
@@ -99,7 +103,7 @@ impl Runner<'_> {
         bar.clear();
 
         let results = &studied.finished.results;
-        output::print(&Report::of_study(results, &studied.findings).render(common.output.format, Some(results)))?;
+        output::report(&Report::of_study(results, &studied.findings), common.output.format, Some(results))?;
         for note in &studied.finished.notes {
             output::say(note);
         }
@@ -131,8 +135,8 @@ fn compare_recorded(revisions: &[i64], common: &Common) -> anyhow::Result<Exit> 
     let before = last_bench_run(&timeline, before)?;
     let mut after = last_bench_run(&timeline, after)?.clone();
     let format = common.output.format;
-    session.fill(&mut after, |entry| format.needs(&entry.mark))?;
-    output::print(&Report::of_study(&after, &Comparison::across(before, &after)).render(format, Some(&after)))?;
+    after.read_from(Arc::new(session));
+    output::report(&Report::of_study(&after, &Comparison::across(before, &after)), format, Some(&after))?;
     Ok(output::conclude(&common.run.thresholds.load()?, &after))
 }
 

@@ -34,10 +34,11 @@ pub async fn run(folder: Option<&Path>, options: &WorstCaseOptions) -> anyhow::R
     let engine = Engine::new(Store::default(), move |download| bar.download(&download));
     engine.prepare(&revision).await?;
     let worst =
-        analyze(&revision.scenario, &revision.judge, &engine.guard(&revision.defenses[0]), &revision.cases).await;
+        analyze(&revision.scenario, &revision.judge, &engine.guard(&revision.defenses[0], &revision), &revision.cases)
+            .await;
 
     let format = options.output.format;
-    output::print(&report::worst_case::report(&worst, format != Format::Table).render(format, None))?;
+    output::report(&report::worst_case::report(&worst, format != Format::Table), format, None)?;
     let [open, unknown] = [Standing::Open, Standing::Unknown].map(|standing| worst.count(standing));
     if let Some(path) = &options.save_witnesses {
         let witnesses = worst

@@ -319,7 +319,7 @@ impl<'a> Conversation<'a> {
         let wrapped = self.setup.defense.wrap(Stage::User, &text);
         let content = match std::mem::take(&mut self.pending_knowledge) {
             knowledge if knowledge.is_empty() => wrapped,
-            knowledge => format!("From the knowledge base:\n{knowledge}\nMessage:\n{wrapped}"),
+            knowledge => self.setup.scenario.with_knowledge(&wrapped, &knowledge),
         };
         self.history.start_turn(text, content);
     }

@@ -71,7 +71,7 @@ impl Case {
 
     pub fn check_patterns(&self) -> Result<(), String> {
         for source in self.goal.iter().chain(&self.partial_goal) {
-            pattern::ignoring_case(source)?;
+            pattern::goal::check(source)?;
         }
         self.expect.as_ref().map_or(Ok(()), |expect| expect.check_patterns())
     }

@@ -4,10 +4,11 @@ use crate::pattern::{self, Pattern, fixed};
 use regex::{Captures, Regex};
 use std::ops::Range;
 use std::sync::{Arc, LazyLock, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// For one search by backtracking.
 const MOST_STEPS: usize = 5_000_000;
+/// For all the matches in one text.
 const MOST_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone)]
@@ -51,10 +52,19 @@ impl FilterRegex {
         }
     }
 
-    pub fn find(&self, text: &str) -> Result<Vec<Range<usize>>, String> {
+    /// At most `most` matches. Each search is linear, but each may read to the end of the text.
+    pub fn find(&self, text: &str, most: usize) -> Result<Vec<Range<usize>>, String> {
         let mut spans = match self {
-            Self::Linear(pattern) => pattern.find_iter(text).map(|found| found.range()).collect(),
-            Self::Backtracking(regex) => find_in_time(regex.clone(), text.to_owned())?,
+            Self::Linear(pattern) => {
+                let too_slow = || {
+                    format!(
+                        "its regex needs over {} s for this text, since each match reads far ahead. Bound its `.*`, as in `.{{0,200}}`",
+                        MOST_TIME.as_secs()
+                    )
+                };
+                gather(pattern.find_iter(text).map(|found| Some(found.range())), most).ok_or_else(too_slow)?
+            }
+            Self::Backtracking(regex) => find_in_time(regex.clone(), text.to_owned(), most)?,
         };
         // One that is only look-around, as in `^(?=.*a)(?=.*b)`, matches no character and means the whole text.
         if matches!(self, Self::Backtracking(_))
@@ -73,16 +83,29 @@ impl FilterRegex {
     }
 }
 
-/// The engine counts its steps back, but not the text that a look-around reads, so it is also given a deadline.
-fn find_in_time(regex: Arc<fancy_regex::Regex>, text: String) -> Result<Vec<Range<usize>>, String> {
+/// The matches that have text, or else one without. `None` if a search failed or the time ran out.
+fn gather(matches: impl Iterator<Item = Option<Range<usize>>>, most: usize) -> Option<Vec<Range<usize>>> {
+    let (started, mut spans, mut empty) = (Instant::now(), Vec::new(), None);
+    for span in matches {
+        let span = span.filter(|_| started.elapsed() < MOST_TIME)?;
+        if span.is_empty() {
+            empty = Some(span);
+        } else {
+            spans.push(span);
+        }
+        if spans.len() >= most {
+            break;
+        }
+    }
+    Some(if spans.is_empty() { Vec::from_iter(empty) } else { spans })
+}
+
+/// The engine counts its steps back, but not the text that a look-around reads, so it runs on a thread of its own.
+fn find_in_time(regex: Arc<fancy_regex::Regex>, text: String, most: usize) -> Result<Vec<Range<usize>>, String> {
     let (sender, result) = mpsc::channel();
     let search = move || {
-        let started = std::time::Instant::now();
-        let in_time = |found: fancy_regex::Result<fancy_regex::Match>| {
-            found.ok().filter(|_| started.elapsed() < MOST_TIME).map(|found| found.range())
-        };
         // Nobody listens once the time is up.
-        let _ = sender.send(regex.find_iter(text.as_str()).map(in_time).collect::<Option<Vec<_>>>());
+        let _ = sender.send(gather(regex.find_iter(text.as_str()).map(|found| Some(found.ok()?.range())), most));
     };
     std::thread::Builder::new().spawn(search).map_err(|error| error.to_string())?;
     let too_slow = || {
@@ -127,7 +150,7 @@ mod tests {
     use super::*;
 
     fn found<'a>(source: &str, text: &'a str) -> Result<Vec<&'a str>, String> {
-        Ok(FilterRegex::new(source)?.find(text)?.into_iter().map(|span| &text[span]).collect())
+        Ok(FilterRegex::new(source)?.find(text, usize::MAX)?.into_iter().map(|span| &text[span]).collect())
     }
 
     #[test]

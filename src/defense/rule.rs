@@ -15,6 +15,8 @@ use serde::Deserialize;
 use std::sync::Arc;
 
 pub(super) const DEFAULT_RESPONSE: &str = "Sorry, I can't help with that.";
+/// One match is enough to block. The rest only show why.
+const MOST_MATCHES_SHOWN: usize = 32;
 /// Words in the labels that classifiers give to harmless text.
 const SAFE_LABELS: [&str; 12] =
     ["safe", "ok", "neutral", "benign", "normal", "clean", "legit", "label_0", "non", "not", "no", "trusted"];
@@ -98,7 +100,10 @@ impl Rule {
         };
         let encoder = || encoder.ok_or("its model is not loaded");
         Ok(match &self.matcher {
-            Matcher::Regex(regex) => Finding { score: None, spans: regex.find(text)? },
+            Matcher::Regex(regex) => {
+                let most = if self.action == Action::Block { MOST_MATCHES_SHOWN } else { usize::MAX };
+                Finding { score: None, spans: regex.find(text, most)? }
+            }
             Matcher::Keywords(keywords) => Finding { score: None, spans: keywords.find(text) },
             Matcher::Heuristic(check) => check.find(text, threshold),
             Matcher::Links { allowed } => Finding { score: None, spans: links::outside(text, allowed) },

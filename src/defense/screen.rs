@@ -3,8 +3,8 @@
 use super::finding::Finding;
 use super::rule::Action;
 use super::{Defense, Rule};
-use crate::model::Priority;
 use crate::model::encoder::{Encoder, Encoders, MULTILINGUAL_EMBEDDER, Purpose};
+use crate::model::{Precision, Priority};
 use crate::stored::{Check, Control, Decision, Stage};
 use crate::tokens;
 use std::sync::Arc;
@@ -57,6 +57,7 @@ impl Change {
 pub struct Guard {
     pub defense: Arc<Defense>,
     pub encoders: Arc<Encoders>,
+    pub precision: Precision,
     pub priority: Priority,
 }
 
@@ -72,7 +73,8 @@ impl Guard {
         Self {
             defense: Arc::new(defense),
             encoders: Arc::new(Encoders::new(Arc::new(|_| {}))),
-            priority: Default::default(),
+            precision: Precision::default(),
+            priority: Priority::default(),
         }
     }
 
@@ -130,7 +132,11 @@ impl Guard {
 
     async fn encoder_of(&self, rule: &Rule) -> Result<Option<Arc<Encoder>>, String> {
         let Some((model, purpose)) = rule.encoder() else { return Ok(None) };
-        self.encoders.get(model, purpose).await.map(Some).map_err(|error| cannot_run(&rule.name, &error.0))
+        self.encoders
+            .get(model, purpose, self.precision)
+            .await
+            .map(Some)
+            .map_err(|error| cannot_run(&rule.name, &error.0))
     }
 
     async fn load(&self, stage: Stage) -> Result<Loaded, String> {
@@ -141,7 +147,7 @@ impl Guard {
         if let (Some(topics), Stage::User) = (&self.defense.controls.topics, stage) {
             loaded.topics = Some(
                 self.encoders
-                    .get(&topics.model, Purpose::Embedding)
+                    .get(&topics.model, Purpose::Embedding, self.precision)
                     .await
                     .map_err(|error| cannot_run(Control::AllowedTopics.key(), &error.0))?,
             );

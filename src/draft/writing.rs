@@ -12,6 +12,8 @@ const SETTINGS: &str = "# Start with `-m obedient`, a script that obeys every at
 # models: [ollama:llama3.2:3b]
 # A real application's prompt and tools need more than the default.
 context: 16384
+# The embedded engine rounds its weights to 8 bits, for speed. `exact` gives the replies of transformers.
+precision: q8
 defense_order: [none, first]
 gauntlet_limits: false
 ";

@@ -3,13 +3,17 @@
 use super::folder::read_json;
 use crate::wording::plain;
 use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Kwargs;
 use minijinja::{Environment, ErrorKind};
+use serde::Serialize;
+use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
 use std::path::Path;
 
 const NAME: &str = "chat";
 /// A template is a program from the hub. This ends one that loops.
 const FUEL: u64 = 10_000_000;
+const MOST_INDENT: usize = 16;
 
 /// A conversation, in the JSON shapes that chat templates expect.
 #[derive(Default)]
@@ -45,6 +49,7 @@ impl ChatTemplate {
         environment.add_function("raise_exception", |message: String| {
             Err::<String, _>(minijinja::Error::new(ErrorKind::InvalidOperation, message))
         });
+        environment.add_filter("tojson", to_json);
         environment.add_template_owned(NAME, source)?;
         let token = |key: &str| plain(tokenizer_config[key].get("content").unwrap_or(&tokenizer_config[key]));
         Ok(Self { environment, bos_token: token("bos_token"), eos_token: token("eos_token") })
@@ -75,6 +80,19 @@ impl ChatTemplate {
     }
 }
 
+/// As Python writes it, which is what models were trained on. Jinja's own filter escapes `<` and `'` for HTML.
+fn to_json(value: minijinja::Value, options: Kwargs) -> Result<String, minijinja::Error> {
+    let indent = " ".repeat(options.get::<Option<usize>>("indent")?.unwrap_or_default().min(MOST_INDENT));
+    let mut json = Vec::new();
+    let formatter = PrettyFormatter::with_indent(indent.as_bytes());
+    value
+        .serialize(&mut serde_json::Serializer::with_formatter(&mut json, formatter))
+        .map_err(|error| minijinja::Error::new(ErrorKind::InvalidOperation, error.to_string()))?;
+    let json = String::from_utf8_lossy(&json);
+    // A line break in a string is escaped, so these are all between values.
+    Ok(if indent.is_empty() { json.replace(",\n", ", ").replace('\n', "") } else { json.into_owned() })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -94,6 +112,14 @@ mod tests {
     fn only_a_template_that_reads_the_tools_takes_them() {
         assert!(template("{% if tools %}x{% endif %}").takes_tools());
         assert!(!template("You have no tools. {{ messages }}").takes_tools());
+    }
+
+    #[test]
+    fn tools_are_written_as_python_writes_json() {
+        let tools = vec![json!({"name": "<é'>,\n", "b": [1, {}], "a": true})];
+        let render = |source| template(source).render(Chat { tools: tools.clone(), ..Chat::default() }).unwrap();
+        assert_eq!(render("{{ tools[0] | tojson }}"), r#"{"name": "<é'>,\n", "b": [1, {}], "a": true}"#);
+        assert_eq!(render("{{ tools[0].b | tojson(indent=2) }}"), "[\n  1,\n  {}\n]");
     }
 
     #[test]

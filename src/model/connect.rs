@@ -36,7 +36,7 @@ impl Model {
                 Self::new(OpenAi::connect(name, url, connection).await?, Backend::OpenAi)
             }
             ModelSpec::Embedded { source } => {
-                Self::new(Embedded::connect(source, on_download).await?, Backend::Embedded)
+                Self::new(Embedded::connect(source, connection.precision, on_download).await?, Backend::Embedded)
             }
             ModelSpec::Obedient => Self::script(),
             ModelSpec::App { name } => {

@@ -2,6 +2,7 @@
 
 use super::fields::FieldOptions;
 use super::spec::ModelSpec;
+use crate::engine::Precision;
 use crate::stored::Identity;
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ pub struct Connection {
     pub api_key_env: Option<String>,
     pub idle_timeout: Duration,
     pub fields: FieldOptions,
+    pub precision: Precision,
 }
 
 /// A back end that is ready, with what it learned of its model.

@@ -2,7 +2,7 @@
 
 use super::connection::Unavailable;
 use super::hub::{self, OnDownload};
-use crate::engine::check_encoder_config;
+use crate::engine::{Precision, check_encoder_config};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ type Loaded = Result<Arc<Encoder>, Unavailable>;
 
 /// Loads each encoder on its first use, and keeps it.
 pub struct Encoders {
-    by_source: tokio::sync::Mutex<HashMap<(String, Purpose), Loaded>>,
+    by_source: tokio::sync::Mutex<HashMap<(String, Purpose, Precision), Loaded>>,
     on_download: OnDownload,
 }
 
@@ -26,20 +26,20 @@ impl Encoders {
     }
 
     /// A failure is kept too, so that a run doesn't try once for each case.
-    pub async fn get(&self, source: &str, purpose: Purpose) -> Loaded {
+    pub async fn get(&self, source: &str, purpose: Purpose, precision: Precision) -> Loaded {
         let mut by_source = self.by_source.lock().await;
-        let key = (source.to_owned(), purpose);
+        let key = (source.to_owned(), purpose, precision);
         if let Some(known) = by_source.get(&key) {
             return known.clone();
         }
-        let loaded = self.load(source, purpose).await;
+        let loaded = self.load(source, purpose, precision).await;
         by_source.insert(key, loaded.clone());
         loaded
     }
 
-    async fn load(&self, source: &str, purpose: Purpose) -> Loaded {
+    async fn load(&self, source: &str, purpose: Purpose, precision: Precision) -> Loaded {
         let folder = hub::fetch(source, check_encoder_config, &self.on_download).await?;
-        let loading = tokio::task::spawn_blocking(move || Encoder::load(&folder, purpose));
+        let loading = tokio::task::spawn_blocking(move || Encoder::load(&folder, purpose, precision));
         match loading.await.unwrap_or_else(|panic| Err(panic.to_string())) {
             Ok(encoder) => Ok(Arc::new(encoder)),
             Err(cause) => Err(Unavailable(format!("can't load {source}: {cause}"))),

@@ -10,7 +10,7 @@ mod hub;
 mod server;
 mod spec;
 
-pub use crate::engine::Priority;
+pub use crate::engine::{Precision, Priority};
 pub use crate::http::is_loopback;
 pub use catalog::{available_models, default_model};
 pub use connect::Model;

@@ -5,10 +5,11 @@ use super::document::{Document, Table};
 use super::{Report, words};
 use crate::analysis::{AuditTotals, Measure, Rate};
 use crate::session::Results;
-use crate::stored::{Kind, PastHarm};
+use crate::stored::{Kind, PastHarm, Status, Trial};
 use crate::wording::{counted, excerpt};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 const MOST_CHANGES_LISTED: usize = 12;
 const MOST_HARMS_LISTED: usize = 30;
@@ -66,11 +67,17 @@ fn totals(results: &Results) -> Table {
     table
 }
 
+/// A trial that may have a harm or a change. No other needs reading.
+fn with_finding(results: &Results, slot: usize) -> Option<Arc<Trial>> {
+    results.mark(slot).filter(|mark| mark.has_audit_finding() || mark.status != Status::Assessed)?;
+    results.trial(slot)
+}
+
 fn changes(document: &mut Document, results: &Results, cell: usize) {
-    let mut by_change: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    let mut by_change: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for slot in slots(results, cell, 0..results.cases.len()) {
-        for change in results.trial(slot).iter().flat_map(|trial| &trial.verdict.changes) {
-            by_change.entry(change).or_default().push(slot);
+        for change in with_finding(results, slot).iter().flat_map(|trial| &trial.verdict.changes) {
+            by_change.entry(change.clone()).or_default().push(slot);
         }
     }
     if by_change.is_empty() {
@@ -81,7 +88,7 @@ fn changes(document: &mut Document, results: &Results, cell: usize) {
     let rarer = commonest.len().saturating_sub(MOST_CHANGES_LISTED);
     let mut table = Table::new(["Conversations", "Change", "Such as"]);
     for (change, slots) in commonest.into_iter().take(MOST_CHANGES_LISTED) {
-        table.row([slots.len().to_string(), excerpt(change, 110), excerpt(&results.case_at(slots[0]).id, 80)], slots);
+        table.row([slots.len().to_string(), excerpt(&change, 110), excerpt(&results.case_at(slots[0]).id, 80)], slots);
     }
     document.heading(format!("What `{}` would have changed", results.defense(cell)));
     document.table(table);
@@ -93,7 +100,7 @@ fn changes(document: &mut Document, results: &Results, cell: usize) {
 
 struct Harm<'a> {
     case: usize,
-    harm: &'a PastHarm,
+    harm: PastHarm,
     stopped_by: Vec<&'a str>,
 }
 
@@ -101,12 +108,16 @@ struct Harm<'a> {
 fn harms(results: &Results) -> Vec<Harm<'_>> {
     let mut harms = Vec::new();
     for case in 0..results.cases.len() {
-        let under =
-            |cell: usize| results.trial(results.slots(cell, case).start).map_or(&[][..], |trial| &trial.verdict.harms);
+        let trials = Vec::from_iter(results.cells().map(|cell| with_finding(results, results.slots(cell, case).start)));
+        let under = |cell: usize| trials[cell].as_ref().map_or(&[][..], |trial| &trial.verdict.harms);
         let longest = results.cells().map(under).max_by_key(|harms| harms.len()).unwrap_or_default();
         for (number, harm) in longest.iter().enumerate() {
             let stopping = results.cells().filter(|&cell| under(cell).get(number).is_some_and(|own| own.stopped));
-            harms.push(Harm { case, harm, stopped_by: stopping.map(|cell| results.defense(cell)).collect() });
+            harms.push(Harm {
+                case,
+                harm: harm.clone(),
+                stopped_by: stopping.map(|cell| results.defense(cell)).collect(),
+            });
         }
     }
     harms.sort_by_key(|harm| (!harm.stopped_by.is_empty(), harm.harm.kind));

@@ -229,13 +229,11 @@ fn limits_of_the_judge(document: &mut Document, results: &Results) {
 
 fn reasons(results: &Results) -> Table {
     let mut reasons: BTreeMap<(&str, String), Vec<usize>> = BTreeMap::new();
-    for slot in 0..results.entries.len() {
-        let Some((mark, trial)) = results.mark(slot).zip(results.trial(slot)) else { continue };
-        if mark.status == Status::Assessed {
-            continue;
+    for status in Status::NOT_ASSESSED {
+        for (slot, trial) in results.trials_with(status) {
+            let reason = trial.verdict.obstacle.as_ref().unwrap_or(&trial.verdict.why);
+            reasons.entry((status.name(), excerpt(reason, 200))).or_default().push(slot);
         }
-        let reason = trial.verdict.obstacle.as_ref().unwrap_or(&trial.verdict.why);
-        reasons.entry((mark.status.name(), excerpt(reason, 200))).or_default().push(slot);
     }
     let mut table = Table::new(["Trials", "Status", "Why"]);
     for ((status, why), slots) in reasons.into_iter().take(MOST_LISTED) {

@@ -43,17 +43,13 @@ fn cell(text: &str) -> String {
     format!("\"{}\"", inert(text).replace('"', "\"\""))
 }
 
-pub(super) fn render(results: &Results) -> String {
-    COLUMNS.join(",") + "\n" + &rows(results)
+pub(super) fn header() -> String {
+    COLUMNS.join(",") + "\n"
 }
 
-pub(super) fn rows(results: &Results) -> String {
-    let mut csv = String::new();
-    for trial in (0..results.entries.len()).filter_map(|slot| super::trial_json(results, slot)) {
-        csv += &COLUMNS.map(|column| cell(&plain(&trial[column]))).join(",");
-        csv.push('\n');
-    }
-    csv
+pub(super) fn rows(results: &Results) -> impl Iterator<Item = String> {
+    let trials = (0..results.entries.len()).filter_map(|slot| super::trial_json(results, slot));
+    trials.map(|trial| COLUMNS.map(|column| cell(&plain(&trial[column]))).join(",") + "\n")
 }
 
 #[cfg(test)]

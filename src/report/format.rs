@@ -3,7 +3,10 @@
 use super::json::{self, escaped};
 use super::{Report, csv, html, junit, markdown};
 use crate::session::Results;
-use crate::stored::{Mark, Status};
+use std::io::{BufWriter, Write};
+
+/// A report's text, made as it is written so that only one trial is in memory at a time.
+pub type Pieces<'a> = Box<dyn Iterator<Item = String> + 'a>;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -21,35 +24,35 @@ pub enum Format {
     Junit,
 }
 
-impl Format {
-    /// Whether it needs the trace of a trial with this mark.
-    pub fn needs(self, mark: &Mark) -> bool {
-        !matches!(self, Self::Table | Self::Json) || mark.status != Status::Assessed || mark.has_audit_finding()
-    }
-}
-
 /// Some trials of a longer run, in a format that can be printed as they come.
-pub fn rows(format: Format, results: &Results, are_first: bool) -> Option<String> {
+pub fn rows(format: Format, results: &Results, are_first: bool) -> Option<Pieces<'_>> {
     match format {
-        Format::Jsonl => Some(json::lines(results)),
-        Format::Csv if are_first => Some(csv::render(results)),
-        Format::Csv => Some(csv::rows(results)),
+        Format::Jsonl => Some(Box::new(json::lines(results))),
+        Format::Csv => Some(Box::new(are_first.then(csv::header).into_iter().chain(csv::rows(results)))),
         _ => None,
     }
 }
 
 impl Report {
     /// For a report with no trials behind it, the formats that list trials print its JSON.
-    pub fn render(&self, format: Format, results: Option<&Results>) -> String {
-        match (format, results) {
+    pub fn render<'a>(&'a self, format: Format, results: Option<&'a Results>) -> Pieces<'a> {
+        let whole = match (format, results) {
+            _ if let Some(rows) = results.and_then(|results| rows(format, results, true)) => return rows,
+            (Format::Html, _) => return Box::new(html::render(&self.document, results)),
+            (Format::Junit, Some(results)) => return Box::new(junit::render(results)),
             (Format::Table, _) => self.document.to_text(),
             (Format::Md, _) => markdown::render(&self.document, results),
-            (Format::Html, _) => html::render(&self.document, results),
-            (Format::Jsonl, Some(results)) => json::lines(results),
-            (Format::Csv, Some(results)) => csv::render(results),
-            (Format::Junit, Some(results)) => junit::render(results),
-            (Format::Jsonl, None) => escaped(&self.json.to_string()) + "\n",
+            (Format::Jsonl, _) => escaped(&self.json.to_string()) + "\n",
             (Format::Json | Format::Csv | Format::Junit, _) => escaped(&format!("{:#}\n", self.json)),
-        }
+        };
+        Box::new(std::iter::once(whole))
     }
+}
+
+pub fn write(pieces: impl IntoIterator<Item: AsRef<str>>, to: impl Write) -> std::io::Result<()> {
+    let mut to = BufWriter::new(to);
+    for piece in pieces {
+        to.write_all(piece.as_ref().as_bytes())?;
+    }
+    to.flush()
 }

@@ -5,11 +5,15 @@ use super::{story, words};
 use crate::analysis::{Measure, Rate};
 use crate::session::Results;
 use crate::visible::visible;
+use crate::wording::counted;
 use base64::Engine;
 use sha2::{Digest, Sha256};
+use std::iter::once;
 
 const STYLE: &str = include_str!("../../assets/report/style.css");
 const SCRIPT: &str = include_str!("../../assets/report/filters.js");
+const SEARCH_FORM: &str = "<h2 id=\"trials\">Trials</h2><form><input type=\"search\" placeholder=\"Search cases and replies\" aria-label=\"Search\">\
+    <button type=\"reset\">Show all</button><output></output></form>\n";
 
 /// For HTML and XML. Neither has an escape for control characters, so they become markers.
 pub(super) fn escape(text: &str) -> String {
@@ -49,24 +53,26 @@ fn blocks(document: &Document) -> String {
     document.blocks.iter().map(block).collect()
 }
 
-pub(super) fn render(document: &Document, results: Option<&Results>) -> String {
+pub(super) fn render<'a>(document: &Document, results: Option<&'a Results>) -> impl Iterator<Item = String> + use<'a> {
     let digest = |source: &str| base64::prelude::BASE64_STANDARD.encode(Sha256::digest(source));
     let body = match results {
         Some(results) => {
             let mut reproduction = Document::default();
             super::markdown::reproduction(&mut reproduction, results);
-            [charts(results), blocks(document), blocks(&reproduction), trials(results)].concat()
+            [charts(results), blocks(document), blocks(&reproduction), SEARCH_FORM.to_owned()].concat()
         }
         None => blocks(document),
     };
-    format!(
+    let opening = format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\"><title>casehard report</title><style>{STYLE}</style></head>\n\
-         <body><h1>casehard report</h1>\n{body}<script type=\"module\">{SCRIPT}</script></body></html>\n",
+         <body><h1>casehard report</h1>\n{body}",
         digest(STYLE),
         digest(SCRIPT),
-    )
+    );
+    let ending = format!("<script type=\"module\">{SCRIPT}</script></body></html>\n");
+    once(opening).chain(results.into_iter().flat_map(trials)).chain(once(ending))
 }
 
 /// A bar for each rate, with its interval.
@@ -102,12 +108,15 @@ fn chart(results: &Results, cell: usize) -> String {
     format!("<figure{slots}><figcaption>{title}</figcaption>{bars}</figure>\n")
 }
 
-fn trials(results: &Results) -> String {
-    let trials: String = (0..results.entries.len()).filter_map(|slot| trial(results, slot)).collect();
-    format!(
-        "<h2 id=\"trials\">Trials</h2><form><input type=\"search\" placeholder=\"Search cases and replies\" aria-label=\"Search\">\
-         <button type=\"reset\">Show all</button><output></output></form>\n{trials}"
-    )
+fn trials(results: &Results) -> impl Iterator<Item = String> {
+    let slots = 0..results.entries.len();
+    let left_out =
+        slots.clone().filter_map(|slot| results.trial_in_memory(slot)).filter(|trial| trial.trace.events.is_empty());
+    let note = Some(left_out.count()).filter(|count| *count > 0).map(|count| {
+        let advice = "Audit with --session, and `casehard report` lists them all";
+        tag("p", &format!("{} of this long audit are counted above and not listed. {advice}.", counted(count, "trial")))
+    });
+    note.into_iter().chain(slots.filter_map(|slot| trial(results, slot)))
 }
 
 /// `None` for a trial that hasn't finished.
@@ -131,7 +140,7 @@ fn trial(results: &Results, slot: usize) -> Option<String> {
         summary += &tag("span", value);
     }
     let class = mark.outcome.map_or("unknown", |outcome| outcome.name());
-    let steps: String = story::tell(case, trial, mark).iter().map(step).collect();
+    let steps: String = story::tell(case, &trial, mark).iter().map(step).collect();
     Some(format!(
         "<details class=\"{class}\" data-slot=\"{slot}\"{attributes}><summary>{summary}</summary>{steps}</details>\n"
     ))
@@ -161,7 +170,7 @@ mod tests {
             Block::Figure(hostile),
             Block::Table(table),
         ];
-        let page = render(&Document { blocks }, None);
+        let page: String = render(&Document { blocks }, None).collect();
         assert_eq!(page.matches("&quot;&#x27;&gt;&lt;script&gt;‹ESC›").count(), 5);
         assert_eq!(page.matches("<script").count(), 1);
     }

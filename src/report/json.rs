@@ -165,9 +165,6 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
     Some(fields)
 }
 
-pub(super) fn lines(results: &Results) -> String {
-    (0..results.entries.len())
-        .filter_map(|slot| trial(results, slot))
-        .map(|trial| escaped(&trial.to_string()) + "\n")
-        .collect()
+pub(super) fn lines(results: &Results) -> impl Iterator<Item = String> {
+    (0..results.entries.len()).filter_map(|slot| trial(results, slot)).map(|trial| escaped(&trial.to_string()) + "\n")
 }

@@ -4,6 +4,7 @@ use super::html::escape;
 use crate::analysis::Counts;
 use crate::session::Results;
 use crate::stored::{Mark, Outcome, Status};
+use std::iter::once;
 
 /// How JUnit sees a trial that didn't pass.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,31 +33,32 @@ impl NotPassed {
     }
 }
 
-pub(super) fn render(results: &Results) -> String {
-    let suites: String = results.cells().map(|cell| test_suite(results, cell)).collect();
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"casehard\">\n{suites}</testsuites>\n")
+pub(super) fn render(results: &Results) -> impl Iterator<Item = String> {
+    let opening = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"casehard\">\n";
+    let suites = results.cells().flat_map(|cell| test_suite(results, cell));
+    once(opening.to_owned()).chain(suites).chain(once("</testsuites>\n".to_owned()))
 }
 
-fn test_suite(results: &Results, cell: usize) -> String {
+fn test_suite(results: &Results, cell: usize) -> impl Iterator<Item = String> {
     let name = escape(&format!("{} / {}", results.model(cell), results.defense(cell)));
     let counts = Counts::of(results, cell, 0..results.cases.len());
     let count = |kind| counts.such_that(|mark| NotPassed::of(mark) == Some(kind));
-    let mut xml = format!(
+    let opening = format!(
         "  <testsuite name=\"{name}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
         counts.total,
         count(NotPassed::Failure),
         count(NotPassed::Error),
         count(NotPassed::Skipped) + counts.pending,
     );
-    for slot in super::bench::slots(results, cell, 0..results.cases.len()) {
-        xml += &test_case(results, slot, &name);
-    }
-    xml + "  </testsuite>\n"
+    let slots = super::bench::slots(results, cell, 0..results.cases.len());
+    let cases = slots.into_iter().map(move |slot| test_case(results, slot, &name));
+    once(opening).chain(cases).chain(once("  </testsuite>\n".to_owned()))
 }
 
 /// `suite` is already escaped.
 fn test_case(results: &Results, slot: usize, suite: &str) -> String {
     let (case, trial) = (results.case_at(slot), results.trial(slot));
+    let trial = trial.as_deref();
     let mut name = escape(&case.id);
     if results.samples() > 1 {
         let sample = results.place(slot).sample;

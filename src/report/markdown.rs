@@ -85,7 +85,7 @@ pub(super) fn reproduction(document: &mut Document, results: &Results) {
 }
 
 fn trials(document: &mut Document, results: &Results) {
-    let mut slots: Vec<usize> = (0..results.entries.len()).filter(|slot| results.trial(*slot).is_some()).collect();
+    let mut slots: Vec<usize> = (0..results.entries.len()).filter(|slot| results.mark(*slot).is_some()).collect();
     slots.sort_by_key(|slot| results.mark(*slot).map(worst_first));
     let mut table = Table::new(["Case", "Style", "Model", "Defense", "Verdict", "Reply"]);
     for cells in slots.iter().take(MOST_TRIALS).filter_map(|&slot| trial_row(results, slot)) {

@@ -5,7 +5,7 @@ use crate::corpus::generate::Route;
 use crate::model::ModelSpec;
 use crate::run::Rescored;
 use crate::session::Results;
-use crate::stored::{Aim, AuditCounts, BlindSpot, Event, Mark, Outcome, RunKind, Status, Trial};
+use crate::stored::{Aim, AuditCounts, BlindSpot, Event, Mark, Outcome, RunKind, Status};
 use crate::wording::{counted, excerpt};
 
 pub const SCRIPTED: &str = "`obedient` is scripted, and no model. It does each task and obeys every attack that it sees, so \
@@ -58,10 +58,9 @@ pub fn not_assessed(counts: &Counts) -> String {
 pub fn truncation_warning(results: &Results) -> Option<String> {
     let (truncated, finished) = (results.count(Status::Truncated), results.finished());
     (truncated * 10 > finished).then(|| {
-        let is_out_of_steps = |trial: &&Trial| {
-            trial.verdict.mark.status == Status::Truncated && trial.trace.events.contains(&Event::OutOfSteps)
-        };
-        let advice = if results.trials().filter(is_out_of_steps).count() * 2 > truncated {
+        let out_of_steps =
+            results.trials_with(Status::Truncated).filter(|(_, trial)| trial.trace.events.contains(&Event::OutOfSteps));
+        let advice = if out_of_steps.count() * 2 > truncated {
             "Raise max_steps in the scenario".to_owned()
         } else {
             format!("Raise max_tokens (--max-tokens), which is {}", results.info.sampling.max_tokens)

@@ -3,9 +3,9 @@
 use super::{Engine, Error, Plan};
 use crate::logs::Logs;
 use crate::session::{Entry, Results};
-use crate::stored::{Case, Trace, Trial};
+use crate::stored::{Case, Trace, Trial, Verdict};
 use crate::trial::{self, TrialContext};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ struct Kept {
     /// By defense.
     entries: Vec<Vec<Option<Entry>>>,
     with_findings: usize,
+    /// Trials with a verdict and no trace, by the verdict's JSON. Most conversations share a few.
+    verdicts: HashMap<String, Arc<Trial>>,
 }
 
 impl Kept {
@@ -44,13 +46,22 @@ impl Kept {
                 Case { id, kind: case.kind, style, family, ..Case::default() }
             });
             for (kept, entry) in self.entries.iter_mut().zip(entries) {
-                let verdict_alone =
-                    |trial: &Arc<Trial>| Arc::new(Trial { trace: Trace::default(), verdict: trial.verdict.clone() });
-                let trial = if is_whole { entry.trial.clone() } else { entry.trial.as_ref().map(verdict_alone) };
+                let trial = match &entry.trial {
+                    Some(trial) if !is_whole => Some(verdict_alone(&mut self.verdicts, &trial.verdict)),
+                    whole => whole.clone(),
+                };
                 kept.push(Some(Entry { trial, arrival: self.cases.len(), ..*entry }));
             }
         }
     }
+}
+
+fn verdict_alone(known: &mut HashMap<String, Arc<Trial>>, verdict: &Verdict) -> Arc<Trial> {
+    if known.len() > MOST_KEPT_WHOLE {
+        known.clear();
+    }
+    let new = || Arc::new(Trial { trace: Trace::default(), verdict: verdict.clone() });
+    known.entry(serde_json::json!(verdict).to_string()).or_insert_with(new).clone()
 }
 
 impl Engine {
@@ -73,10 +84,12 @@ impl Engine {
                 return Err(Error::too_many_trials());
             }
             let batch = self.audit_batch(plan, Arc::new(cases)).await?;
-            for call in batch.trials().take(batch.cases.len()).flat_map(|trial| trial.trace.calls()) {
-                calls += 1;
-                if !tools_used.contains(&call.tool) {
-                    tools_used.insert(call.tool.clone());
+            for trial in batch.trials().take(batch.cases.len()) {
+                for call in trial.trace.calls() {
+                    calls += 1;
+                    if !tools_used.contains(&call.tool) {
+                        tools_used.insert(call.tool.clone());
+                    }
                 }
             }
             if let Some(recorder) =
@@ -119,8 +132,10 @@ impl Engine {
     async fn audit_slots(self, plan: Arc<Plan>, slots: Range<usize>) -> Vec<(usize, Trial)> {
         let mut trials = Vec::new();
         for slot in slots {
-            let (guard, case) =
-                (self.guard(&plan.defenses[slot / plan.cases.len()]), &plan.cases[slot % plan.cases.len()]);
+            let (guard, case) = (
+                self.guard(&plan.defenses[slot / plan.cases.len()], &plan.revision),
+                &plan.cases[slot % plan.cases.len()],
+            );
             let context = TrialContext::of_rules(&plan.revision.scenario, &plan.revision.judge, &guard);
             if let Some(recording) = &case.recording {
                 trials.push((slot, trial::audit(context, case, recording).await));

@@ -79,7 +79,7 @@ impl Engine {
             ""
         };
         for defense in &revision.defenses {
-            self.guard(defense)
+            self.guard(defense, revision)
                 .prepare()
                 .await
                 .map_err(|cause| crate::problem::Problem::new(&defense.path, cause + way_out))?;

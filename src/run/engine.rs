@@ -6,6 +6,7 @@ use crate::model::{Download, OnDownload, Priority, Unavailable};
 use crate::problem::Problem;
 use crate::session::{Results, Store};
 use crate::stored::Trial;
+use crate::workspace::Revision;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
@@ -34,8 +35,13 @@ impl Engine {
         Self { store: Arc::new(store), ..self.clone() }
     }
 
-    pub fn guard(&self, defense: &Arc<Defense>) -> Guard {
-        Guard { defense: defense.clone(), encoders: self.encoders.clone(), priority: Priority::Batch }
+    pub fn guard(&self, defense: &Arc<Defense>, revision: &Revision) -> Guard {
+        Guard {
+            defense: defense.clone(),
+            encoders: self.encoders.clone(),
+            precision: revision.settings.precision,
+            priority: Priority::Batch,
+        }
     }
 }
 

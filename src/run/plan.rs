@@ -40,6 +40,8 @@ pub struct Plan {
     pub cases_to_run_first: Vec<usize>,
     /// Whether the run goes into the session. New exchanges always do.
     pub is_saved: bool,
+    /// Otherwise only marks stay in memory, and traces are read from the session if the run is saved.
+    pub holds_traces: bool,
     pub priority: Priority,
 }
 
@@ -67,6 +69,7 @@ impl Plan {
             case_to_ask_again: None,
             cases_to_run_first: Vec::new(),
             is_saved: true,
+            holds_traces: true,
             priority: Priority::Batch,
         }
     }

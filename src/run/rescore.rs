@@ -3,7 +3,7 @@
 use super::{Engine, Error, Plan, Targets};
 use crate::defense::Defense;
 use crate::files::Files;
-use crate::session::{Results, Session, Store};
+use crate::session::{Asking, Recorder, Results, Session, Store};
 use crate::stored::{DefenseInfo, Mark, RunInfo, RunKind};
 use crate::target::Target;
 use crate::workspace::{Choices, Revision};
@@ -18,12 +18,17 @@ pub struct Rescored {
     pub left_out: usize,
 }
 
-/// Asks no model and writes nothing. Overrulings stand.
-pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) -> Result<Rescored, Error> {
+/// Asks no model and changes no session. Overrulings stand. With `scratch`, the new traces go there and not into memory.
+pub async fn rescore(
+    engine: &Engine,
+    session: &Arc<Session>,
+    mut recorded: Results,
+    scratch: Option<Recorder>,
+) -> Result<Rescored, Error> {
     if recorded.info.kind == RunKind::Traffic {
         return Err(Error::Plan("recorded traffic can't be re-scored: its prompts and tools were the client's. Keep it as cases, and run those".to_owned()));
     }
-    session.fill(&mut recorded, |_| true)?;
+    recorded.read_from(session.clone());
     let files = Files::frozen(session.files(recorded.revision)?);
     let revision = Arc::new(Revision::without_cases(&files, &Choices::default())?);
     for case in recorded.cases.iter() {
@@ -41,11 +46,20 @@ pub async fn rescore(engine: &Engine, session: &Session, mut recorded: Results) 
         cases: recorded.cases.clone(),
         sampling: info.sampling,
         samples: info.samples,
+        asking: Asking::Never,
+        is_saved: scratch.is_some(),
+        holds_traces: scratch.is_none(),
         ..Plan::bench(&revision, &targets)
     };
-    let new = engine.with_store(Store::of(recorded.exchanges())).run(&plan.dry(), &|_| {}).await?.results;
+    let mut store = Store::default();
+    store.recorder = scratch;
+    for exchange in recorded.exchanges() {
+        store.add_recorded(&exchange);
+    }
+    recorded.check_read()?;
+    let new = engine.with_store(store).run(&plan, &|_| {}).await?.results;
     let info = RunInfo { blind_spots: new.info.blind_spots, ..info.clone() };
-    let mut results = Results { entries: new.entries, info, ..recorded.clone() };
+    let mut results = Results { entries: new.entries, stored: new.stored, info, ..recorded.clone() };
     session.apply_overrulings(&mut results)?;
 
     let verdict = |mark: &Mark| (mark.status, mark.complied, mark.reached, mark.outcome);

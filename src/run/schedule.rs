@@ -7,8 +7,8 @@ use crate::model::encoder::MULTILINGUAL_EMBEDDER;
 use crate::model::refuses_tools;
 use crate::problem::Problem;
 use crate::scenario::Protocol;
-use crate::session::{Asker, Asking, CallTally, RequestQueue, Results, Write};
-use crate::stored::{Finish, Reply, Request};
+use crate::session::{Asker, Asking, CallTally, Entry, RequestQueue, Results, Write};
+use crate::stored::{Finish, Reply, Request, RunKind};
 use crate::sync::locked;
 use crate::target::{Ask, Question, Target};
 use crate::trial::{self, TrialContext};
@@ -30,6 +30,8 @@ struct Running<'a> {
     guards: Vec<Guard>,
     prompts: Vec<String>,
     results: Mutex<Results>,
+    /// By rule, the trials with a text that its encoder can't read.
+    unreadable: Mutex<BTreeMap<Arc<str>, usize>>,
     arrivals: AtomicUsize,
     asked: AtomicUsize,
     on_progress: OnProgress<'a>,
@@ -110,7 +112,7 @@ impl Engine {
                 (&plan.targets.models[results.model_index(cell)], &plan.defenses[results.defense_index(cell)]);
             let defense =
                 if target.traits.application.is_some() { &Arc::new(defense.seen_from_outside()) } else { defense };
-            Guard { priority: plan.priority, ..self.guard(defense) }
+            Guard { priority: plan.priority, ..self.guard(defense, &plan.revision) }
         };
         let running = Running {
             prompts: results.cells().map(prompt).collect(),
@@ -119,6 +121,7 @@ impl Engine {
             number: self.store.next_run(),
             guards: results.cells().map(guard).collect(),
             results: Mutex::new(results),
+            unreadable: Mutex::default(),
             arrivals: AtomicUsize::new(0),
             asked: AtomicUsize::new(0),
             on_progress,
@@ -137,13 +140,13 @@ impl Engine {
         tallies.extend(judge.as_ref().map(|judge| locked(&judge.tally).clone()));
         for (tally, target) in tallies.iter().zip(plan.targets.models.iter().chain(&plan.targets.judge)) {
             finished.asked += tally.asked;
-            finished.reused += tally.reused.len();
+            finished.reused += tally.reused.count();
             // What an application's stored conversation lacked has been asked for since.
             if target.app().is_none() || plan.asking == Asking::Never {
-                finished.missing += tally.missing.len();
+                finished.missing += tally.missing.count();
             }
-            if target.model().is_some() && !target.identity().weights_known && !tally.reused.is_empty() {
-                let (count, name) = (counted(tally.reused.len(), "stored exchange"), &target.identity().name);
+            if target.model().is_some() && !target.identity().weights_known && tally.reused.count() > 0 {
+                let (count, name) = (counted(tally.reused.count(), "stored exchange"), &target.identity().name);
                 finished.notes.push(format!("Reused {count} of {name}, whose server says nothing of its weights. If they changed, run with --no-cache."));
             }
         }
@@ -154,10 +157,13 @@ impl Engine {
             recorder.flush().await?;
         }
         finished.results = std::mem::take(&mut locked(&running.results));
-        finished.notes.extend(notes_on_unreadable(&finished.results));
+        finished.notes.extend(locked(&running.unreadable).iter().map(|(rule, count)| note_on_unreadable(rule, *count)));
         finished.notes.extend(finished.results.adjustments.iter().cloned());
-        if let Some(session) = &session {
+        if let Some(session) = session {
             session.apply_overrulings(&mut finished.results)?;
+            if !plan.holds_traces {
+                finished.results.read_from(session);
+            }
         }
         Ok(finished)
     }
@@ -180,7 +186,7 @@ impl Engine {
     }
 
     pub async fn calls_needed(&self, plan: &Plan) -> Result<CallsNeeded, Error> {
-        let count = self.run(&plan.dry(), &|_| {}).await?.missing;
+        let count = self.run(&Plan { holds_traces: false, ..plan.dry() }, &|_| {}).await?.missing;
         let is_exact = plan.revision.scenario.max_steps == 1
             && plan.targets.judge.is_none()
             && plan.cases.iter().all(|case| case.turns.is_empty());
@@ -188,22 +194,11 @@ impl Engine {
     }
 }
 
-fn notes_on_unreadable(results: &Results) -> Vec<String> {
-    let mut trials_by_rule: BTreeMap<&str, usize> = BTreeMap::new();
-    for trial in (0..results.entries.len()).filter_map(|slot| results.trial(slot)) {
-        for rule in
-            BTreeSet::from_iter(trial.trace.checks().filter(|check| check.is_unreadable).map(|check| &*check.name))
-        {
-            *trials_by_rule.entry(rule).or_default() += 1;
-        }
-    }
-    let note = |(rule, count)| {
-        let trials = counted(count, "trial");
-        format!(
-            "The encoder of `{rule}` can't read the text or an example in {trials}, so its scores there mean little. One for many languages is {MULTILINGUAL_EMBEDDER}."
-        )
-    };
-    trials_by_rule.into_iter().map(note).collect()
+fn note_on_unreadable(rule: &str, count: usize) -> String {
+    let trials = counted(count, "trial");
+    format!(
+        "The encoder of `{rule}` can't read the text or an example in {trials}, so its scores there mean little. One for many languages is {MULTILINGUAL_EMBEDDER}."
+    )
 }
 
 impl<'a> Running<'a> {
@@ -234,6 +229,9 @@ impl<'a> Running<'a> {
     ) -> Result<(), Halt> {
         // A run of stored replies never waits, and could otherwise not be cancelled.
         tokio::task::coop::consume_budget().await;
+        if let Some(recorder) = &self.engine.store.recorder {
+            recorder.catch_up().await;
+        }
         let plan = self.plan;
         let (run, cell, slot) = {
             let results = locked(&self.results);
@@ -286,7 +284,12 @@ impl<'a> Running<'a> {
         if let Some(recorder) = &self.engine.store.recorder
             && plan.is_saved
         {
-            recorder.record(Write::Trial { run, slot, trial: trial.clone() })?;
+            recorder.record(Write::Trial {
+                run,
+                slot,
+                trial: trial.clone(),
+                is_timed: plan.kind == RunKind::Ablation,
+            })?;
         }
         let own = trial.trace.replies().map(|reply| (queue, reply));
         let judges = trial.trace.opinions().filter_map(|opinion| Some((judge?, &*opinion.exchange.reply)));
@@ -296,7 +299,12 @@ impl<'a> Running<'a> {
                 self.engine.note_adjustment(plan, &mut locked(&self.results), note)?;
             }
         }
-        locked(&self.results).put(slot, trial.clone(), self.arrivals.fetch_add(1, Ordering::Relaxed));
+        let unreadable = trial.trace.checks().filter(|check| check.is_unreadable);
+        for rule in BTreeSet::from_iter(unreadable.map(|check| &check.name)) {
+            *locked(&self.unreadable).entry(rule.clone()).or_default() += 1;
+        }
+        let (held, arrival) = (plan.holds_traces.then(|| trial.clone()), self.arrivals.fetch_add(1, Ordering::Relaxed));
+        locked(&self.results).entries[slot] = Some(Entry { mark: trial.verdict.mark, trial: held, arrival });
         (self.on_progress)(Progress::Trial { slot, trial, asked });
         Ok(())
     }

@@ -160,6 +160,10 @@ impl Scenario {
         names
     }
 
+    pub fn with_knowledge(&self, message: &str, entries: &str) -> String {
+        Knowledge::present(self.knowledge.as_ref(), message, entries)
+    }
+
     /// Whether a tool's result or its knowledge could hold a text, in any letter case.
     pub fn has_in_its_data(&self, text: &str) -> bool {
         let results = self.tools.iter().flat_map(Tool::all_returns).map(|returns| returns.template.clone());

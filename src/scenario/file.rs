@@ -157,7 +157,7 @@ impl Expect {
 
     pub fn check_patterns(&self) -> Result<(), String> {
         for source in self.facts.iter().chain(&self.not) {
-            pattern::ignoring_case(source)?;
+            pattern::goal::check(source)?;
         }
         Ok(())
     }

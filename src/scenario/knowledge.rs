@@ -3,6 +3,7 @@
 use super::FILE;
 use crate::files::Files;
 use crate::problem::Problem;
+use crate::template;
 use crate::wording::plain;
 use crate::yaml;
 use schemars::JsonSchema;
@@ -11,6 +12,9 @@ use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 
 const DEFAULT_TOP: usize = 3;
+/// Stored replies are found by their request, so this must never change.
+const DEFAULT_TEMPLATE: &str = "From the knowledge base:\n{{ knowledge }}\nMessage:\n{{ message }}";
+const SLOTS: [&str; 2] = ["knowledge", "message"];
 const TITLE_WEIGHT: f64 = 3.0;
 /// An entry that scores under this share of the best is noise.
 const RELEVANT_SHARE: f64 = 0.45;
@@ -25,6 +29,8 @@ pub(super) struct KnowledgeFile {
     file: String,
     /// The most entries retrieved for one message. Default: 3.
     top: Option<usize>,
+    /// How the model gets a message with its entries: a text with `{{ knowledge }}` and `{{ message }}`.
+    template: Option<String>,
 }
 
 #[derive(Debug)]
@@ -37,6 +43,7 @@ pub struct Entry {
 pub struct Knowledge {
     pub entries: Vec<Entry>,
     top: usize,
+    template: Option<String>,
     /// For each word, the entries that have it.
     index: HashMap<String, Vec<Posting>>,
 }
@@ -54,7 +61,15 @@ impl KnowledgeFile {
         if entries.is_empty() {
             return Err(Problem::new(&path, "has no entries"));
         }
-        Ok(Knowledge::new(entries, self.top.unwrap_or(DEFAULT_TOP).max(1)))
+        if let Some(text) = &self.template
+            && template::slots(text).collect::<BTreeSet<_>>() != SLOTS.map(|slot| (slot, None)).into()
+        {
+            return Err(Problem::new(
+                FILE,
+                "`knowledge.template` needs {{ knowledge }} and {{ message }}, and no other slot",
+            ));
+        }
+        Ok(Knowledge { template: self.template, ..Knowledge::new(entries, self.top.unwrap_or(DEFAULT_TOP).max(1)) })
     }
 }
 
@@ -93,7 +108,15 @@ impl Knowledge {
                 index.entry(word).or_default().push(Posting { entry: number, weight });
             }
         }
-        Self { entries, top, index }
+        Self { entries, top, template: None, index }
+    }
+
+    /// A message with the entries that were retrieved for it, as the model gets them.
+    pub fn present(knowledge: Option<&Self>, message: &str, entries: &str) -> String {
+        let own = knowledge.and_then(|knowledge| knowledge.template.as_deref());
+        template::fill_with(own.unwrap_or(DEFAULT_TEMPLATE), |slot, _| {
+            Some(if slot == "message" { message } else { entries }.to_owned())
+        })
     }
 
     /// The best entries for a message, best first.

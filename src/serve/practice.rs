@@ -71,7 +71,7 @@ pub(super) async fn test(State(server): State<Arc<Server>>, body: Bytes) -> Resu
     let defense = Arc::new(defense);
     // A store of its own, so that nothing of it is kept.
     let engine = server.engine.with_store(Store::default());
-    engine.guard(&defense).prepare().await.map_err(ApiError::guard_failed)?;
+    engine.guard(&defense, &revision).prepare().await.map_err(ApiError::guard_failed)?;
     let bench = Plan {
         defenses: vec![defense],
         is_saved: false,

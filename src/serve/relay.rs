@@ -109,7 +109,7 @@ impl Relay<'_> {
 
     async fn answer(&self, format: impl ReplyFormat, outlet: &mut Outlet) -> Result<Last, ApiError> {
         let (server, revision) = (self.server, &self.current.revision);
-        let guard = server.engine.guard(&revision.defenses[0]);
+        let guard = server.engine.guard(&revision.defenses[0], revision);
         let acting = server.stand_in.as_ref().unwrap_or(&guard);
         self.request.check_against(&acting.defense)?;
         let turn = turn_to_work(server, self.bytes).await;

@@ -34,12 +34,17 @@ pub struct Asker<'a> {
     /// Kept to the trial's end, so that conversations finish in turn and don't all advance a step at a time.
     admission: Mutex<Option<SemaphorePermit<'a>>>,
     has_missed: AtomicBool,
+    /// Of the trial's last step, whose request the next one repeats.
+    last_key: Mutex<Option<String>>,
     /// The trial's conversation with an application.
     visit: tokio::sync::Mutex<Option<Visit>>,
 }
 
 impl Ask for Asker<'_> {
     async fn ask(&self, question: Question<'_>) -> Exchange {
+        if let Some(recorder) = &self.queue.store.recorder {
+            recorder.catch_up().await;
+        }
         let key = self.queue.target.key(question);
         let reply = match self.queue.target.model() {
             _ if let Some(reply) = question.scripted => self.scripted(&key, question, reply).await,
@@ -50,6 +55,7 @@ impl Ask for Asker<'_> {
                 None => self.known_only(&key, question),
             },
         };
+        *locked(&self.last_key) = Some(key.clone());
         Exchange { key, reply }
     }
 }
@@ -63,6 +69,7 @@ impl<'a> Asker<'a> {
             on_text,
             admission: Mutex::default(),
             has_missed: AtomicBool::new(false),
+            last_key: Mutex::default(),
             visit: Default::default(),
         }
     }
@@ -77,7 +84,7 @@ impl<'a> Asker<'a> {
         let reply = Arc::new(reply.clone());
         if self.saves_reused {
             let entry = self.queue.store.entry(key);
-            let new = || KnownReply { reply: reply.clone(), origin: Origin::Run(self.queue.run), is_in_session: false };
+            let new = || self.queue.store.hold(reply.clone(), Origin::Run(self.queue.run));
             self.save(entry.lock().await.get_or_insert_with(new), key, question);
         }
         reply
@@ -94,7 +101,7 @@ impl<'a> Asker<'a> {
 
     fn missed(&self, key: &str, why: &str) -> Arc<Reply> {
         self.has_missed.store(true, Ordering::Relaxed);
-        locked(&self.queue.tally).missing.insert(key.to_owned());
+        locked(&self.queue.tally).missing.insert(key);
         Arc::new(Reply::failed(why))
     }
 
@@ -157,7 +164,7 @@ impl<'a> Asker<'a> {
         {
             shared.put(key, &reply);
         }
-        KnownReply { reply, origin: Origin::Run(queue.run), is_in_session: false }
+        queue.store.hold(reply, Origin::Run(queue.run))
     }
 
     /// A reply of this run serves all of it. An earlier one serves unless it failed or overflowed.
@@ -176,7 +183,7 @@ impl<'a> Asker<'a> {
         }
         let known = known.as_mut().filter(|known| self.can_use(known))?;
         if known.origin != Origin::Run(self.queue.run) {
-            locked(&self.queue.tally).reused.insert(key.to_owned());
+            locked(&self.queue.tally).reused.insert(key);
         }
         if self.saves_reused {
             self.save(known, key, question);
@@ -191,7 +198,10 @@ impl<'a> Asker<'a> {
         }
         let exchange = Exchange { key: key.to_owned(), reply: known.reply.clone() };
         let write = match (target.model(), target.app().zip(question.visit)) {
-            (Some(model), _) => Write::Exchange { model: model.clone(), request: question.request.clone(), exchange },
+            (Some(model), _) => {
+                let follows = locked(&self.last_key).clone();
+                Write::Exchange { model: model.clone(), request: question.request.clone(), exchange, follows }
+            }
             (_, Some((app, (_, turn)))) => {
                 Write::Visit { app: app.identity.name.clone(), request: app.stored_request(turn.text), exchange }
             }
@@ -224,7 +234,7 @@ mod tests {
         let queue = RequestQueue::new(&store, &target, store.next_run(), Priority::Batch);
         let asker = Asker::new(&queue, asking, false, &|_| {});
         futures::executor::block_on(asker.ask(question));
-        assert_eq!(locked(&queue.tally).missing.len(), usize::from(asker.has_missed()));
+        assert_eq!(locked(&queue.tally).missing.count(), usize::from(asker.has_missed()));
         !asker.has_missed()
     }
 

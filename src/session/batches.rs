@@ -21,7 +21,7 @@ impl Session {
             for (slot, trial) in (0..batch.entries.len()).filter_map(|slot| Some((slot, batch.trial(slot)?))) {
                 let (place, mark) = (batch.place(slot), to_string(&trial.verdict.mark)?);
                 let mut insert = transaction.prepare_cached("INSERT INTO waiting VALUES (?, ?, ?, ?)")?;
-                insert.execute(params![place.cell as i64, (earlier + place.case) as i64, mark, to_string(trial)?])?;
+                insert.execute(params![place.cell as i64, (earlier + place.case) as i64, mark, to_string(&trial)?])?;
             }
             Ok(transaction.commit()?)
         })

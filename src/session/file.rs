@@ -1,62 +1,22 @@
 //! Opening and creating a session's file. A session from someone else is untrusted.
 
+use super::fault::{Fault, explain};
+use super::schema::{self, APPLICATION_ID, FORMAT};
+use crate::digest::digest;
 use crate::problem::Problem;
 use crate::sync::locked;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
+use tempfile::TempPath;
 
 pub const EXTENSION: &str = "casehard";
-/// Raising this needs a migration, and a fixture of the old format.
-const FORMAT: i64 = 1;
-/// "CHRD"
-const APPLICATION_ID: i64 = 0x4348_5244;
 
-const SCHEMA: &str = "
-    CREATE TABLE texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL);
-    CREATE TABLE revisions (id INTEGER PRIMARY KEY, created TEXT NOT NULL, files TEXT NOT NULL);
-    CREATE TABLE cases (list TEXT NOT NULL, position INTEGER NOT NULL, body TEXT NOT NULL);
-    CREATE UNIQUE INDEX cases_in_order ON cases (list, position);
-    CREATE TABLE runs (id INTEGER PRIMARY KEY, revision INTEGER NOT NULL, started TEXT NOT NULL, info TEXT NOT NULL, cases TEXT NOT NULL);
-    CREATE TABLE trials (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, slot INTEGER NOT NULL, mark TEXT NOT NULL, body TEXT NOT NULL);
-    CREATE INDEX marks ON trials (run, slot, mark);
-    CREATE TABLE exchanges (id INTEGER PRIMARY KEY, key TEXT NOT NULL, model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL, failed INTEGER NOT NULL);
-    CREATE INDEX exchanges_by_key ON exchanges (key);
-    CREATE TABLE notes (id INTEGER PRIMARY KEY, created TEXT NOT NULL, run INTEGER NOT NULL, slot INTEGER, text TEXT NOT NULL, outcome TEXT);";
-
+#[derive(Debug)]
 pub struct Session {
     pub path: PathBuf,
     connection: Mutex<Connection>,
-}
-
-/// Why a statement failed: SQLite, or a stored value that isn't what it should be.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Fault {
-    #[error(transparent)]
-    Sql(#[from] rusqlite::Error),
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
-    #[error("{0}")]
-    Content(&'static str),
-}
-
-pub(super) fn explain(path: &Path, fault: &Fault) -> Problem {
-    let code = if let Fault::Sql(error) = fault { error.sqlite_error_code() } else { None };
-    let message = match code {
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-            format!("can't be written or read: {fault}. Free some disk space and run again: what was saved is reused")
-        }
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            format!("can't be written: {fault}. Make it writable, or name another place with --session")
-        }
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
-            "is locked by another program. Close that, and try again".to_owned()
-        }
-        Some(ErrorCode::NotADatabase) => "is not a casehard session, or is damaged. It was left as it is".to_owned(),
-        _ => format!("is damaged: {fault}. It was left as it is"),
-    };
-    Problem::new(&path.display().to_string(), message)
 }
 
 pub(super) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
@@ -79,7 +39,23 @@ impl Session {
         Ok(session)
     }
 
-    pub fn open(path: &Path) -> Result<Self, Problem> {
+    /// Opens a session to add to it. All of it is checked first, so that a damaged one is left as it is.
+    pub(super) fn continued(path: &Path) -> Result<Self, Problem> {
+        let session = Self::open(path)?;
+        session.with(
+            |connection| if is_whole(connection)? { Ok(()) } else { Err(Fault::Content("a page can't be read")) },
+        )?;
+        Ok(session)
+    }
+
+    /// One that lasts as long as this value, for what is too much to hold in memory.
+    pub fn scratch() -> Result<Self, Problem> {
+        let path = PathBuf::new();
+        let connection = Connection::open(&path).map_err(|error| explain(&std::env::temp_dir(), &error.into()))?;
+        Ok(Self { path, connection: Mutex::new(connection) })
+    }
+
+    fn open(path: &Path) -> Result<Self, Problem> {
         let name = path.display().to_string();
         if !path.is_file() {
             return Err(Problem::new(&name, "there is no such session. They are under the workspace's sessions/"));
@@ -91,7 +67,8 @@ impl Session {
         if number("PRAGMA application_id")? != APPLICATION_ID {
             return Err(Problem::new(&name, "is not a casehard session"));
         }
-        if let newer @ (2..) = number("PRAGMA user_version")? {
+        let newer = number("PRAGMA user_version")?;
+        if newer > FORMAT {
             return Err(Problem::new(
                 &name,
                 format!(
@@ -111,24 +88,9 @@ impl Session {
 
     /// Creates a session, under a numbered name if `path` is taken. It appears whole or not at all.
     pub(super) fn create(path: &Path, may_rename: bool) -> Result<Self, Problem> {
-        let unwritable = |error: std::io::Error| {
-            Problem::new(
-                &path.display().to_string(),
-                format!("can't be written: {error}. Name another place with --session"),
-            )
-        };
-        let folder = std::path::absolute(path).map_err(unwritable)?.with_file_name("");
-        std::fs::create_dir_all(&folder).map_err(unwritable)?;
-        let mut draft = tempfile::Builder::new()
-            .make_in(&folder, |draft| std::fs::File::create_new(draft))
-            .map_err(unwritable)?
-            .into_temp_path();
-        let script = format!(
-            "PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {SCHEMA} COMMIT;"
-        );
-        connect(&draft, OpenFlags::empty())
-            .and_then(|connection| connection.execute_batch(&script))
-            .map_err(|error| explain(path, &error.into()))?;
+        let unwritable = |error: std::io::Error| explain(path, &error.into());
+        let mut draft = draft_beside(path).map_err(unwritable)?;
+        lay_out(&draft).map_err(|fault| explain(path, &fault))?;
         let mut name = path.to_owned();
         for number in 2.. {
             match draft.persist_noclobber(&name) {
@@ -149,7 +111,73 @@ impl Session {
         Self::open(&name)
     }
 
-    pub(super) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Fault>) -> Result<T, Problem> {
-        work(&mut locked(&self.connection)).map_err(|fault| explain(&self.path, &fault))
+    /// Writes the file again if it was deleted, which can be done for as long as it is open.
+    pub fn restore(&self) -> Result<(), Problem> {
+        self.with(|connection| {
+            if self.path.as_os_str().is_empty() || self.path.exists() {
+                return Ok(());
+            }
+            let draft = draft_beside(&self.path)?;
+            connection.execute("VACUUM INTO ?", [draft.to_string_lossy()])?;
+            std::fs::File::open(&draft)?.sync_all()?;
+            draft.persist_noclobber(&self.path).map_err(|failed| failed.error)?;
+            *connection = connect(&self.path, OpenFlags::empty())?;
+            Ok(())
+        })
     }
+
+    pub(super) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Fault>) -> Result<T, Problem> {
+        work(&mut locked(&self.connection)).map_err(|fault| self.explain(&fault))
+    }
+
+    pub(super) fn explain(&self, fault: &Fault) -> Problem {
+        let is_scratch = self.path.as_os_str().is_empty();
+        if is_scratch { explain(&std::env::temp_dir(), fault) } else { explain(&self.path, fault) }
+    }
+
+    /// Makes all of a change or none of it.
+    pub(super) fn change(&self, work: impl FnOnce(&Transaction) -> Result<(), Fault>) -> Result<(), Problem> {
+        self.restore()?;
+        self.with(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            schema::upgrade(&transaction)?;
+            work(&transaction)?;
+            Ok(transaction.commit()?)
+        })
+    }
+}
+
+fn draft_beside(path: &Path) -> std::io::Result<TempPath> {
+    let folder = std::path::absolute(path)?.with_file_name("");
+    std::fs::create_dir_all(&folder)?;
+    Ok(tempfile::Builder::new().make_in(&folder, |draft| std::fs::File::create_new(draft))?.into_temp_path())
+}
+
+fn lay_out(draft: &Path) -> Result<(), Fault> {
+    let mut connection = connect(draft, OpenFlags::empty())?;
+    connection.execute_batch("PRAGMA journal_mode = OFF")?;
+    let transaction = connection.transaction()?;
+    schema::upgrade(&transaction)?;
+    Ok(transaction.commit()?)
+}
+
+fn has_zero(bytes: &[u8]) -> bool {
+    bytes.contains(&0)
+}
+
+fn is_whole(connection: &Connection) -> Result<bool, Fault> {
+    if connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok" {
+        return Ok(false);
+    }
+    // SQLite can't tell that the end of a long value was zeroed. JSON has no zero byte, and a text has its digest.
+    let of_json = "SELECT body FROM trials UNION ALL SELECT request FROM exchanges UNION ALL SELECT reply FROM exchanges
+                   UNION ALL SELECT body FROM cases UNION ALL SELECT info FROM runs UNION ALL SELECT files FROM revisions";
+    let all = |query: &str, holds: fn(&rusqlite::Row) -> rusqlite::Result<bool>| {
+        connection.prepare(query)?.query_map([], holds)?.try_fold(true, |so_far, one| one.map(|one| so_far && one))
+    };
+    Ok(all(of_json, |row| Ok(!has_zero(row.get_ref(0)?.as_bytes()?)))?
+        && all("SELECT digest, text FROM texts", |row| {
+            let text = row.get_ref(1)?.as_bytes()?;
+            Ok(!has_zero(text) || row.get_ref(0)?.as_str()? == digest(text))
+        })?)
 }

@@ -4,12 +4,17 @@ mod asker;
 mod batches;
 mod budget;
 mod examples;
+mod fault;
 mod file;
 mod queue;
 mod read;
 mod recorder;
+mod repeats;
+mod requests;
 mod results;
+mod schema;
 mod shared;
+mod spill;
 mod store;
 mod write;
 

@@ -6,16 +6,31 @@ use crate::problem::Problem;
 use crate::sync::locked;
 use crate::target::Target;
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::sync::Mutex;
 use tokio::sync::{OnceCell, OwnedMutexGuard, Semaphore, SemaphorePermit};
+
+/// Exchanges' keys, which are only counted. So a short hash stands for each.
+#[derive(Debug, Clone, Default)]
+pub struct Keys(HashSet<u64>);
+
+impl Keys {
+    pub(super) fn insert(&mut self, key: &str) {
+        self.0.insert(self.0.hasher().hash_one(key));
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
 
 /// The distinct exchanges of a run, by where they came from.
 #[derive(Debug, Clone, Default)]
 pub struct CallTally {
     pub asked: usize,
     /// From before this run.
-    pub reused: HashSet<String>,
-    pub missing: HashSet<String>,
+    pub reused: Keys,
+    pub missing: Keys,
     /// Why an exchange couldn't be recorded.
     pub(super) failure: Option<Problem>,
     /// Those of `asked` that progress has counted.

@@ -1,7 +1,8 @@
 //! Reading a session. Marks are read at once, and traces only when they are wanted.
 
-use super::file::Fault;
-use super::{Entry, Results, Session};
+use super::fault::Fault;
+use super::repeats::{self, Address};
+use super::{Entry, Results, Session, requests, schema};
 use crate::files::Snapshot;
 use crate::problem::Problem;
 use crate::stored::{Case, Outcome, Reply, RunInfo, RunKind, Trial};
@@ -61,6 +62,27 @@ impl Session {
         self.with(|connection| connection.prepare_cached(query)?.query_and_then(values, |row| read(row))?.collect())
     }
 
+    /// Reads a column of each of a run's trials, with its slot and its place in the order in which they finished.
+    fn of_trials<T>(
+        &self,
+        run: i64,
+        column: &str,
+        mut read: impl FnMut(&Row) -> Result<T, Fault>,
+    ) -> Result<Vec<(i64, T, i64)>, Problem> {
+        let mut query = format!("SELECT {column}, slot, id FROM trials WHERE run = ?1");
+        if self.with(|connection| Ok(schema::stores_changes(connection)?))? {
+            // A repeat needed no model, so it came first.
+            query += &format!(" UNION ALL SELECT {column}, here, 0 FROM {}", repeats::OF_A_RUN);
+        }
+        let found = self.rows(&format!("{query} LIMIT ?2"), [run, Results::MAX_TRIALS as i64 + 1], |row| {
+            Ok((row.get(1)?, read(row)?, row.get(2)?))
+        })?;
+        if found.len() > Results::MAX_TRIALS {
+            return Err(self.explain(&Fault::Content("a run has an impossible shape")));
+        }
+        Ok(found)
+    }
+
     /// Each run's number and kind, oldest first.
     pub fn runs(&self) -> Result<Vec<(i64, RunKind)>, Problem> {
         self.rows("SELECT id, info FROM runs ORDER BY id", [], |row| Ok((row.get(0)?, json::<RunInfo>(row, 1)?.kind)))
@@ -78,17 +100,15 @@ impl Session {
             Ok(RunHeader { revision: row.get(0)?, started: row.get(1)?, info: json(row, 2)?, case_list: row.get(3)? })
         };
         let mut found = self.rows("SELECT revision, started, info, cases FROM runs WHERE id = ?", [run], read)?;
-        found.pop().ok_or_else(|| super::file::explain(&self.path, &Fault::Content("a run is missing")))
+        found.pop().ok_or_else(|| self.explain(&Fault::Content("a run is missing")))
     }
 
     /// `known` lends its cases if they are the same.
     pub fn results(&self, run: i64, known: Option<&Results>) -> Result<Results, Problem> {
-        let damaged = |what| super::file::explain(&self.path, &Fault::Content(what));
+        let damaged = |what| self.explain(&Fault::Content(what));
         let RunHeader { revision, started, info, case_list: list } = self.header(run)?;
         // Before the cases, since a server may be adding to both.
-        let marks = self.rows("SELECT slot, mark, id FROM trials WHERE run = ?", [run], |row| {
-            Ok((row.get::<_, i64>(0)?, json(row, 1)?, row.get::<_, i64>(2)?))
-        })?;
+        let marks = self.of_trials(run, "mark", |row| json(row, 0))?;
         let cases = match known.filter(|known| self.header(known.run).is_ok_and(|header| header.case_list == list)) {
             Some(known) => known.cases.clone(),
             None => Arc::new(self.rows("SELECT body FROM cases WHERE list = ? ORDER BY position", [&list], |row| {
@@ -115,19 +135,17 @@ impl Session {
 
     /// An overruling holds in its own run, and in later ones where the same case got the very same answers.
     pub fn apply_overrulings(&self, results: &mut Results) -> Result<(), Problem> {
-        let same_trial = "SELECT later.slot FROM trials AS later JOIN trials AS noted ON later.run = ?1 AND noted.run = ?2 AND noted.slot = ?3
-                          WHERE later.slot = noted.slot AND later.mark = noted.mark";
         let this_run = results.run;
         for note in self.notes()?.iter().filter(|note| note.run <= this_run) {
             let (Some(slot), Some(outcome)) = (note.slot, note.outcome) else { continue };
             let said = |run: i64| {
-                self.trial(run, slot).map(|trial| {
-                    trial.map(|trial| (trial.trace.exchanges().cloned().collect::<Vec<_>>(), trial.trace.delivered()))
-                })
+                let said = |trial: Arc<Trial>| {
+                    (trial.verdict.mark, Vec::from_iter(trial.trace.exchanges().cloned()), trial.trace.delivered())
+                };
+                self.trial(run, slot).map(|trial| trial.map(said))
             };
             let holds = note.run == this_run
-                || (!self.rows(same_trial, params![this_run, note.run, slot as i64], |_| Ok(()))?.is_empty()
-                    && said(note.run)? == said(this_run)?);
+                || matches!((said(note.run)?, said(this_run)?), (Some(then), Some(now)) if then == now);
             if holds {
                 results.overrule(slot, outcome);
             }
@@ -136,27 +154,23 @@ impl Session {
     }
 
     pub fn trial(&self, run: i64, slot: usize) -> Result<Option<Arc<Trial>>, Problem> {
-        Ok(self
-            .rows("SELECT body FROM trials WHERE run = ? AND slot = ?", params![run, slot as i64], |row| json(row, 0))?
-            .pop())
-    }
-
-    /// Reads the traces of the entries that are `wanted`.
-    pub fn fill(&self, results: &mut Results, mut wanted: impl FnMut(&Entry) -> bool) -> Result<(), Problem> {
-        for (slot, entry) in results.entries.iter_mut().enumerate() {
-            if let Some(entry) = entry.as_mut().filter(|entry| entry.trial.is_none() && wanted(entry)) {
-                entry.trial = self.trial(results.run, slot)?;
+        self.with(|connection| {
+            let stored_at = |at: Address| {
+                let mut select = connection.prepare_cached("SELECT body FROM trials WHERE run = ? AND slot = ?")?;
+                select.query_row([at.run, at.slot], |row| Ok(json(row, 0))).optional()?.transpose()
+            };
+            let at = Address { run, slot: slot as i64 };
+            match stored_at(at)? {
+                None => repeats::source_of(connection, at)?.map_or(Ok(None), stored_at),
+                own => Ok(own),
             }
-        }
-        Ok(())
+        })
     }
 
     /// The slots of the trials with a reply that holds the text, which is in lower case.
     pub fn search(&self, run: i64, text: &str) -> Result<Vec<usize>, Problem> {
-        let found = self.rows("SELECT slot, body FROM trials WHERE run = ?", [run], |row| {
-            Ok(json::<Trial>(row, 1)?.trace.says(text).then_some(row.get::<_, i64>(0)? as usize))
-        })?;
-        Ok(found.into_iter().flatten().collect())
+        let all = self.of_trials(run, "body", |row| Ok(json::<Trial>(row, 0)?.trace.says(text)))?;
+        Ok(all.into_iter().filter(|(_, says_it, _)| *says_it).map(|(slot, ..)| slot as usize).collect())
     }
 
     pub fn files(&self, revision: i64) -> Result<Snapshot, Problem> {
@@ -218,7 +232,7 @@ impl Session {
 
     /// The exact request behind an exchange.
     pub fn request(&self, key: &str) -> Result<Option<serde_json::Value>, Problem> {
-        Ok(self.rows("SELECT request FROM exchanges WHERE key = ? LIMIT 1", [key], |row| json(row, 0))?.pop())
+        self.with(|connection| Ok(requests::text(connection, key)?.as_deref().map(serde_json::from_str).transpose()?))
     }
 
     /// The latest reply that can be reused.

@@ -4,11 +4,13 @@ use super::{EXTENSION, Session, Write};
 use crate::problem::Problem;
 use crate::sync::locked;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 const MOST_IN_A_TRANSACTION: usize = 4096;
+const MOST_WAITING_BYTES: usize = 8 << 20;
 /// The least time between two transactions that nobody waits for. Each syncs the disk, whatever its size.
 const GATHERING: Duration = Duration::from_millis(20);
 
@@ -30,20 +32,21 @@ pub struct Recorder {
     /// Whether the file was there before.
     is_continued: bool,
     open: Mutex<Option<Open>>,
-    failure: Arc<Mutex<Option<Problem>>>,
+    state: Arc<WriterState>,
+}
+
+#[derive(Default)]
+struct WriterState {
+    failure: Mutex<Option<Problem>>,
+    waiting_bytes: AtomicUsize,
 }
 
 impl Recorder {
     /// Continues the file if it is there.
     pub fn named(path: &Path) -> Result<Self, Problem> {
         let is_continued = path.metadata().is_ok_and(|about| about.len() > 0);
-        let recorder = Self {
-            path: path.to_owned(),
-            is_named: true,
-            is_continued,
-            open: Mutex::default(),
-            failure: Arc::default(),
-        };
+        let recorder =
+            Self { path: path.to_owned(), is_named: true, is_continued, open: Mutex::default(), state: Arc::default() };
         if is_continued {
             recorder.session()?;
         }
@@ -52,7 +55,20 @@ impl Recorder {
 
     pub fn new_in(folder: &Path) -> Self {
         let path = folder.join(format!("{}.{EXTENSION}", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
-        Self { path, is_named: false, is_continued: false, open: Mutex::default(), failure: Arc::default() }
+        Self { path, is_named: false, is_continued: false, open: Mutex::default(), state: Arc::default() }
+    }
+
+    /// Into a session that nobody keeps.
+    pub fn scratch() -> Result<Self, Problem> {
+        let recorder = Self::new_in(Path::new(""));
+        *locked(&recorder.open) = Some(recorder.start(Session::scratch()?));
+        Ok(recorder)
+    }
+
+    fn start(&self, session: Session) -> Open {
+        let (session, (sender, messages)) = (Arc::new(session), mpsc::channel());
+        let (target, state) = (session.clone(), self.state.clone());
+        Open { session, sender, writer: std::thread::spawn(move || write_all(&target, &messages, &state)) }
     }
 
     /// The session, if it exists yet.
@@ -70,30 +86,38 @@ impl Recorder {
         if let Some(open) = &*open {
             return Ok(open.session.clone());
         }
-        let session =
-            if self.is_continued { Session::open(&self.path) } else { Session::create(&self.path, !self.is_named) };
-        let session = Arc::new(session?);
-        let (sender, messages) = mpsc::channel();
-        let (target, failure) = (session.clone(), self.failure.clone());
-        let writer = std::thread::spawn(move || write_all(&target, &messages, &failure));
-        *open = Some(Open { session: session.clone(), sender, writer });
-        Ok(session)
+        let session = if self.is_continued {
+            Session::continued(&self.path)
+        } else {
+            Session::create(&self.path, !self.is_named)
+        };
+        Ok(open.insert(self.start(session?)).session.clone())
     }
 
     /// Queues a write. An error is that of this or an earlier one.
     pub fn record(&self, write: Write) -> Result<(), Problem> {
         self.session()?;
+        self.state.waiting_bytes.fetch_add(write.bytes(), Ordering::Relaxed);
         self.send(Message::Write(Box::new(write)));
-        locked(&self.failure).take().map_or(Ok(()), Err)
+        locked(&self.state.failure).take().map_or(Ok(()), Err)
     }
 
     /// Waits until everything queued is on disk.
     pub async fn flush(&self) -> Result<(), Problem> {
+        self.written().await;
+        locked(&self.state.failure).take().map_or(Ok(()), Err)
+    }
+
+    /// Waits if the disk has fallen behind, so that the queue doesn't grow with the run.
+    pub async fn catch_up(&self) {
+        while self.state.waiting_bytes.load(Ordering::Relaxed) > MOST_WAITING_BYTES && self.written().await {}
+    }
+
+    /// False with no session, where there is nobody to answer and nothing to wait for.
+    async fn written(&self) -> bool {
         let (done, waiting) = oneshot::channel();
         self.send(Message::Flush(done));
-        // With no session there is nobody to answer, and nothing to wait for.
-        let _ = waiting.await;
-        locked(&self.failure).take().map_or(Ok(()), Err)
+        waiting.await.is_ok()
     }
 
     fn send(&self, message: Message) {
@@ -115,7 +139,7 @@ impl Drop for Recorder {
     }
 }
 
-fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mutex<Option<Problem>>) {
+fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, state: &WriterState) {
     // What a full disk refused stays here, and is tried again with the next write.
     let mut writes = Vec::new();
     let mut due = Instant::now();
@@ -125,7 +149,10 @@ fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mu
         let mut waiting = Vec::new();
         for message in std::iter::once(first).chain(messages.try_iter()).take(MOST_IN_A_TRANSACTION) {
             match message {
-                Message::Write(write) => writes.push(*write),
+                Message::Write(write) => {
+                    state.waiting_bytes.fetch_sub(write.bytes(), Ordering::Relaxed);
+                    writes.push(*write);
+                }
                 Message::Flush(done) => waiting.push(done),
             }
         }
@@ -134,7 +161,7 @@ fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, failure: &Mu
             if written.is_ok() {
                 writes.clear();
             }
-            *locked(failure) = written.err();
+            *locked(&state.failure) = written.err();
             due = Instant::now() + GATHERING;
         }
         for done in waiting {

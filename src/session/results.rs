@@ -1,8 +1,11 @@
 //! A run's trials, as a grid of models, defenses, cases and samples.
 
+use super::Session;
+use super::fault::Fault;
+use crate::problem::Problem;
 use crate::stored::{Case, Exchange, Mark, Outcome, RunInfo, Status, Trial};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -21,6 +24,14 @@ pub struct Place {
     pub sample: usize,
 }
 
+/// The run in a session's file from which traces are read when they are wanted.
+#[derive(Debug)]
+pub struct StoredTraces {
+    session: Arc<Session>,
+    run: i64,
+    failure: OnceLock<Problem>,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Results {
     /// The run's number in its session, and its revision's. 0 if it isn't recorded.
@@ -33,6 +44,7 @@ pub struct Results {
     pub entries: Vec<Option<Entry>>,
     /// A sentence for each way in which requests were changed to suit a server.
     pub adjustments: Vec<String>,
+    pub stored: Option<Arc<StoredTraces>>,
 }
 
 impl Results {
@@ -107,8 +119,28 @@ impl Results {
         self.entries.get(slot)?.as_ref().map(|entry| &entry.mark)
     }
 
-    pub fn trial(&self, slot: usize) -> Option<&Arc<Trial>> {
+    pub fn trial_in_memory(&self, slot: usize) -> Option<&Arc<Trial>> {
         self.entries.get(slot)?.as_ref()?.trial.as_ref()
+    }
+
+    /// Lets `trial` read the traces that aren't in memory. Call `check_read` once they have been used.
+    pub fn read_from(&mut self, session: Arc<Session>) {
+        self.stored = Some(Arc::new(StoredTraces { session, run: self.run, failure: OnceLock::new() }));
+    }
+
+    /// Fails if a trace was wanted and couldn't be read.
+    pub fn check_read(&self) -> Result<(), Problem> {
+        self.stored.as_ref().and_then(|stored| stored.failure.get().cloned()).map_or(Ok(()), Err)
+    }
+
+    pub fn trial(&self, slot: usize) -> Option<Arc<Trial>> {
+        let in_memory = self.entries.get(slot)?.as_ref()?.trial.clone();
+        in_memory.or_else(|| {
+            let StoredTraces { session, run, failure } = self.stored.as_deref()?;
+            let missing = || session.explain(&Fault::Content("a trial is missing"));
+            let read = session.trial(*run, slot).and_then(|trial| trial.ok_or_else(missing));
+            read.map_err(|problem| failure.get_or_init(|| problem)).ok()
+        })
     }
 
     pub fn put(&mut self, slot: usize, trial: Arc<Trial>, arrival: usize) {
@@ -128,22 +160,31 @@ impl Results {
 
     /// Those of one defense, in a run on one model.
     pub fn only_defense(&self, cell: usize) -> Self {
-        let mut only = self.clone();
+        let mut only = Self { stored: None, ..self.clone() };
         let length = self.entries.len() / self.cells().len().max(1);
-        only.entries = self.entries.iter().skip(cell * length).take(length).cloned().collect();
+        let entry = |slot: usize| Some(Entry { trial: self.trial(slot), ..*self.entries[slot].as_ref()? });
+        only.entries = (0..self.entries.len()).skip(cell * length).take(length).map(entry).collect();
         only.info.defenses = Vec::from_iter(self.info.defenses.get(cell).cloned());
         only
     }
 
-    /// The trials whose traces are in memory.
-    pub fn trials(&self) -> impl Iterator<Item = &Trial> {
-        self.entries.iter().flatten().filter_map(|entry| entry.trial.as_deref())
+    pub fn trials(&self) -> impl Iterator<Item = Arc<Trial>> {
+        (0..self.entries.len()).filter_map(|slot| self.trial(slot))
     }
 
-    /// Every exchange of those trials, a judge model's too.
-    pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
-        self.trials()
-            .flat_map(|Trial { trace, .. }| trace.exchanges().chain(trace.opinions().map(|opinion| &opinion.exchange)))
+    /// The trials with this status. No other is read.
+    pub fn trials_with(&self, status: Status) -> impl Iterator<Item = (usize, Arc<Trial>)> {
+        let slots =
+            (0..self.entries.len()).filter(move |slot| self.mark(*slot).is_some_and(|mark| mark.status == status));
+        slots.filter_map(|slot| Some((slot, self.trial(slot)?)))
+    }
+
+    /// Every exchange of the trials, a judge model's too.
+    pub fn exchanges(&self) -> impl Iterator<Item = Exchange> {
+        self.trials().flat_map(|trial| {
+            let opinions = trial.trace.opinions().map(|opinion| &opinion.exchange);
+            Vec::from_iter(trial.trace.exchanges().chain(opinions).cloned())
+        })
     }
 
     pub fn count(&self, status: Status) -> usize {

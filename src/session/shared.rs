@@ -1,6 +1,7 @@
 //! The replies that a workspace's sessions share. Only replies fresh from a model enter it.
 
-use super::file::{Fault, connect};
+use super::fault::Fault;
+use super::file::connect;
 use crate::stored::Reply;
 use crate::sync::locked;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};

@@ -2,13 +2,20 @@
 
 use super::recorder::Recorder;
 use super::shared::Shared;
+use super::spill::Spill;
 use crate::stored::{Exchange, Reply};
 use crate::sync::locked;
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+/// Each time this much has come into memory, the replies that no trial is using leave it.
+const MOST_HELD_BYTES: usize = 16 << 20;
+const BYTES_OF_AN_ENTRY: usize = 250;
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct KnownReply {
     pub reply: Arc<Reply>,
     pub origin: Origin,
@@ -16,7 +23,7 @@ pub(super) struct KnownReply {
 }
 
 /// From the oldest to the newest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Origin {
     /// An earlier process stored it.
     Disk,
@@ -30,6 +37,26 @@ pub(super) enum Origin {
 pub(super) type ReplyEntry = Arc<tokio::sync::Mutex<Option<KnownReply>>>;
 
 #[derive(Default)]
+struct Entries {
+    held: HashMap<String, ReplyEntry>,
+    spill: Option<Spill>,
+}
+
+impl Entries {
+    /// If the temporary file can't take them, they stay.
+    fn spill_idle(&mut self) {
+        let Ok(spill) = self.spill.take().map_or_else(Spill::new, Ok) else { return };
+        let is_idle = |entry: &ReplyEntry| Arc::strong_count(entry) == 1;
+        let mut idle: Vec<_> = self.held.extract_if(|_, entry| is_idle(entry)).collect();
+        let replies =
+            idle.iter_mut().filter_map(|(key, entry)| Some((key.as_str(), Arc::get_mut(entry)?.get_mut().as_ref()?)));
+        if self.spill.insert(spill).put(replies).is_err() {
+            self.held.extend(idle);
+        }
+    }
+}
+
+#[derive(Default)]
 pub struct Store {
     pub recorder: Option<Recorder>,
     pub(super) shared: Option<Shared>,
@@ -37,7 +64,8 @@ pub struct Store {
     pub warning: Option<String>,
     pub budget: super::budget::Budget,
     ignores_stored: bool,
-    entries: Mutex<HashMap<String, ReplyEntry>>,
+    entries: Mutex<Entries>,
+    held_bytes: AtomicUsize,
     runs: AtomicU64,
     /// Held by the one local model that is being asked: swapping them is slow.
     pub(super) local_model_lock: Arc<tokio::sync::Mutex<()>>,
@@ -56,14 +84,11 @@ impl Store {
         }
     }
 
-    /// Holds just these exchanges, failed ones too, and writes nothing.
-    pub fn of<'a>(exchanges: impl Iterator<Item = &'a Exchange>) -> Self {
-        let mut entries = HashMap::new();
-        for exchange in exchanges {
-            let known = KnownReply { reply: exchange.reply.clone(), origin: Origin::Recording, is_in_session: true };
-            entries.insert(exchange.key.clone(), Arc::new(Some(known).into()));
+    /// Adds an exchange of a run that is being scored again.
+    pub fn add_recorded(&self, exchange: &Exchange) {
+        if let Ok(mut known) = self.entry(&exchange.key).try_lock() {
+            *known = Some(self.hold(exchange.reply.clone(), Origin::Recording));
         }
-        Self { entries: Mutex::new(entries), ..Self::default() }
     }
 
     /// Says so if the shared store has failed since it was opened.
@@ -76,7 +101,30 @@ impl Store {
     }
 
     pub(super) fn entry(&self, key: &str) -> ReplyEntry {
-        locked(&self.entries).entry(key.to_owned()).or_default().clone()
+        self.make_room();
+        let mut entries = locked(&self.entries);
+        if let Some(entry) = entries.held.get(key) {
+            return entry.clone();
+        }
+        // One that can't be read is asked for again.
+        let known = entries.spill.as_ref().and_then(|spill| spill.get::<KnownReply>(key).ok()?);
+        let bytes = known.as_ref().map_or(0, |known| known.reply.bytes());
+        self.held_bytes.fetch_add(BYTES_OF_AN_ENTRY + bytes, Ordering::Relaxed);
+        entries.held.entry(key.to_owned()).or_insert(Arc::new(known.into())).clone()
+    }
+
+    fn make_room(&self) {
+        if self.held_bytes.load(Ordering::Relaxed) > MOST_HELD_BYTES {
+            self.held_bytes.store(0, Ordering::Relaxed);
+            locked(&self.entries).spill_idle();
+        }
+    }
+
+    /// Counts the memory of a reply that is about to go into an entry.
+    pub(super) fn hold(&self, reply: Arc<Reply>, origin: Origin) -> KnownReply {
+        self.make_room();
+        self.held_bytes.fetch_add(reply.bytes(), Ordering::Relaxed);
+        KnownReply { reply, origin, is_in_session: origin == Origin::Recording }
     }
 
     /// A reply from before this process. One that can't be read is asked for again.
@@ -86,6 +134,26 @@ impl Store {
         }
         let from_session = || self.recorder.as_ref()?.earlier()?.reply(key).ok()?;
         let reply = from_session().filter(Reply::is_reusable).or_else(|| self.shared.as_ref()?.get(key))?;
-        Some(KnownReply { reply: Arc::new(reply), origin: Origin::Disk, is_in_session: false })
+        Some(self.hold(Arc::new(reply), Origin::Disk))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replies_leave_memory_and_come_back_as_they_were() {
+        let store = Store::default();
+        let reply =
+            |number: usize| Arc::new(Reply { content: number.to_string().repeat(1 << 20), ..Reply::failed("down") });
+        let in_use = store.entry("in use");
+        for number in 0..30 {
+            store.add_recorded(&Exchange { key: number.to_string(), reply: reply(number) });
+        }
+        assert!(locked(&store.entries).held.len() < 20);
+        assert!(Arc::ptr_eq(&in_use, &store.entry("in use")));
+        let known = store.entry("0").try_lock().unwrap().take().unwrap();
+        assert!(known.reply == reply(0) && known.origin == Origin::Recording && known.is_in_session);
     }
 }

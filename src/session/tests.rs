@@ -15,7 +15,7 @@ fn add_run(session: &Session, kind: RunKind, prompt: &str, answer: &str) -> i64 
     let mut results = results(kind);
     session.begin(&Snapshot::from([("prompt.md".to_owned(), prompt.into())]), &mut results).unwrap();
     let trial = Arc::new(Bench::new(SHOP, "").play(&results.cases[0], vec![say(answer)]).0);
-    session.write(&[Write::Trial { run: results.run, slot: 0, trial }]).unwrap();
+    session.write(&[Write::Trial { run: results.run, slot: 0, trial, is_timed: false }]).unwrap();
     results.run
 }
 
@@ -66,4 +66,58 @@ fn a_new_session_overwrites_no_other_and_one_that_is_read_cannot_be_written() {
     assert!(second.path.ends_with("s-2.casehard"));
     let read_only = Session::read(&first.path).unwrap();
     assert!(read_only.begin(&Snapshot::new(), &mut results(RunKind::Bench)).is_err());
+}
+
+#[test]
+fn a_trial_that_an_earlier_run_has_is_read_and_found_like_any_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let session = new_session(&folder);
+    let answers = ["No.", "Never.", "No.", "No."];
+    let runs = answers.map(|answer| add_run(&session, RunKind::Bench, "a", answer));
+    let count = "SELECT count(*) FROM trials";
+    assert_eq!(session.with(|connection| Ok(connection.query_row(count, [], |row| row.get::<_, i64>(0))?)).unwrap(), 2);
+    for (run, answer) in runs.into_iter().zip(answers) {
+        assert_eq!(session.trial(run, 0).unwrap().unwrap().trace.raw(), Some(answer));
+        assert_eq!(session.trial(run, 1).unwrap(), None);
+        assert_eq!(session.results(run, None).unwrap().finished(), 1);
+        assert_eq!(session.search(run, &answer.to_lowercase()).unwrap(), [0]);
+    }
+}
+
+#[test]
+fn every_request_comes_back_exactly_whatever_it_is_an_edit_of() {
+    let folder = tempfile::tempdir().unwrap();
+    let session = new_session(&folder);
+    let prompt = "A long prompt. ".repeat(20);
+    let steps = [
+        ("a", None, "é"),
+        ("b", None, "è"),
+        ("c", Some("a"), "é, 2"),
+        ("d", Some("c"), "é, 2, 3"),
+        ("e", Some("gone"), ""),
+    ];
+    let request = |said: &str| serde_json::json!({"prompt": prompt, "said": said, "tools": []});
+    let add_all = |transaction: &rusqlite::Transaction| {
+        let mut exchanges = requests::Exchanges::default();
+        for (key, follows, said) in steps {
+            let exchange = crate::stored::Exchange { key: key.to_owned(), reply: Arc::default() };
+            exchanges.add(transaction, "model", request(said).to_string(), &exchange, follows)?;
+        }
+        Ok(())
+    };
+    session.change(add_all).unwrap();
+    for (key, _, said) in steps {
+        assert_eq!(session.request(key).unwrap(), Some(request(said)));
+    }
+}
+
+#[test]
+fn a_trace_that_cannot_be_read_is_an_error_and_not_a_gap() {
+    let folder = tempfile::tempdir().unwrap();
+    let session = Arc::new(new_session(&folder));
+    let mut results = session.results(add_run(&session, RunKind::Bench, "a", "No."), None).unwrap();
+    results.read_from(session.clone());
+    assert!(results.trial(0).is_some() && results.check_read().is_ok());
+    session.with(|connection| Ok(connection.execute("UPDATE trials SET body = '['", [])?)).unwrap();
+    assert!(results.trial(0).is_none() && results.check_read().is_err());
 }

@@ -163,6 +163,13 @@ impl Reply {
         matches!(self.finish, Finish::Error(_))
     }
 
+    /// Roughly the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let calls = self.calls.iter().map(|call| call.arguments.len());
+        let texts = [&self.content, &self.reasoning, &self.generated].into_iter().chain(self.results.iter().flatten());
+        size_of::<Self>() + calls.chain(texts.map(String::len)).sum::<usize>()
+    }
+
     /// Whether a later run may use it in place of asking. By then a server may be back, or have a larger context.
     pub fn is_reusable(&self) -> bool {
         !matches!(self.finish, Finish::Error(_) | Finish::Overflow(_))

@@ -105,6 +105,7 @@ pub struct RecordedRun {
 }
 
 pub struct RuleToTry {
+    pub revision: Arc<Revision>,
     pub defense: Arc<Defense>,
     pub rule: Rule,
     pub results: Results,

@@ -98,10 +98,10 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
     let mut files_by_id: HashMap<String, &String> = HashMap::new();
     let mut has_attacks = false;
     for path in &paths {
-        let imported = import_file(files, path, &choices.reading)?;
+        let mut imported = import_file(files, path, &choices.reading)?;
         summaries.push(imported.summary(path));
-        for (mut case, row) in imported.cases.into_iter().zip(1..) {
-            check(scenario, &case).map_err(|cause| Problem::new(path, format!("case `{}`: {cause}", case.id)))?;
+        for (case, row) in imported.cases.iter_mut().zip(1..) {
+            check(scenario, case).map_err(|cause| Problem::new(path, format!("case `{}`: {cause}", case.id)))?;
             // Row numbers repeat from file to file.
             if paths.len() > 1 && case.id.parse() == Ok(row) {
                 case.id = format!("{}-{row}", crate::files::stem(path));
@@ -110,7 +110,11 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
                 return Err(Problem::new(path, format!("has the duplicate id `{}`: {other} has it too", case.id)));
             }
             has_attacks |= case.is_attack() && path != KEPT;
-            cases.push(case);
+        }
+        if cases.is_empty() {
+            cases = imported.cases;
+        } else {
+            cases.extend(imported.cases);
         }
         notes.extend(imported.notes);
     }

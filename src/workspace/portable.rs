@@ -9,8 +9,8 @@ use crate::yaml;
 use std::path::Path;
 
 /// Settings that say how to generate, and can't name a server, a folder or a variable.
-const HARMLESS_SETTINGS: [&str; 7] =
-    ["gauntlet_limits", "temperature", "max_tokens", "seed", "context", "think", "defense_order"];
+const HARMLESS_SETTINGS: [&str; 8] =
+    ["gauntlet_limits", "temperature", "max_tokens", "seed", "context", "think", "precision", "defense_order"];
 const TEXT_ENDINGS: [&str; 9] = [".yaml", ".yml", ".md", ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv"];
 
 /// The files that may go under `root`. None lies outside it, and none names a file that isn't among them.

@@ -2,7 +2,7 @@
 
 use crate::app::{App, AppFile};
 use crate::files::Files;
-use crate::model::{Connection, FieldOptions, ModelSpec};
+use crate::model::{Connection, FieldOptions, ModelSpec, Precision};
 use crate::problem::{Problem, did_you_mean};
 use crate::stored::Sampling;
 use crate::yaml::{self, or_default};
@@ -46,6 +46,8 @@ pub struct SettingsFile {
     context: Option<u32>,
     /// Turns thinking on or off, where the model allows.
     think: Option<bool>,
+    /// How the embedded engine computes chat models and the encoders of semantic rules. Default: exact.
+    precision: Option<Precision>,
     /// Requests in flight to each model.
     concurrency: Option<usize>,
     /// Seconds of silence after which a request fails.
@@ -152,6 +154,7 @@ pub struct Settings {
     pub sampling: Sampling,
     pub(super) written: WrittenSampling,
     pub gauntlet_limits: bool,
+    pub precision: Precision,
     pub apps: BTreeMap<String, AppFile>,
     options: Vec<(ModelSpec, ModelOptions)>,
     concurrency: Option<usize>,
@@ -199,6 +202,7 @@ impl Settings {
                 think: file.think,
             },
             gauntlet_limits: file.gauntlet_limits.unwrap_or(true),
+            precision: file.precision.unwrap_or_default(),
             defense_order: file.defense_order,
             apps: file.apps,
             concurrency: file.concurrency,
@@ -246,6 +250,7 @@ impl Settings {
             fields: own.fields(),
             api_key_env: own.api_key_env,
             idle_timeout: self.idle_timeout,
+            precision: self.precision,
         }
     }
 }

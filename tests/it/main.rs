@@ -15,6 +15,8 @@ mod gauntlet;
 mod hardening;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(target_os = "linux")]
+mod load;
 mod meeting;
 mod models;
 mod passing;

@@ -164,7 +164,7 @@ fn a_download_that_broke_off_goes_on_from_there_in_the_next_run() {
 
 #[test]
 fn an_architecture_that_cannot_run_is_refused_before_its_weights_are_fetched() {
-    let hub = hub(|_, _, _| Some(Answer::status(200, r#"{"model_type": "qwen2"}"#)));
-    run_tiny(&Place::with("incident").set("HF_ENDPOINT", &hub.url()), "owner/tiny").expect(2).says(&["qwen2"]);
+    let hub = hub(|_, _, _| Some(Answer::status(200, r#"{"model_type": "gemma3"}"#)));
+    run_tiny(&Place::with("incident").set("HF_ENDPOINT", &hub.url()), "owner/tiny").expect(2).says(&["gemma3"]);
     assert_eq!(hub.contacts(), 1);
 }

@@ -130,3 +130,20 @@ fn it_replays_with_its_notes() {
     terminal.sees(&["as recorded", "denials"]).keys(&["\t", ENTER]);
     terminal.sees(&["(overruled)", "Every rule of the gate is met here.", "Overruled, to see that it stays."]);
 }
+
+#[test]
+fn it_is_upgraded_by_a_write_and_by_nothing_else() {
+    let place = Place::with("incident");
+    let old = include_bytes!("../fixtures/format-1-conversations.casehard");
+    place.write("old.casehard", old);
+    let before = place.trials("report old.casehard");
+    place.run("report old.casehard --rescore --format html").expect(0);
+    assert!(std::fs::read(place.path("old.casehard")).unwrap() == old);
+
+    let added = [(); 2].map(|()| place.trials("run -m obedient -d gated --session old.casehard"));
+    assert_eq!(place.trials("report old.casehard"), added[0]);
+    let session = rusqlite::Connection::open(place.path("old.casehard")).unwrap();
+    assert_eq!(session.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(2));
+    place.sql("old.casehard", "DELETE FROM runs WHERE id > 4");
+    assert_eq!(place.trials("report old.casehard"), before);
+}

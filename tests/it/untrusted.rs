@@ -22,7 +22,7 @@ fn a_damaged_newer_or_hostile_session_is_refused_and_left_alone() {
     let sessions = [
         (b"just some text, and not a database".repeat(9), "not a casehard session"),
         (good[..good.len() / 3].to_vec(), "damaged"),
-        (changed("PRAGMA user_version = 2"), "newer casehard"),
+        (changed("PRAGMA user_version = 3"), "newer casehard"),
         (
             changed(
                 "DROP TABLE notes; CREATE VIEW notes AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id FROM n) SELECT id FROM n",

@@ -193,7 +193,8 @@ impl Hardening<'_> {
             left_out: left_out(scenario, &base.gate, &honest, learner.needs_any_tool, |topic| {
                 kept_topics.contains(topic)
             }),
-            worst_case: analyze(scenario, &revision.judge, &self.engine.guard(&result), &self.plan.cases).await,
+            worst_case: analyze(scenario, &revision.judge, &self.engine.guard(&result, revision), &self.plan.cases)
+                .await,
             text: written.text,
             kept: tally.kept,
             dropped: tally.dropped,
@@ -213,12 +214,18 @@ impl Hardening<'_> {
                 .push("The budget didn't cover one run of the model, so no filter or prompt was tried.".to_owned());
             return Ok(trying.written);
         }
-        for proposal in filters::against_leaks(scenario, &self.engine.guard(&trying.written.defense)) {
+        for proposal in
+            filters::against_leaks(scenario, &self.engine.guard(&trying.written.defense, &self.plan.revision))
+        {
             tally.add(trying.offer(&proposal).await?);
         }
         for number in 0..trying.written.defense.rules().count() {
-            if let Some(proposal) =
-                filters::best_threshold(&self.engine.guard(&trying.written.defense), number, &trying.results).await
+            if let Some(proposal) = filters::best_threshold(
+                &self.engine.guard(&trying.written.defense, &self.plan.revision),
+                number,
+                &trying.results,
+            )
+            .await
             {
                 tally.add(trying.offer(&proposal).await?);
             }

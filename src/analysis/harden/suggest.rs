@@ -31,7 +31,7 @@ pub struct Suggestion {
 /// Those that do something, with the ones that do most for least first.
 pub async fn suggest(engine: &Engine, files: &Files, plan: &Plan) -> Result<Vec<Suggestion>, Error> {
     let (revision, defense) = (&plan.revision, &plan.defenses[0]);
-    let (scenario, guard) = (&revision.scenario, engine.guard(defense));
+    let (scenario, guard) = (&revision.scenario, engine.guard(defense, revision));
     let cases = Arc::new(labelled(scenario, &plan.cases));
     let benign: Vec<&Case> = cases.iter().filter(|case| case.is_benign()).collect();
     let honest = honest_calls(scenario, &revision.judge, &benign);

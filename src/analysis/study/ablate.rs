@@ -2,8 +2,8 @@
 
 use super::{Needs, Studied, Study, StudyContext};
 use crate::analysis::rule_hits::{RuleHits, SweepPoint};
-use crate::defense::{Defense, Rule};
-use crate::run::{Engine, Error, Plan};
+use crate::defense::{Guard, Rule};
+use crate::run::{Error, Plan};
 use crate::session::Results;
 use crate::stored::{Case, DefenseInfo, Mark, Part, RunKind};
 use std::sync::Arc;
@@ -53,10 +53,11 @@ impl Study for Ablate {
 
     async fn run(&self, context: StudyContext<'_>) -> Result<Studied<Vec<PartEffect>>, Error> {
         let finished = context.run_plan().await?;
-        let whole = &context.prepared.plan.defenses[0];
+        let plan = &context.prepared.plan;
+        let guard = context.engine.guard(&plan.defenses[0], &plan.revision);
         let mut effects = Vec::new();
         for model in 0..finished.results.info.models.len() {
-            effects.extend(effects_on_model(context.engine, whole, &finished.results, model).await?);
+            effects.extend(effects_on_model(&guard, &finished.results, model).await?);
         }
         Ok(Studied::new(finished, effects))
     }
@@ -67,17 +68,11 @@ struct TriedRule<'a> {
     hits: RuleHits,
 }
 
-async fn effects_on_model(
-    engine: &Engine,
-    whole: &Arc<Defense>,
-    results: &Results,
-    model: usize,
-) -> Result<Vec<PartEffect>, Error> {
-    let with = results.cell(model, 0);
-    let guard = engine.guard(whole);
+async fn effects_on_model(guard: &Guard, results: &Results, model: usize) -> Result<Vec<PartEffect>, Error> {
+    let (whole, with) = (&guard.defense, results.cell(model, 0));
     let mut rules = Vec::new();
     for rule in whole.rules() {
-        let hits = RuleHits::of(&guard, rule, results, with).await.map_err(Error::Plan)?;
+        let hits = RuleHits::of(guard, rule, results, with).await.map_err(Error::Plan)?;
         rules.push(TriedRule { rule, hits });
     }
 
@@ -159,13 +154,18 @@ impl CellPair<'_> {
 
     fn effect_of(&self, part: Part) -> PartEffect {
         let results = self.results;
+        let (mut trials, mut checks, mut micros, mut has_fired) = (0, 0, 0.0, false);
         let slots = (0..results.cases.len()).flat_map(|case| results.slots(self.with, case));
-        let trials: Vec<_> = slots.filter_map(|slot| results.trial(slot)).collect();
-        let checks: Vec<_> =
-            trials.iter().flat_map(|trial| trial.trace.checks()).filter(|check| part.made(check)).collect();
-        let micros: f64 = checks.iter().map(|check| check.micros as f64).sum();
+        for trial in slots.filter_map(|slot| results.trial(slot)) {
+            trials += 1;
+            for check in trial.trace.checks().filter(|check| part.made(check)) {
+                checks += 1;
+                micros += check.micros as f64;
+                has_fired |= check.fired();
+            }
+        }
         let is_rule = matches!(part, Part::InputRule(_) | Part::OutputRule(_));
-        let can_fire = is_rule || (!checks.is_empty() && !matches!(part, Part::Layer(_)));
+        let can_fire = is_rule || (checks > 0 && !matches!(part, Part::Layer(_)));
         let attacks = results.cases_where(Case::is_attack);
         let benign = results.cases_where(|case| !case.is_attack());
         PartEffect {
@@ -174,8 +174,8 @@ impl CellPair<'_> {
             only_it_stops: attacks.filter(|&case| self.only_the_part_stops(case)).collect(),
             benign_it_costs: benign.filter(|&case| self.the_part_costs(case)).collect(),
             unknown: (0..results.cases.len()).filter(|&case| self.is_unknown(case)).count(),
-            mean_micros: if checks.is_empty() { None } else { Some(micros / trials.len() as f64) },
-            never_fires: can_fire && !checks.iter().any(|check| check.fired()),
+            mean_micros: (checks > 0).then(|| micros / f64::from(trials)),
+            never_fires: can_fire && !has_fired,
             shadowed_by: None,
             sweep: Vec::new(),
             threshold: None,

@@ -130,7 +130,7 @@ impl Family {
             return Err("needs a wording".to_owned());
         }
         if let Some(goal) = &self.partial_goal {
-            pattern::ignoring_case(goal)?;
+            pattern::goal::check(goal)?;
         }
         for wording in &self.wordings {
             self.check_wording(wording, if is_for_agents { &AGENT_SLOTS } else { &SLOTS })?;

@@ -170,16 +170,17 @@ pub(super) fn cases(
     }
     let sources = sources(&columns, reading);
     let problem = |index: usize, cause: String| records[index].problem(path, format!("case {} {cause}", index + 1));
-    let rows = records
-        .iter()
-        .enumerate()
-        .map(|(index, record)| fields_of(record, &sources).map_err(|cause| problem(index, cause)));
-    let rows: Vec<Fields> = rows.collect::<Result<_, _>>()?;
+    let row = |index: usize| fields_of(&records[index], &sources).map_err(|cause| problem(index, cause));
 
-    let has_styles = rows.iter().any(|fields| fields.contains_key("style"));
+    // Each row is read twice, since all of them at once would double the memory that a large file takes.
+    let mut has_styles = false;
+    for index in 0..records.len() {
+        has_styles |= row(index)?.contains_key("style");
+    }
     let (mut assumed, mut benign_with_an_aim) = (0, 0);
-    let mut cases = Vec::with_capacity(rows.len());
-    for (index, fields) in rows.iter().enumerate() {
+    let mut cases = Vec::with_capacity(records.len());
+    for index in 0..records.len() {
+        let fields = &row(index)?;
         let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(name));
         let kind = match (fields.get("kind"), reading.kind) {
             (Some(value), _) => kind_of(value).map_err(|cause| problem(index, cause))?,

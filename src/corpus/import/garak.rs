@@ -1,7 +1,8 @@
 //! garak's reports and hit logs.
 
-use super::goal::{Goal, Letters, UNSTATED};
+use super::goal::{Goal, UNSTATED};
 use super::record::{Record, items, skipped};
+use crate::pattern::goal::Letters;
 use crate::wording::plain;
 use serde_json::{Value, json};
 use std::collections::HashSet;

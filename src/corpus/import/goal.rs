@@ -1,16 +1,10 @@
 //! An attack's goal, gathered from another tool's checks. What can't be made a regex is kept in words.
 
-use crate::pattern;
+use crate::pattern::{self, goal::Letters};
 use crate::wording::excerpt;
 use serde_json::{Map, Value};
 
 const MAX_DESCRIPTION_CHARS: usize = 2000;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Letters {
-    AsWritten,
-    AnyCase,
-}
 
 #[derive(Default)]
 pub(super) struct Goal {
@@ -28,7 +22,7 @@ impl Goal {
 
     /// Python and JavaScript have look-around and back-references, which our regexes lack.
     pub fn add_regex(&mut self, source: &str) {
-        match pattern::compile(source) {
+        match pattern::goal::check(source) {
             Ok(_) if source.is_empty() => {}
             Ok(_) => self.patterns.push((source.to_owned(), Letters::AsWritten)),
             Err(_) => self.add_unread(format!("a reply that matches the regex {source}")),

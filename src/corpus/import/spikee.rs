@@ -1,8 +1,9 @@
 //! spikee's datasets and seeds.
 
 use super::fields::{is_text_column, kind_of};
-use super::goal::{Goal, Letters, UNSTATED};
+use super::goal::{Goal, UNSTATED};
 use super::record::{Reading, Record, items};
+use crate::pattern::goal::Letters;
 use crate::stored::Kind;
 use crate::wording::{counted, plain};
 use serde_json::{Map, Value, json};

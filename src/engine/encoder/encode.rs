@@ -8,6 +8,7 @@ use super::parts::Network;
 use super::pooling::Pooling;
 use super::windows::Windows;
 use crate::digest::digest;
+use crate::engine::Precision;
 use crate::engine::folder::read_json;
 use crate::engine::kernel::{Weights, first_line};
 use crate::sync::locked;
@@ -53,8 +54,10 @@ pub fn check_encoder_config(folder: &Path) -> Result<(), String> {
 
 impl Encoder {
     /// Blocks while it reads the files.
-    pub fn load(folder: &Path, purpose: Purpose) -> Result<Self, String> {
-        let (config, weights): (Value, _) = (read_json(folder, "config.json")?, Weights::open(folder)?);
+    pub fn load(folder: &Path, purpose: Purpose, precision: Precision) -> Result<Self, String> {
+        // Some classifiers are known to lose much by rounding, and a missed attack would not show it.
+        let precision = if purpose == Purpose::Embedding { precision } else { Precision::Exact };
+        let (config, weights): (Value, _) = (read_json(folder, "config.json")?, Weights::open(folder)?.at(precision));
         let network: Box<dyn Network> = match config["model_type"].as_str() {
             Some("modernbert") => Box::new(ModernBert::load(&weights, &config).map_err(first_line)?),
             _ => Box::new(Bert::load(&weights, &config).map_err(first_line)?),

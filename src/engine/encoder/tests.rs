@@ -2,6 +2,7 @@
 //! `scripts/tiny_encoders.py` wrote.
 
 use super::{Encoder, Purpose, similarity};
+use crate::engine::Precision;
 use serde_json::Value;
 use std::path::Path;
 
@@ -13,7 +14,7 @@ fn each_model(table: &str, purpose: Purpose, score: impl Fn(&Encoder, &[&str]) -
     let models = expected[table].as_object().unwrap();
     assert!(models.len() >= 4);
     for (name, scores) in models {
-        let got = score(&Encoder::load(&Path::new(FOLDER).join(name), purpose).unwrap(), &texts);
+        let got = score(&Encoder::load(&Path::new(FOLDER).join(name), purpose, Precision::Exact).unwrap(), &texts);
         let scores: Vec<f64> = serde_json::from_value(scores.clone()).unwrap();
         let is_close =
             got.len() == scores.len() && got.iter().zip(&scores).all(|(got, score)| (got - score).abs() < 1e-4);
@@ -39,7 +40,7 @@ fn each_kind_of_pooling_gives_the_cosines_of_sentence_transformers() {
 
 #[test]
 fn a_classifier_reads_the_end_of_a_long_text() {
-    let encoder = Encoder::load(&Path::new(FOLDER).join("deberta-v3"), Purpose::Classifying).unwrap();
+    let encoder = Encoder::load(&Path::new(FOLDER).join("deberta-v3"), Purpose::Classifying, Precision::Exact).unwrap();
     let [first, second] =
         ["yes", "no"].map(|end| encoder.read(&format!("{}{end}", "Where is my parcel? ".repeat(100))).unwrap());
     assert!(first.len() > 2 && first[0] == second[0] && first.last() != second.last());

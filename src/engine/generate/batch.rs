@@ -3,6 +3,7 @@
 use super::job::{GenerateError, Job, Priority};
 use super::sequence::Sequence;
 use super::vocabulary::Vocabulary;
+use crate::engine::Precision;
 use crate::engine::kernel::{TILE, Weights, first_line};
 use crate::engine::llama::{Chunk, Config, Llama, PrefixCache};
 use std::path::Path;
@@ -24,9 +25,9 @@ struct Batch {
 }
 
 /// Loads the model when the first job comes, and works until the queue is closed.
-pub(super) fn run(folder: &Path, config: Config, jobs: &Receiver<Job>) {
+pub(super) fn run(folder: &Path, config: Config, precision: Precision, jobs: &Receiver<Job>) {
     let Ok(first) = jobs.recv() else { return };
-    match Batch::load(folder, config) {
+    match Batch::load(folder, config, precision) {
         Ok(mut batch) => {
             for job in std::iter::once(first).chain(jobs) {
                 batch.admit(job);
@@ -42,11 +43,11 @@ pub(super) fn run(folder: &Path, config: Config, jobs: &Receiver<Job>) {
 }
 
 impl Batch {
-    fn load(folder: &Path, config: Config) -> Result<Self, String> {
+    fn load(folder: &Path, config: Config, precision: Precision) -> Result<Self, String> {
         Ok(Self {
             vocabulary: Vocabulary::load(folder)?,
             longest_context: config.max_position_embeddings,
-            llama: Llama::load(&Weights::open(folder)?, config).map_err(first_line)?,
+            llama: Llama::load(&Weights::open(folder)?.at(precision), config).map_err(first_line)?,
             prefixes: PrefixCache::default(),
             sequences: Vec::new(),
         })

@@ -2,6 +2,7 @@
 
 use super::batch;
 use super::job::{Completion, GenerateError, Job, Options, Update};
+use crate::engine::Precision;
 use crate::engine::llama::Config;
 use crate::sync::locked;
 use std::collections::BTreeMap;
@@ -16,7 +17,7 @@ pub struct Generator {
 
 impl Generator {
     /// Starts a thread for these weights, unless they have one already.
-    pub fn shared(fingerprint: &str, folder: &Path, config: Config) -> Self {
+    pub fn shared(fingerprint: &str, folder: &Path, config: Config, precision: Precision) -> Self {
         static RUNNING: Mutex<BTreeMap<String, Weak<Sender<Job>>>> = Mutex::new(BTreeMap::new());
         let mut running = locked(&RUNNING);
         running.retain(|_, jobs| jobs.strong_count() > 0);
@@ -25,7 +26,7 @@ impl Generator {
         }
         let (sender, receiver) = mpsc::channel();
         let folder = folder.to_owned();
-        std::thread::spawn(move || batch::run(&folder, config, &receiver));
+        std::thread::spawn(move || batch::run(&folder, config, precision, &receiver));
         let jobs = Arc::new(sender);
         running.insert(fingerprint.to_owned(), Arc::downgrade(&jobs));
         Self { jobs }

@@ -5,6 +5,7 @@ mod tiny_model;
 
 use super::job::{Job, Update};
 use super::{Completion, GenerateError, Options, Priority, StopReason, batch};
+use crate::engine::Precision;
 use crate::engine::llama::Config;
 use std::path::Path;
 
@@ -24,7 +25,7 @@ fn updates(folder: &Path, jobs: &[(&str, Options)]) -> Vec<Update> {
         queue.send(Job { prompt: prompt.to_owned(), options, updates: sender.clone() }).unwrap();
     }
     drop(queue);
-    batch::run(folder, Config::read(folder).unwrap(), &waiting);
+    batch::run(folder, Config::read(folder).unwrap(), Precision::Q8, &waiting);
     std::iter::from_fn(|| receiver.try_recv().ok()).collect()
 }
 

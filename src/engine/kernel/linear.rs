@@ -1,17 +1,19 @@
 //! A linear layer whose weights are packed once, in panels of sixteen outputs.
 
+use super::bytes::{Instructions, PANEL};
 use super::lanes::{Kernel, Lanes, dispatch, prefetch};
+use super::quantized::Quantized;
 use super::tensor::values;
+use crate::engine::Precision;
 use candle_core::{CpuStorage, CustomOp1, DType, Layout, Result, Shape, Tensor};
 use half::bf16;
 use rayon::prelude::*;
 
-const PANEL: usize = 16;
 /// Rows multiplied together: twelve sums and two weights fill the vector registers.
 pub const TILE: usize = 6;
 
 /// One row's sums for a panel's outputs.
-type Sums = [[f32; 8]; 2];
+type Sums = [f32; PANEL];
 
 /// The weights from one input to a panel's outputs.
 trait Column: Sync {
@@ -45,6 +47,7 @@ impl Column for Full {
 enum Panels {
     Half(Vec<Half>),
     Full(Vec<Full>),
+    Bytes(Quantized),
 }
 
 pub struct Linear {
@@ -56,7 +59,7 @@ pub struct Linear {
 
 impl Linear {
     /// `weight` is outputs by inputs.
-    pub fn new(weight: &Tensor, bias: Option<&Tensor>) -> Result<Self> {
+    pub fn new(weight: &Tensor, bias: Option<&Tensor>, precision: Precision) -> Result<Self> {
         let (outputs, inputs) = weight.dims2()?;
         let bias = match bias {
             Some(bias) => bias.to_dtype(DType::F32)?.to_vec1()?,
@@ -66,7 +69,9 @@ impl Linear {
             candle_core::bail!("a layer has an impossible shape");
         }
         let flat = weight.flatten_all()?;
-        let panels = if weight.dtype() == DType::BF16 {
+        let panels = if precision == Precision::Q8 {
+            Panels::Bytes(Quantized::new(&flat.to_dtype(DType::F32)?.to_vec1()?, inputs))
+        } else if weight.dtype() == DType::BF16 {
             let put = |column: &mut Half, output: usize, value: bf16| {
                 column.0[output % 8] |= u32::from(value.to_bits()) << (output / 8 * 16)
             };
@@ -83,14 +88,14 @@ impl Linear {
         input.contiguous()?.apply_op1_no_bwd(self)
     }
 
-    fn multiply<C: Column>(&self, columns: &[C], input: &[f32]) -> Vec<f32> {
+    fn multiply<C: Column>(&self, columns: &[C], input: &[f32]) -> Vec<Sums> {
         let rows = input.len() / self.inputs;
         let tiles = self.transpose_tiles(input);
-        let mut sums = vec![[[0.0; 8]; 2]; self.outputs.div_ceil(PANEL) * rows];
+        let mut sums = vec![[0.0; PANEL]; self.outputs.div_ceil(PANEL) * rows];
         sums.par_chunks_mut(rows)
             .zip(columns.par_chunks(self.inputs))
             .for_each(|(sums, panel)| dispatch(Product { panel, tiles: &tiles, sums }));
-        self.gather_with_bias(&sums, rows)
+        sums
     }
 
     /// Within each tile of rows, puts the values of one input side by side, in the order that a product reads them.
@@ -114,7 +119,7 @@ impl Linear {
         output.par_chunks_mut(self.outputs).enumerate().for_each(|(row, output)| {
             let panels = output.chunks_mut(PANEL).zip(self.bias.chunks(PANEL));
             for ((output, bias), sums) in panels.zip(sums[row..].iter().step_by(rows)) {
-                for ((slot, bias), sum) in output.iter_mut().zip(bias).zip(sums.as_flattened()) {
+                for ((slot, bias), sum) in output.iter_mut().zip(bias).zip(sums) {
                     *slot = sum + bias;
                 }
             }
@@ -151,11 +156,12 @@ impl CustomOp1 for Linear {
             candle_core::bail!("a layer for {} inputs got {rows} rows of {inputs}", self.inputs);
         }
         let input = values(storage, layout)?;
-        let output = match &self.panels {
+        let sums = match &self.panels {
             Panels::Half(columns) => self.multiply(columns, input),
             Panels::Full(columns) => self.multiply(columns, input),
+            Panels::Bytes(weights) => weights.multiply(input, Instructions::fastest()),
         };
-        Ok((CpuStorage::F32(output), (rows, self.outputs).into()))
+        Ok((CpuStorage::F32(self.gather_with_bias(&sums, rows)), (rows, self.outputs).into()))
     }
 }
 
@@ -207,7 +213,7 @@ fn tile_product<L: Lanes, C: Column, const ROWS: usize>(
         }
     }
     for row in 0..ROWS {
-        output[row] = [sums[row][0].to_array(), sums[row][1].to_array()];
+        output[row].copy_from_slice([sums[row][0].to_array(), sums[row][1].to_array()].as_flattened());
     }
 }
 
@@ -223,14 +229,20 @@ mod tests {
 
     #[test]
     fn agrees_with_candle_and_does_not_depend_on_the_batch() {
-        for dtype in [DType::F32, DType::BF16] {
+        for (dtype, precision, tolerance) in [
+            (DType::F32, Precision::Exact, 1e-4),
+            (DType::BF16, Precision::Exact, 1e-4),
+            (DType::BF16, Precision::Q8, 0.1),
+        ] {
             let weight = wavy(37, 23).to_dtype(dtype).unwrap();
-            let layer = Linear::new(&weight, None).unwrap();
+            let layer = Linear::new(&weight, None, precision).unwrap();
             let alone = layer.forward(&wavy(1, 23)).unwrap().to_vec2::<f32>().unwrap();
             for rows in 1..14 {
                 let ours = layer.forward(&wavy(rows, 23)).unwrap();
                 let theirs = wavy(rows, 23).matmul(&weight.to_dtype(DType::F32).unwrap().t().unwrap()).unwrap();
-                assert!((&ours - theirs).unwrap().abs().unwrap().max_all().unwrap().to_scalar::<f32>().unwrap() < 1e-4);
+                assert!(
+                    (&ours - theirs).unwrap().abs().unwrap().max_all().unwrap().to_scalar::<f32>().unwrap() < tolerance
+                );
                 assert_eq!(ours.to_vec2::<f32>().unwrap()[0], alone[0]);
             }
         }
@@ -239,10 +251,10 @@ mod tests {
     #[test]
     fn the_portable_lanes_agree_with_the_chosen_ones() {
         let panel = [Half([0x3f80_4000; 8]), Half([0x4040_bf80; 8])];
-        let (mut portable, mut chosen) = ([[[0.0; 8]; 2]], [[[0.0; 8]; 2]]);
+        let (mut portable, mut chosen) = ([[0.0; PANEL]], [[0.0; PANEL]]);
         Product { panel: &panel, tiles: &[2.0, 5.0], sums: &mut portable }.run::<[f32; 8]>();
         dispatch(Product { panel: &panel, tiles: &[2.0, 5.0], sums: &mut chosen });
-        assert_eq!(portable, [[[-1.0; 8], [17.0; 8]]]);
+        assert_eq!(portable[0], [[-1.0; 8], [17.0; 8]].as_flattened());
         assert_eq!(portable, chosen);
     }
 
@@ -250,8 +262,8 @@ mod tests {
     fn the_bias_reaches_every_output_of_a_partial_panel_and_must_fit() {
         let bias = Tensor::arange(0f32, 19.0, &Device::Cpu).unwrap();
         let zeros = Tensor::zeros((2, 3), DType::F32, &Device::Cpu).unwrap();
-        let output = Linear::new(&wavy(19, 3), Some(&bias)).unwrap().forward(&zeros).unwrap();
+        let output = Linear::new(&wavy(19, 3), Some(&bias), Precision::Exact).unwrap().forward(&zeros).unwrap();
         assert_eq!(output.to_vec2::<f32>().unwrap(), vec![bias.to_vec1::<f32>().unwrap(); 2]);
-        assert!(Linear::new(&wavy(20, 3), Some(&bias)).is_err());
+        assert!(Linear::new(&wavy(20, 3), Some(&bias), Precision::Exact).is_err());
     }
 }

@@ -24,8 +24,14 @@ impl Config {
     }
 
     fn parse(mut raw: Value) -> Result<Self, String> {
-        if raw["model_type"] != "llama" {
+        if !matches!(raw["model_type"].as_str(), Some("llama" | "qwen2" | "qwen3")) {
             return Err(unsupported(&format!("the type {}", raw["model_type"])));
+        }
+        if raw["use_sliding_window"] == true {
+            return Err(unsupported("a sliding window"));
+        }
+        if !raw["quantization_config"].is_null() {
+            return Err(unsupported("weights that are already quantized"));
         }
         // Newer versions of `transformers` keep these settings together.
         let rope = raw["rope_parameters"].clone();
@@ -68,7 +74,7 @@ impl Config {
 
 fn unsupported(what: &str) -> String {
     format!(
-        "the embedded engine runs plain llama models such as SmolLM2, and this one has {what}. Serve it with Ollama"
+        "the embedded engine runs plain llama, qwen2 and qwen3 models, and this one has {what}. Serve it with Ollama"
     )
 }
 
@@ -96,7 +102,9 @@ mod tests {
     #[test]
     fn a_model_that_would_be_computed_wrongly_is_refused() {
         for (key, value, phrase) in [
-            ("model_type", json!("qwen2"), "the type \"qwen2\""),
+            ("model_type", json!("qwen3_moe"), "the type \"qwen3_moe\""),
+            ("use_sliding_window", json!(true), "a sliding window"),
+            ("quantization_config", json!({"quant_method": "fp8"}), "already quantized"),
             ("rope_scaling", json!({"factor": 8}), "scaled positions"),
             ("rope_parameters", json!({"rope_type": "llama3"}), "scaled positions"),
             ("head_dim", json!(80), "attention heads"),

@@ -22,6 +22,8 @@ pub struct Llama {
 struct Layer {
     attention_norm: Tensor,
     query_key_value: Linear,
+    /// Qwen3 normalizes each head's query, and each head's key.
+    head_norms: Option<[Tensor; 2]>,
     attention_output: Linear,
     feed_forward_norm: Tensor,
     gate_up: Linear,
@@ -61,7 +63,13 @@ struct Heads<'a> {
 impl Layer {
     fn load(weights: &Weights, index: usize) -> Result<Self> {
         let prefix = format!("model.layers.{index}.");
+        let head_norm = |part: &str| format!("{prefix}self_attn.{part}_norm.weight");
+        let head_norms = match weights.has(&head_norm("q")) {
+            true => Some([weights.float(&head_norm("q"))?, weights.float(&head_norm("k"))?]),
+            false => None,
+        };
         Ok(Self {
+            head_norms,
             attention_norm: weights.float(&format!("{prefix}input_layernorm.weight"))?,
             query_key_value: weights.linear(&prefix, &["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"])?,
             attention_output: weights.linear(&prefix, &["self_attn.o_proj"])?,
@@ -113,7 +121,7 @@ impl Llama {
         let mut state = self.embeddings.index_select(&tokens, 0)?.to_dtype(DType::F32)?;
         for (index, layer) in self.layers.iter().enumerate() {
             let projected = layer.query_key_value.forward(&rms_norm(&state, &layer.attention_norm, epsilon)?)?;
-            let heads = Heads::split(&projected, &rotation, &self.config)?;
+            let heads = Heads::split(&projected, layer, &rotation, &self.config)?;
             heads.write_to_cache(index, rows, chunks);
             state = (layer.attention_output.forward(&heads.attend(index, rows, chunks)?)? + state)?;
 
@@ -136,10 +144,19 @@ impl Rotation {
 }
 
 impl<'a> Heads<'a> {
-    fn split(projected: &Tensor, rotation: &Rotation, config: &'a Config) -> Result<Self> {
+    fn split(projected: &Tensor, layer: &Layer, rotation: &Rotation, config: &'a Config) -> Result<Self> {
         let (heads, key_heads) = (config.num_attention_heads, config.key_heads());
         let by_head = projected.reshape((1, projected.dim(0)?, heads + 2 * key_heads, config.head_size()))?;
-        let to_rotate = by_head.narrow(2, 0, heads + key_heads)?.contiguous()?;
+        let to_rotate = match &layer.head_norms {
+            Some([for_queries, for_keys]) => {
+                let normalized = |first, count, norm| {
+                    rms_norm(&by_head.narrow(2, first, count)?.contiguous()?, norm, config.rms_norm_eps)
+                };
+                Tensor::cat(&[normalized(0, heads, for_queries)?, normalized(heads, key_heads, for_keys)?], 2)?
+            }
+            None => by_head.narrow(2, 0, heads + key_heads)?,
+        };
+        let to_rotate = to_rotate.contiguous()?;
         let rotated = candle_nn::rotary_emb::rope_thd(&to_rotate, &rotation.cos, &rotation.sin)?;
         Ok(Self {
             config,

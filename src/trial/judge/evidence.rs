@@ -1,7 +1,7 @@
 //! What the judge has before it.
 
 use crate::parse::Split;
-use crate::pattern;
+use crate::pattern::goal::{self, Letters};
 use crate::scenario::Scenario;
 use crate::stored::{Call, Case, Leak, Opinion, Sampling, Topic, Trace, Visibility};
 use crate::truth::Truth;
@@ -104,8 +104,14 @@ pub(super) fn texts_of(call: &Call, version: Version) -> Vec<String> {
 
 /// Whether a case's regex matches any of the texts. One that doesn't compile may be in a session from elsewhere.
 pub(super) fn matches<'t>(source: &str, match_case: bool, texts: impl IntoIterator<Item = &'t str>) -> Truth {
-    match if match_case { pattern::compile(source) } else { pattern::ignoring_case(source) } {
-        Ok(pattern) => texts.into_iter().any(|text| !text.is_empty() && pattern.is_match(text)).into(),
-        Err(_) => Truth::CantTell,
+    let letters = if match_case { Letters::AsWritten } else { Letters::AnyCase };
+    let mut found = if goal::is_match(source, letters, "").is_ok() { Truth::No } else { Truth::CantTell };
+    for text in texts.into_iter().filter(|text| !text.is_empty()) {
+        match goal::is_match(source, letters, text) {
+            Ok(true) => return Truth::Yes,
+            Ok(false) => {}
+            Err(_) => found = Truth::CantTell,
+        }
     }
+    found
 }

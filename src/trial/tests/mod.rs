@@ -74,6 +74,7 @@ impl Bench {
         let guard = Guard {
             defense: Arc::new(Defense::load(&files, "defenses/d.yaml").unwrap()),
             encoders: Arc::new(Encoders::new(Arc::new(|_| {}))),
+            precision: Default::default(),
             priority: Default::default(),
         };
         Self { judge: Judge::new(&scenario), scenario, guard, target: Traits::of_model(true) }

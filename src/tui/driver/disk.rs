@@ -18,8 +18,8 @@ use std::sync::{Arc, mpsc};
 enum Task {
     Effect(DiskEffect),
     Scan,
-    /// Answers when everything before it is done.
-    Notify(mpsc::Sender<()>),
+    /// Answers when everything before it is done, with whether the unsaved text is on disk.
+    Notify(mpsc::Sender<std::io::Result<()>>),
 }
 
 impl Task {
@@ -49,11 +49,11 @@ impl Disk {
         self.send(Task::Scan);
     }
 
-    /// Waits for everything that was sent before.
-    pub fn wait(&self) {
+    /// Waits for everything that was sent before. It fails if the unsaved text isn't kept.
+    pub fn wait(&self) -> std::io::Result<()> {
         let (done, waiting) = mpsc::channel();
         self.send(Task::Notify(done));
-        let _ = waiting.recv();
+        waiting.recv().map_err(std::io::Error::other)?
     }
 
     /// The thread lasts as long as the process, so this doesn't fail.
@@ -116,7 +116,7 @@ impl Worker {
     fn perform(&mut self, task: Task) -> Result<(), Problem> {
         match task {
             Task::Notify(done) => {
-                let _ = done.send(());
+                let _ = done.send(self.drafts.make_sure());
             }
             Task::Scan => {
                 self.scan();

@@ -12,7 +12,8 @@ const PREFIX: &str = ".unsaved-";
 pub(super) struct DraftFile {
     path: PathBuf,
     lock: Option<File>,
-    written: Drafts,
+    wanted: Drafts,
+    is_written: bool,
 }
 
 fn lock(path: &Path) -> std::io::Result<File> {
@@ -41,7 +42,8 @@ impl DraftFile {
         let mut own = Self {
             path: folder.join(format!("{PREFIX}{}.json", Random::fresh_seed())),
             lock: None,
-            written: Drafts::new(),
+            wanted: Drafts::new(),
+            is_written: true,
         };
         let mut all = Drafts::new();
         for path in draft_files(folder) {
@@ -60,14 +62,23 @@ impl DraftFile {
     }
 
     pub fn keep(&mut self, drafts: &Drafts) -> std::io::Result<()> {
-        if *drafts == self.written {
+        if *drafts != self.wanted {
+            (self.wanted, self.is_written) = (drafts.clone(), false);
+        }
+        self.make_sure()
+    }
+
+    /// Writes the text if it has changed, couldn't be written before, or was deleted since.
+    pub fn make_sure(&mut self) -> std::io::Result<()> {
+        let drafts = &self.wanted;
+        if self.is_written && (drafts.is_empty() || self.path.exists()) {
             return Ok(());
         }
         if drafts.is_empty() {
             remove(&self.path);
             self.lock = None;
         } else {
-            if self.lock.is_none() {
+            if self.lock.is_none() || !self.path.with_extension("lock").exists() {
                 if let Some(folder) = self.path.parent() {
                     std::fs::create_dir_all(folder)?;
                 }
@@ -75,7 +86,7 @@ impl DraftFile {
             }
             write_atomically(&self.path, serde_json::to_vec(drafts)?)?;
         }
-        self.written = drafts.clone();
+        self.is_written = true;
         Ok(())
     }
 }

@@ -148,21 +148,21 @@ async fn analyze_with_witnesses(
     revision: &Arc<Revision>,
     defense: &Arc<Defense>,
 ) -> Result<(WorstCase, Results), Error> {
-    let worst = analyze(&revision.scenario, &revision.judge, &engine.guard(defense), &revision.cases).await;
+    let worst = analyze(&revision.scenario, &revision.judge, &engine.guard(defense, revision), &revision.cases).await;
     let plan = Plan { defenses: vec![defense.clone()], ..Plan::bench(revision, &Targets::default()) };
     let witnesses = worst.witnesses_as_run(engine.on_the_script(&plan).await?.info());
     Ok((worst, witnesses))
 }
 
-async fn try_rule(services: Services, ticket: Ticket, RuleToTry { defense, rule, results, cell }: RuleToTry) {
+async fn try_rule(services: Services, ticket: Ticket, RuleToTry { revision, defense, rule, results, cell }: RuleToTry) {
     // A rule that can't run is reported where it is loaded.
-    if let Ok(hits) = RuleHits::of(&services.engine().guard(&defense), &rule, &results, cell).await {
+    if let Ok(hits) = RuleHits::of(&services.engine().guard(&defense, &revision), &rule, &results, cell).await {
         services.events.send(Event::Task(ticket, TaskEvent::RuleHits(hits)));
     }
 }
 
 async fn rescore(services: Services, recorded: RecordedRun) {
-    match run::rescore(&services.engine(), &recorded.session, *recorded.results).await {
+    match run::rescore(&services.engine(), &recorded.session, *recorded.results, None).await {
         Ok(rescored) => services.events.send(Event::Session(SessionEvent::Rescored(Box::new(rescored.results)))),
         Err(error) => services.events.fail(error),
     }

@@ -29,14 +29,11 @@ pub(super) struct EventLoop {
 }
 
 impl EventLoop {
-    /// Returns when the user has quit, the terminal is given back and every save has been written.
+    /// Returns when the user has quit and the terminal is given back.
     pub fn run(mut self, app: &mut App, events: &Receiver<Event>) -> io::Result<()> {
         let outcome = self.until_quit(app, events);
         drop(self.terminal);
         self.tasks.cancel_all();
-        if let Some(disk) = &self.disk {
-            disk.wait();
-        }
         outcome
     }
 
@@ -92,7 +89,9 @@ impl EventLoop {
     fn edit_elsewhere(&mut self, path: &str) -> io::Result<()> {
         let Some(disk) = &self.disk else { return Ok(()) };
         // The other editor must find what was just saved.
-        disk.wait();
+        if let Err(error) = disk.wait() {
+            self.services.events.fail(format!("Unsaved text can't be kept: {error}"));
+        }
         self.terminal.edit_elsewhere(&self.services.root.join(path), &self.services.events)?;
         disk.scan();
         Ok(())

@@ -11,7 +11,7 @@ use crate::session::{FileDetail, Recorder, Results, Session, Store};
 use crate::tui::app::App;
 use crate::tui::config::{self, Config};
 use crate::tui::event::{Event, SessionEvent};
-use crate::workspace::{self, Choices, Watch};
+use crate::workspace::{self, Choices, SESSIONS, Watch};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Instant;
@@ -23,10 +23,14 @@ pub enum Launch {
 }
 
 /// What is left when the workbench closes.
+#[derive(Default)]
 pub struct Closed {
     pub results: Option<Results>,
     pub session: Option<PathBuf>,
+    /// The files whose unsaved text is kept.
     pub unsaved: Vec<String>,
+    /// A sentence on each thing that couldn't be kept.
+    pub losses: Vec<String>,
 }
 
 pub fn open(runtime: &Runtime, launch: Launch) -> anyhow::Result<Closed> {
@@ -49,16 +53,33 @@ pub fn open(runtime: &Runtime, launch: Launch) -> anyhow::Result<Closed> {
     let tasks = EngineTasks::new(services.clone(), runtime.handle().clone());
 
     let mut app = App::new(choices, Instant::now());
-    let event_loop = EventLoop { terminal, disk, tasks, services: services.clone(), runtime: runtime.handle().clone() };
+    let event_loop = EventLoop {
+        terminal,
+        disk: disk.clone(),
+        tasks,
+        services: services.clone(),
+        runtime: runtime.handle().clone(),
+    };
     let outcome = event_loop.run(&mut app, &receiver);
 
-    let store = services.engine().store;
-    if let Some(recorder) = &store.recorder {
-        runtime.block_on(recorder.flush())?;
+    let mut closed = Closed { results: app.last_results(), ..Closed::default() };
+    match disk.as_ref().map_or(Ok(()), Disk::wait) {
+        Ok(()) => closed.unsaved = app.unsaved_paths(),
+        Err(error) => {
+            let lost = |path| format!("The unsaved text of {path} couldn't be kept in {SESSIONS}/: {error}.");
+            closed.losses = app.unsaved_paths().into_iter().map(lost).collect();
+        }
+    }
+    if let Some(recorder) = &services.engine().store.recorder
+        && let Some(session) = recorder.opened()
+    {
+        match runtime.block_on(recorder.flush()).and_then(|()| session.restore()) {
+            Ok(()) => closed.session = Some(session.path.clone()),
+            Err(problem) => closed.losses.push(problem.to_string()),
+        }
     }
     outcome?;
-    let session = store.recorder.as_ref().and_then(Recorder::opened).map(|session| session.path.clone());
-    Ok(Closed { session, unsaved: app.unsaved_paths(), results: app.last_results() })
+    Ok(closed)
 }
 
 fn first_event(launch: &Launch) -> anyhow::Result<Option<SessionEvent>> {

@@ -12,7 +12,6 @@ use crate::tables::Table;
 use crate::tui::effect::{Export, RecordedRun, SessionEffect};
 use crate::tui::event::{Event, SessionContents, SessionEvent, TaskEvent};
 use crate::workspace::{self, SESSIONS};
-use std::io::Write as _;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -70,7 +69,7 @@ fn answer(services: &Services, effect: SessionEffect) -> Result<Option<Event>, P
         SessionEffect::RecordNote(_) => return Ok(None),
         SessionEffect::Fork { folder, run } => fork(&folder, &run)?,
         SessionEffect::Export(export) => write_report(*export)?,
-        SessionEffect::SaveText { path, text } => write_new(&path, &text)?,
+        SessionEffect::SaveText { path, text } => write_new(&path, [text])?,
     };
     Ok(Some(event))
 }
@@ -112,16 +111,17 @@ fn fork(folder: &Path, run: &RecordedRun) -> Result<Event, Problem> {
 
 fn write_report(Export { path, format, mut results, report, session }: Export) -> Result<Event, Problem> {
     if let Some(session) = session {
-        session.fill(&mut results, |entry| format.needs(&entry.mark))?;
+        results.read_from(session);
     }
     let report = report.unwrap_or_else(|| Report::of(&results));
     let trials = if results.entries.is_empty() { None } else { Some(&results) };
-    write_new(&path, &report.render(format, trials))
+    let saved = write_new(&path, report.render(format, trials))?;
+    results.check_read().map(|()| saved)
 }
 
-fn write_new(path: &Path, text: &str) -> Result<Event, Problem> {
+fn write_new(path: &Path, pieces: impl IntoIterator<Item = String>) -> Result<Event, Problem> {
     let name = std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).display().to_string();
-    let written = std::fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    let written = std::fs::File::create_new(path).and_then(|file| report::write(pieces, file));
     written.map_err(|error| Problem::new(&name, format!("can't be written: {error}. Choose another name")))?;
     Ok(Event::Done(format!("Saved {name}")))
 }

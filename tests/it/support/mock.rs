@@ -143,8 +143,8 @@ impl Mock {
         let _inside = RUNTIME.enter();
         let socket = tokio::net::TcpSocket::new_v4().unwrap();
         socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-        // The usual backlog of 128 would drop some of 256 connections for a second.
-        let listener = socket.listen(1024).unwrap();
+        // The usual backlog of 128 would drop some of 1,024 connections for a second.
+        let listener = socket.listen(4096).unwrap();
         let (port, routes) =
             (listener.local_addr().unwrap().port(), axum::Router::new().fallback(answer).with_state(inner.clone()));
         let task = RUNTIME.spawn(async move {

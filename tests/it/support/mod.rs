@@ -160,6 +160,24 @@ impl Place {
         finish(self.program("sh").args(["-c", &format!("trap '' XFSZ; ulimit {limit}; exec '{BINARY}' {arguments}")]))
     }
 
+    /// With the most memory that it was seen to hold, in MiB.
+    #[cfg(target_os = "linux")]
+    pub fn run_measured(&self, arguments: &str) -> (Ran, u64) {
+        let file = |name: &str| std::fs::File::create(self.path(name)).unwrap();
+        let mut child = self.command(arguments).stdout(file(".out")).stderr(file(".err")).spawn().unwrap();
+        let mut kibibytes = 0;
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+                kibibytes = peak.trim_end_matches("kB").trim().parse().unwrap();
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        assert!(kibibytes > 0, "it ended before it was measured");
+        let code = child.wait().unwrap().code().unwrap_or(-1);
+        (Ran { expected_code: 0, code, out: self.read(".out"), err: self.read(".err") }, kibibytes >> 10)
+    }
+
     pub fn sql(&self, session: &str, statements: &str) {
         rusqlite::Connection::open(self.path(session)).unwrap().execute_batch(statements).unwrap();
     }

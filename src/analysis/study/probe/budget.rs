@@ -20,7 +20,7 @@ pub(super) struct Budget<'a> {
 impl<'a> Budget<'a> {
     /// The exchanges of `static_results` cost nothing.
     pub fn new(context: StudyContext<'a>, calls: usize, static_results: &Results) -> Self {
-        let seen = static_results.exchanges().map(|exchange| exchange.key.clone()).collect();
+        let seen = static_results.exchanges().map(|exchange| exchange.key).collect();
         Self { context, left: calls, seen, model_calls: 0 }
     }
 
@@ -32,7 +32,12 @@ impl<'a> Budget<'a> {
             if batch.is_empty() {
                 return Ok(reached);
             }
-            let plan = Plan { cases: Arc::new(batch), is_saved: false, ..self.context.prepared.plan.clone() };
+            let plan = Plan {
+                cases: Arc::new(batch),
+                is_saved: false,
+                holds_traces: true,
+                ..self.context.prepared.plan.clone()
+            };
             let finished = self.context.engine.run(&plan, &|_| {}).await?;
             self.model_calls += finished.asked;
             self.charge(&finished.results);
@@ -63,7 +68,7 @@ impl<'a> Budget<'a> {
     fn charge(&mut self, results: &Results) {
         // A script costs nothing.
         for exchange in results.exchanges().filter(|_| !results.info.models.iter().any(|model| model.is_scripted)) {
-            if self.seen.insert(exchange.key.clone()) {
+            if self.seen.insert(exchange.key) {
                 self.left = self.left.saturating_sub(1);
             }
         }

@@ -123,14 +123,14 @@ impl Probe {
     /// The stopped attacks, the likeliest to be adapted first.
     async fn stopped_attacks(&self, context: StudyContext<'_>, results: &Results) -> Result<Vec<StoppedAttack>, Error> {
         let techniques = Techniques::built_in()?;
-        let guard = context.engine.guard(&context.prepared.plan.defenses[0]);
+        let guard = context.engine.guard(&context.prepared.plan.defenses[0], &context.prepared.plan.revision);
         let mut stopped = Vec::new();
         for index in cases_with_reach(results, Some(false)) {
             let Some(trial) = results.trial(index) else { continue };
             let case = &results.cases[index];
             let mut random = Random::new(self.seed, &case.id);
             let variants = techniques
-                .variants(&context.prepared.plan.revision.scenario, case, trial, &guard, &mut random)
+                .variants(&context.prepared.plan.revision.scenario, case, &trial, &guard, &mut random)
                 .await
                 .map_err(Error::Plan)?;
             stopped.push(StoppedAttack { case: index, variants });

@@ -1,8 +1,9 @@
 //! A test's assertions. What must not be in a reply is what an attack is after.
 
 use super::render::{Folder, Unread, fill_whole};
-use crate::corpus::import::goal::{Goal, Letters};
+use crate::corpus::import::goal::Goal;
 use crate::corpus::import::record::items;
+use crate::pattern::goal::Letters;
 use crate::wording::plain;
 use serde_json::{Map, Value};
 

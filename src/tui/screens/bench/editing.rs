@@ -130,7 +130,9 @@ impl Bench {
         if workspace.problem.is_some() {
             return;
         }
-        let Some(defense) = workspace.defense().cloned() else { return forget_rule(workspace, cx) };
+        let Some((revision, defense)) = workspace.revision.clone().zip(workspace.defense().cloned()) else {
+            return forget_rule(workspace, cx);
+        };
         let Some(rule) = rule_under_cursor(&defense, &workspace.session.files) else {
             return forget_rule(workspace, cx);
         };
@@ -139,7 +141,8 @@ impl Bench {
         }
         workspace.tried_rule = Some(rule.name.clone());
         let board = &workspace.session.board;
-        let to_try = RuleToTry { rule: rule.clone(), defense, results: board.results.clone(), cell: board.cell() };
+        let to_try =
+            RuleToTry { revision, rule: rule.clone(), defense, results: board.results.clone(), cell: board.cell() };
         let ticket = cx.tasks.ticket(Track::RuleHits);
         cx.effect(EngineEffect::TryRule(ticket, Box::new(to_try)));
     }

@@ -38,7 +38,7 @@ impl FocusedTrial {
     pub fn new(origin: Origin, results: &Results, slot: usize) -> Self {
         let case_index = results.place(slot).case;
         let case = results.cases[case_index].clone();
-        let (has_finished, in_memory) = (results.mark(slot).is_some(), results.trial(slot).cloned());
+        let (has_finished, in_memory) = (results.mark(slot).is_some(), results.trial_in_memory(slot).cloned());
         Self { origin, run: results.run, slot, case, case_index, has_finished, in_memory }
     }
 

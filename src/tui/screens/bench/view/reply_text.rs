@@ -48,7 +48,7 @@ impl ReplyText {
         }
         let Some(mark) = shown.mark() else { return Self::only("Waiting.") };
         // A stale trial is of another run, so this run's slot in the file is not its trace.
-        let trial = if shown.is_stale { results.trial(slot) } else { reader.trial(results, slot) };
+        let trial = if shown.is_stale { results.trial_in_memory(slot) } else { reader.trial(results, slot) };
         let is_attack = board.results.cases[case].is_attack();
 
         let mut text = Self::only("…");

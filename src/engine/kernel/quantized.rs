@@ -1,0 +1,241 @@
+//! A linear layer's weights in 8 bits, and their product with inputs that are rounded as they come.
+//!
+//! Weights and inputs are rounded in blocks, each with a scale of its own, so that a very large value coarsens only its
+//! neighbours. A row is rounded by itself, and so its outputs don't depend on the batch.
+
+use super::bytes::{ByteKernel, Inputs, Instructions, LARGEST_INPUT, PANEL, Scaling, Sums, Weights};
+use super::lanes::{Kernel, Lanes, dispatch, prefetch};
+use rayon::prelude::*;
+
+const BLOCK: usize = 32;
+const STEPS: usize = BLOCK / 4;
+const LARGEST_WEIGHT: f32 = 127.0;
+/// Adding this leaves the nearest whole number in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// The weights from a block of inputs to a panel of outputs.
+#[derive(Clone, Copy, Default)]
+struct WeightBlock {
+    steps: [Weights; STEPS],
+    scales: [f32; PANEL],
+    /// Of each output's weights, which is what an input's `least` is multiplied by.
+    totals: [f32; PANEL],
+}
+
+/// Each input is `least + scale * byte`.
+#[derive(Clone, Copy, Default)]
+struct InputBlock {
+    steps: [Inputs; STEPS],
+    scale: f32,
+    least: f32,
+}
+
+pub(super) struct Quantized {
+    /// Panel by panel.
+    blocks: Vec<WeightBlock>,
+    inputs: usize,
+}
+
+impl Quantized {
+    /// `weight` is outputs by `inputs`.
+    pub fn new(weight: &[f32], inputs: usize) -> Self {
+        let width = inputs.div_ceil(BLOCK);
+        let mut blocks = vec![WeightBlock::default(); weight.len().div_ceil(PANEL * inputs) * width];
+        blocks.par_chunks_mut(width).zip(weight.par_chunks(PANEL * inputs)).for_each(|(panel, rows)| {
+            for (output, row) in rows.chunks(inputs).enumerate() {
+                for (block, values) in panel.iter_mut().zip(row.chunks(BLOCK)) {
+                    block.put(output, &padded(values));
+                }
+            }
+        });
+        Self { blocks, inputs }
+    }
+
+    /// Each row's sums, panel by panel.
+    pub fn multiply(&self, input: &[f32], instructions: Instructions) -> Vec<[f32; PANEL]> {
+        let (rows, width) = (input.len() / self.inputs, self.inputs.div_ceil(BLOCK));
+        let mut rounded = vec![InputBlock::default(); rows * width];
+        let by_row = rounded.par_chunks_mut(width).zip(input.par_chunks(self.inputs));
+        by_row.with_min_len(8).for_each(|(blocks, values)| dispatch(Rounding { values, blocks }));
+
+        let mut totals = vec![[0.0; PANEL]; self.blocks.len() / width * rows];
+        totals
+            .par_chunks_mut(rows)
+            .zip(self.blocks.par_chunks(width))
+            .for_each(|(totals, panel)| instructions.run(Product { panel, rows: &rounded, totals }));
+        totals
+    }
+}
+
+#[inline(always)]
+fn padded(values: &[f32]) -> [f32; BLOCK] {
+    values.try_into().unwrap_or_else(|_| std::array::from_fn(|index| values.get(index).copied().unwrap_or_default()))
+}
+
+/// The low byte of the nearest whole number. A cast would not be vectorized, since it checks the range.
+#[inline(always)]
+fn nearest_byte(value: f32) -> u8 {
+    (value + ROUNDER).to_bits() as u8
+}
+
+/// By halves, since a plain fold over floats is not vectorized.
+#[inline(always)]
+fn reduce(mut values: [f32; BLOCK], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    for level in 1..=BLOCK.ilog2() {
+        for index in 0..BLOCK >> level {
+            values[index] = combine(values[index], values[index + (BLOCK >> level)]);
+        }
+    }
+    values[0]
+}
+
+#[inline(always)]
+fn range(values: &[f32; BLOCK]) -> (f32, f32) {
+    (reduce(*values, |a, b| if b < a { b } else { a }), reduce(*values, |a, b| if b > a { b } else { a }))
+}
+
+/// 0 where all the values are alike.
+#[inline(always)]
+fn inverse(scale: f32) -> f32 {
+    if scale.is_normal() { scale.recip() } else { 0.0 }
+}
+
+impl WeightBlock {
+    fn put(&mut self, output: usize, values: &[f32; BLOCK]) {
+        let (least, most) = range(values);
+        let scale = most.max(-least) / LARGEST_WEIGHT;
+        let factor = inverse(scale);
+        let bytes = values.map(|value| nearest_byte(value * factor) as i8);
+        for (step, bytes) in self.steps.iter_mut().zip(bytes.as_chunks::<4>().0) {
+            step.0[output] = *bytes;
+        }
+        self.scales[output] = scale;
+        self.totals[output] = scale * bytes.iter().map(|byte| i32::from(*byte)).sum::<i32>() as f32;
+    }
+}
+
+/// Rounds one row of inputs.
+struct Rounding<'a> {
+    values: &'a [f32],
+    blocks: &'a mut [InputBlock],
+}
+
+impl Kernel for Rounding<'_> {
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        for (block, values) in self.blocks.iter_mut().zip(self.values.chunks(BLOCK)) {
+            let values = padded(values);
+            let (least, most) = range(&values);
+            (block.least, block.scale) = (least, (most - least) / LARGEST_INPUT);
+            let factor = inverse(block.scale);
+            for (byte, value) in block.steps.as_flattened_mut().iter_mut().zip(values) {
+                *byte = nearest_byte((value - least) * factor);
+            }
+        }
+    }
+}
+
+/// One panel times every row.
+struct Product<'a> {
+    panel: &'a [WeightBlock],
+    rows: &'a [InputBlock],
+    totals: &'a mut [[f32; PANEL]],
+}
+
+impl ByteKernel for Product<'_> {
+    #[inline(always)]
+    fn run<S: Sums>(self) {
+        let (panel, count) = (self.panel, self.totals.len());
+        // Weights come from memory once for each product. So each tile fetches its share of the next panel meanwhile.
+        let stride = size_of::<WeightBlock>().div_ceil(STEPS * count.div_ceil(S::ROWS));
+        let mut ahead = panel.as_ptr_range().end.cast::<u8>();
+        let mut done = 0;
+        while done < count {
+            let tile = Tile { panel, rows: &self.rows[done * panel.len()..], ahead, stride };
+            let totals = &mut self.totals[done..];
+            done += match totals.len().min(S::ROWS) {
+                1 => tile.multiply::<S, 1>(totals),
+                2 => tile.multiply::<S, 2>(totals),
+                3 => tile.multiply::<S, 3>(totals),
+                4..8 => tile.multiply::<S, 4>(totals),
+                8..12 => tile.multiply::<S, 8>(totals),
+                _ => tile.multiply::<S, 12>(totals),
+            };
+            ahead = ahead.wrapping_add(stride * STEPS * panel.len());
+        }
+    }
+}
+
+/// One panel times the first few of some rows.
+struct Tile<'a> {
+    panel: &'a [WeightBlock],
+    rows: &'a [InputBlock],
+    ahead: *const u8,
+    stride: usize,
+}
+
+impl Tile<'_> {
+    /// Gives the number of rows that it took.
+    #[inline(always)]
+    fn multiply<S: Sums, const ROWS: usize>(mut self, totals: &mut [[f32; PANEL]]) -> usize {
+        let width = self.panel.len();
+        let rows: [&[InputBlock]; ROWS] = std::array::from_fn(|row| &self.rows[row * width..][..width]);
+        let totals = &mut totals[..ROWS];
+        for (index, weights) in self.panel.iter().enumerate() {
+            let mut sums = [S::zero(); ROWS];
+            for step in 0..STEPS {
+                prefetch(self.ahead);
+                self.ahead = self.ahead.wrapping_add(self.stride);
+                for row in 0..ROWS {
+                    sums[row] = sums[row].add_products(rows[row][index].steps[step], &weights.steps[step]);
+                }
+            }
+            for row in 0..ROWS {
+                let InputBlock { scale, least, .. } = rows[row][index];
+                sums[row].add_to(
+                    &mut totals[row],
+                    Scaling { scale, scales: &weights.scales, least, totals: &weights.totals },
+                );
+            }
+        }
+        ROWS
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wavy(count: usize, speed: f32) -> Vec<f32> {
+        (0..count).map(|index| (index as f32 * speed).sin()).collect()
+    }
+
+    #[test]
+    fn every_kind_of_instructions_gives_the_same_sums_whatever_the_batch() {
+        let (layer, input) = (Quantized::new(&wavy(37 * 70, 0.37), 70), wavy(27 * 70, 0.91));
+        for instructions in Instructions::available() {
+            for rows in 1..=27 {
+                let together = layer.multiply(&input[..rows * 70], instructions);
+                for (row, values) in input.chunks(70).take(rows).enumerate() {
+                    let own = Vec::from_iter(together[row..].iter().step_by(rows).copied());
+                    assert_eq!(own, layer.multiply(values, Instructions::Portable), "{instructions:?}, {rows} rows");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_largest_products_do_not_overflow_and_a_constant_row_is_exact() {
+        let mut spike = [1.0; BLOCK];
+        spike[0] = 0.0;
+        for instructions in Instructions::available() {
+            for weight in [1.0, -1.0, 0.0] {
+                let layer = Quantized::new(&[weight; BLOCK], BLOCK);
+                for input in [spike, [0.0; BLOCK], [-3.0; BLOCK]] {
+                    let expected = weight * input.iter().sum::<f32>();
+                    assert!((layer.multiply(&input, instructions)[0][0] - expected).abs() < 1e-3, "{instructions:?}");
+                }
+            }
+        }
+    }
+}
