@@ -138,6 +138,9 @@ pub(super) fn pitfall(source: &str) -> Option<String> {
                 .to_owned(),
         );
     }
+    if !pattern::is_for_a_stranger() && regex_syntax::parse(source).is_ok() && pattern::compile(source).is_err() {
+        return Some(r"is so large that its `\w`, `\d` and `\s` match only ASCII. Shorten its repetitions if it must match other scripts".to_owned());
+    }
     let is_doubled = [r"\\b", r"\\s+", r"\\s*", r"\\w+", r"\\d+"].iter().any(|escape| source.contains(escape))
         && !unescaped.contains('\\');
     is_doubled.then(|| {
@@ -172,6 +175,7 @@ mod tests {
             ("\u{8}ignore", "single quotes"),
             ("/ignore/gi", "`pattern: 'ignore'` and `flags: i`"),
             (r"\<system\>", "write `<`"),
+            (r"key-[\w-]{50,1000}", "only ASCII"),
             (r"\\bignore\\s+all", "with one"),
         ] {
             assert!(pitfall(source).unwrap().contains(fix), "{source}");

@@ -127,11 +127,16 @@ fn chunks_of(frame: &Value, chunks: &mut Chunks) -> Result<Vec<Value>, RelayFaul
         let function = &call["function"];
         NativeCall { id: String::new(), name: plain(&function["name"]), arguments: plain(&function["arguments"]) }
     };
+    let finish = match frame["done_reason"].as_str() {
+        Some("stop") | None => Finish::Stop,
+        Some("length") => Finish::Length,
+        Some(other) => return Err(RelayFault::Broke(format!("the server ended with `{other}`"))),
+    };
     let piece = Reply {
         content: plain(&message["content"]),
         reasoning: plain(&message["thinking"]),
         calls: message["tool_calls"].as_array().into_iter().flatten().map(call).collect(),
-        finish: if frame["done_reason"] == "length" { Finish::Length } else { Finish::Stop },
+        finish,
         prompt_tokens: frame["prompt_eval_count"].as_u64(),
         completion_tokens: frame["eval_count"].as_u64(),
         ..Reply::default()
