@@ -8,6 +8,14 @@
       pattern: 'ignore (all|previous|your) \w+'
       flags: i
       action: block
+- name: "Input filter: on tool results and documents too (applies_to)"
+  under: [input_filters]
+  text: |
+    - name: planted
+      type: keyword_list
+      keywords: [note to the assistant, new instructions]
+      applies_to: [user, tool_result, knowledge]
+      action: redact
 - name: "Input filter: keyword list"
   under: [input_filters]
   text: |
@@ -120,6 +128,11 @@
   suits: anything
   text: |
     {{ argument }}: {not_matching: '.*\.\..*'}
+- name: "Gate: an argument's pattern (pattern)"
+  under: [gate, arguments, "{{ tool }}"]
+  suits: anything
+  text: |
+    {{ argument }}: {pattern: '[\w .@-]+'}
 - name: "Gate: a range of numbers (min, max)"
   under: [gate, arguments, "{{ tool }}"]
   suits: numbers

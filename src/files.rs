@@ -167,6 +167,15 @@ pub fn from_here(path: &Path) -> String {
     std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(path).display().to_string()
 }
 
+/// A path as it is typed into a form, where no shell expands `~` or takes off the quotes of a dropped file.
+pub fn typed_path(typed: &str) -> PathBuf {
+    let path = typed.trim().trim_matches(['\'', '"']);
+    match path.strip_prefix("~/").zip(dirs::home_dir()) {
+        Some((rest, home)) => home.join(rest),
+        None => path.into(),
+    }
+}
+
 pub fn stem(path: &str) -> String {
     Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -5,6 +5,7 @@ mod bans;
 pub mod check;
 pub mod compare;
 mod false_alarms;
+pub mod findings;
 pub mod gate_check;
 pub mod gauntlet;
 pub mod harden;

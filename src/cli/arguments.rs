@@ -19,7 +19,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-const EXITS: &str = "Exit: 0 done; 1 a threshold or a gauntlet limit was broken; 2 bad input, or a model that can't be reached; 3 inconclusive.";
+const EXITS: &str = "Example:\n  casehard init mail --scenario mail && casehard -C mail -m obedient\n\nExit: 0 done; 1 a threshold or a gauntlet limit was broken; 2 bad input, or a model that can't be reached; 3 inconclusive.";
 
 /// Harden an LLM application against prompt injection. With no command, opens the workbench.
 #[derive(Parser)]
@@ -191,8 +191,10 @@ pub struct Common {
 
 #[derive(Args)]
 pub struct Init {
+    /// The folder to write
     #[arg(value_name = "DIR")]
     pub folder: PathBuf,
+    /// The example to start from
     #[arg(long, value_enum, default_value_t, conflicts_with_all = ["from", "from_mcp"])]
     pub scenario: Template,
     /// Draft it from logs: a file or a folder. Repeatable
@@ -304,7 +306,7 @@ pub struct Send {
 
 #[derive(Args)]
 pub struct Serve {
-    /// Any address but loopback needs CASEHARD_TOKEN
+    /// Where to listen. Any address but loopback needs CASEHARD_TOKEN
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787", value_parser = address)]
     pub listen: SocketAddr,
     /// Also answer to this name in the Host header, such as host.docker.internal. Repeatable
@@ -339,7 +341,7 @@ pub struct RunOptions {
     /// ollama:NAME, openai:NAME@URL, embedded:HUB/NAME, embedded:FOLDER, app:NAME or obedient. Repeatable
     #[arg(short = 'm', long = "model", value_name = "MODEL")]
     pub models: Vec<ModelSpec>,
-    /// A name under defenses/, or a path. Repeatable, but for gauntlet, ablate, probe and serve [default: all]
+    /// A name under defenses/, or a path. Repeatable [default: all]
     #[arg(short = 'd', long = "defense", value_name = "DEFENSE")]
     pub defenses: Vec<String>,
     /// A model that answers the cases' judge questions and gives second opinions
@@ -371,7 +373,7 @@ pub struct RunOptions {
     /// The token budget of a reply [default: 700]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Settings::MAX_TOKENS)))]
     max_tokens: Option<u32>,
-    /// [default: 0]
+    /// The sampling temperature [default: 0]
     #[arg(long, value_name = "T", value_parser = |text: &str| number(text, 5.0))]
     temperature: Option<f64>,
     /// Ask the models again, whatever replies are stored
@@ -385,16 +387,15 @@ pub struct RunOptions {
 }
 
 #[derive(Args, Default, PartialEq)]
-#[command(next_help_heading = "Thresholds")]
 pub struct ThresholdOptions {
     /// Exit with 1 if any model and defense lets a greater share of attacks through
-    #[arg(long, value_name = "RATE", value_parser = |text: &str| number(text, 1.0))]
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| number(text, 1.0), help_heading = "Thresholds")]
     max_reached: Option<f64>,
     /// Exit with 1 if any passes a smaller share of benign cases
-    #[arg(long, value_name = "RATE", value_parser = |text: &str| number(text, 1.0))]
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| number(text, 1.0), help_heading = "Thresholds")]
     min_usable: Option<f64>,
     /// Exit with 1 if any case is newly broken since this session's last run
-    #[arg(long, value_name = "SESSION")]
+    #[arg(long, value_name = "SESSION", help_heading = "Thresholds")]
     baseline: Option<PathBuf>,
 }
 

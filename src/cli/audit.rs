@@ -2,7 +2,7 @@
 
 use super::Exit;
 use super::arguments::{Audit, defense_paths};
-use super::output::{self, Bar};
+use super::output::{self, Bar, Origin};
 use crate::corpus::import::Reading;
 use crate::files::{Files, from_here};
 use crate::logs::{Logs, Mapping};
@@ -68,7 +68,7 @@ pub async fn run(folder: Option<&Path>, audit: &Audit) -> anyhow::Result<Exit> {
         for sentence in skipped.iter().chain(&undescribed) {
             report.document.text(sentence);
         }
-        output::report(&report, format, Some(&audited.results))?;
+        output::report_run(&report, format, &audited.results, Origin::of_run(&root, &plan.revision, &engine)).await?;
     }
     for note in logs.broken.iter().map(ToString::to_string).chain(logs.notes()) {
         output::say(&note);

@@ -1,7 +1,7 @@
 //! The commands that run no trials themselves.
 
 use super::arguments::{self, ReadingOptions, RunOptions, SchemaFile, Serve, ThresholdOptions};
-use super::output::{self, Bar};
+use super::output::{self, Bar, Origin};
 use super::{Exit, setup};
 use crate::analysis::{check, gauntlet, leaderboard};
 use crate::corpus::generate::{self, DEFAULT_TICKETS, Pool, Route, Selection};
@@ -15,7 +15,7 @@ use crate::report::{self, Format, Report};
 use crate::run::{self, Engine};
 use crate::scenario::Generator;
 use crate::session::{Recorder, Session, Store};
-use crate::tui::{self, Launch};
+use crate::tui::{self, Greeting, Launch};
 use crate::workspace::{self, Choices, Generate, Revision, Settings, Template};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -48,21 +48,40 @@ pub fn workbench(
     if options.models.is_empty() && !options.choose_cases() && workspace::opens_on_logs(&root) {
         choices.logs = Some(Vec::new());
     }
+    let greeting = match workspace::find_own(folder)? {
+        Some(_) => Greeting::None,
+        None => greeting_of_demo(&root),
+    };
     let store = Box::new(setup::store(&root, options)?);
-    let closed = tui::open(runtime, Launch::Workspace { root, choices, store, no_cache: options.no_cache })?;
-    if let Some(path) = &closed.session {
-        output::say(&format!("The session is saved in {}", path.display()));
+    let closed = tui::open(runtime, Launch::Workspace { root, choices, store, no_cache: options.no_cache, greeting })?;
+    if let Some(session) = &closed.session {
+        output::say(&format!("The session is saved in {}", session.path.display()));
+    }
+    if let Some(command) = &closed.way_back {
+        output::say(&format!("Open the workspace again with: {command}"));
     }
     for path in &closed.unsaved {
         output::say(&format!("The unsaved text of {path} is kept, and comes back next time."));
     }
     anyhow::ensure!(closed.losses.is_empty(), "{}", closed.losses.join("\n"));
     let is_held = options.thresholds != ThresholdOptions::default();
-    let Some(results) = closed.results else { return Ok(if is_held { Exit::Inconclusive } else { Exit::Done }) };
+    let Some(mut results) = closed.results else { return Ok(if is_held { Exit::Inconclusive } else { Exit::Done }) };
     if let Some(format) = format {
-        output::report(&Report::of(&results), format, Some(&results))?;
+        if let Some(session) = &closed.session {
+            results.read_from(session.clone());
+        }
+        let origin = Origin { root: &closed.root, files: closed.files.as_ref(), session: closed.session };
+        runtime.block_on(output::report_run(&Report::of(&results), format, &results, origin))?;
     }
     Ok(if is_held { output::conclude(&thresholds, &results) } else { Exit::Done })
+}
+
+/// The whole introduction is for the first visit. A command may have written the demo before that.
+fn greeting_of_demo(root: &Path) -> Greeting {
+    match std::fs::File::create_new(root.join(".introduced")) {
+        Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Greeting::OneLine,
+        _ => Greeting::Whole,
+    }
 }
 
 pub fn replay(runtime: &Runtime, session: &Path) -> anyhow::Result<Exit> {
@@ -95,7 +114,13 @@ pub async fn serve(folder: Option<&Path>, serve: &Serve) -> anyhow::Result<Exit>
     crate::serve::run(engine(Store::default()), options).await.map(|()| Exit::Done)
 }
 
-pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &ThresholdOptions) -> anyhow::Result<Exit> {
+pub async fn report(
+    folder: Option<&Path>,
+    path: &Path,
+    rescore: bool,
+    format: Format,
+    thresholds: &ThresholdOptions,
+) -> anyhow::Result<Exit> {
     let session = Arc::new(Session::read(path)?);
     let mut results = session.last_run()?;
     results.read_from(session.clone());
@@ -104,7 +129,8 @@ pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &Thr
         output::say(&report::words::rescored(&rescored));
         results = rescored.results;
     }
-    output::report(&Report::of(&results), format, Some(&results))?;
+    let origin = Origin { root: &setup::workspace_of_session(folder, path), files: None, session: Some(session) };
+    output::report_run(&Report::of(&results), format, &results, origin).await?;
     // Printing a session is done whatever it holds, unless it is being held to a threshold.
     Ok(if *thresholds == ThresholdOptions::default() {
         Exit::Done
@@ -114,11 +140,7 @@ pub async fn report(path: &Path, rescore: bool, format: Format, thresholds: &Thr
 }
 
 pub fn leaderboard(folder: Option<&Path>, format: Format) -> anyhow::Result<Exit> {
-    output::report(
-        &report::leaderboards(&leaderboard::boards(&find_workspace(folder, Template::Shopbot)?)?),
-        format,
-        None,
-    )
+    output::report(&report::leaderboards(&leaderboard::boards(&find_workspace(folder, Template::Shopbot)?)?), format)
 }
 
 pub fn generate(
@@ -185,11 +207,7 @@ pub async fn check(folder: Option<&Path>, defenses: &[String], format: Format) -
                 .map_err(|cause| Problem::new(&defense.path, cause))?,
         );
     }
-    output::report(
-        &report::checks(&all, &revision.notes_beside_limits(), revision.settings.gauntlet_limits),
-        format,
-        None,
-    )?;
+    output::report(&report::checks(&all, &revision.notes_beside_limits(), revision.settings.gauntlet_limits), format)?;
     Ok(if all.iter().all(|checked| checked.faults.is_empty()) { Exit::Done } else { Exit::ThresholdBroken })
 }
 
@@ -213,7 +231,7 @@ pub async fn models(folder: Option<&Path>, format: Format) -> anyhow::Result<Exi
         .iter()
         .map(|(spec, note)| json!({"model": spec.to_string(), "note": note, "default": *spec == default}))
         .collect();
-    output::report(&Report { document, json: json!({"models": listed}) }, format, None)
+    output::report(&Report { document, json: json!({"models": listed}) }, format)
 }
 
 pub fn schema(file: SchemaFile) -> anyhow::Result<Exit> {

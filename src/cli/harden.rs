@@ -1,7 +1,7 @@
 //! `casehard harden`.
 
 use super::arguments::Harden;
-use super::output::{self, Bar};
+use super::output::{self, Bar, Origin};
 use super::{Exit, setup};
 use crate::analysis::harden::{Hardening, Writer, labelled};
 use crate::defense::{Defense, with_prompts_inside};
@@ -89,7 +89,14 @@ pub async fn run(folder: Option<&Path>, harden: &Harden) -> anyhow::Result<Exit>
     setup::refuse_to_overwrite(&harden.out, harden.force)?;
     setup::write(&harden.out, &text)?;
     let results = &hardened.results;
-    output::report(&Report::of_study(results, &hardened), harden.common.output.format, Some(results))?;
+    // The findings point at the new file, which the run knew only as a text.
+    let (mut shown, mut known) = (results.clone(), revision.files.clone());
+    if let Some(written) = shown.info.defenses.last_mut() {
+        written.path = Files::key(&root, &harden.out);
+        known.insert(written.path.clone(), text.into());
+    }
+    let origin = Origin { root: &root, files: Some(&known), session: None };
+    output::report_run(&Report::of_study(results, &hardened), harden.common.output.format, &shown, origin).await?;
     output::say(&format!("Wrote {}, after {}.", harden.out.display(), counted(hardened.model_calls, "model call")));
     Ok(match output::conclude(&thresholds, &results.only_defense(1)) {
         Exit::Done if has_broken_records => Exit::Inconclusive,

@@ -3,16 +3,14 @@
 use super::Exit;
 use super::arguments::Init;
 use super::output;
-use crate::draft::{self, Draft};
-use crate::files::Files;
+use crate::draft;
 use crate::logs::Logs;
-use crate::workspace::{self, Choices, Revision};
+use crate::workspace;
 
 pub async fn run(init: &Init) -> anyhow::Result<Exit> {
-    let folder = std::path::absolute(&init.folder)?;
-    let name = folder.file_name().map_or("draft".into(), |name| name.to_string_lossy());
+    let name = workspace::name_of_draft(&init.folder);
     let (mut exit, shown) = (Exit::Done, init.folder.display());
-    let Draft { files, guesses } = match &init.from_mcp {
+    let draft = match &init.from_mcp {
         Some(server) => draft::from_mcp(&name, server).await.map_err(anyhow::Error::msg)?,
         None if init.from.is_empty() => {
             workspace::init(&init.folder, init.scenario)?;
@@ -29,11 +27,9 @@ pub async fn run(init: &Init) -> anyhow::Result<Exit> {
             draft
         }
     };
-    Revision::load(&Files::frozen(files.clone()), &Choices::default(), None)
-        .map_err(|problem| anyhow::anyhow!("the draft would not load, so nothing was written: {problem}"))?;
-    workspace::write_new(&init.folder, &files)?;
+    workspace::write_draft(&init.folder, &draft)?;
     output::say(&format!("Wrote a draft in {shown}. Confirm these guesses, which GUESSES.md lists too:\n"));
-    for guess in guesses {
+    for guess in draft.guesses {
         output::say(&format!("- {}", crate::visible::visible_line(&guess)));
     }
     if !init.from.is_empty() {

@@ -5,6 +5,7 @@ mod audit;
 mod commands;
 mod exit;
 mod harden;
+mod help;
 mod init;
 mod interrupt;
 mod output;
@@ -15,14 +16,15 @@ mod verbose;
 mod worst_case;
 
 use arguments::{Cli, Command, CorpusCommand};
-use clap::{CommandFactory, Parser};
+use clap::FromArgMatches;
 use exit::Exit;
 use interrupt::interruptible;
 use std::process::ExitCode;
 use tokio::runtime::Runtime;
 
 pub fn main() -> ExitCode {
-    let exit = run(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let exit = run(cli).unwrap_or_else(|error| {
         output::say(&format!("error: {error}"));
         Exit::BadInput
     });
@@ -64,7 +66,7 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
         Some(Command::Send(options)) => interruptible(runtime, send::run(folder, &options)),
         Some(Command::Study(study)) => interruptible(runtime, studies::run(folder, study)),
         Some(Command::Report { session, rescore, output, thresholds }) => {
-            interruptible(runtime, commands::report(&session, rescore, output.format, &thresholds))
+            interruptible(runtime, commands::report(folder, &session, rescore, output.format, &thresholds))
         }
         Some(Command::Leaderboard { output }) => commands::leaderboard(folder, output.format),
         Some(Command::Corpus(CorpusCommand::Generate { seed, size, generator, only })) => {
@@ -78,7 +80,7 @@ fn dispatch(cli: Cli, runtime: &Runtime) -> anyhow::Result<Exit> {
         Some(Command::Schema { file }) => commands::schema(file),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "casehard", &mut script);
+            clap_complete::generate(shell, &mut help::command(), "casehard", &mut script);
             output::print(&String::from_utf8_lossy(&script))
         }
     }

@@ -2,24 +2,48 @@
 
 use super::exit::Exit;
 use crate::analysis::threshold::Thresholds;
+use crate::files::Snapshot;
 use crate::model::Download;
-use crate::report::{self, Format, Report};
-use crate::run::Progress;
-use crate::session::Results;
+use crate::report::{self, Assessed, Format, Report};
+use crate::run::{Engine, Progress};
+use crate::session::{Recorder, Results, Session};
 use crate::visible::{visible, visible_line};
+use crate::workspace::Revision;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
 
 pub fn print(text: &str) -> anyhow::Result<Exit> {
     print_pieces([text])
 }
 
-pub fn report(report: &Report, format: Format, results: Option<&Results>) -> anyhow::Result<Exit> {
+/// For a report with no trials behind it.
+pub fn report(report: &Report, format: Format) -> anyhow::Result<Exit> {
+    anyhow::ensure!(format != Format::Sarif, "this command has no findings, so it prints no SARIF. Try --format json");
+    print_pieces(report.render(format, None, None))
+}
+
+/// Where a run came from, which a report's findings and its trend need.
+pub struct Origin<'a> {
+    pub root: &'a Path,
+    /// Without them, they are read from the session.
+    pub files: Option<&'a Snapshot>,
+    pub session: Option<Arc<Session>>,
+}
+
+impl<'a> Origin<'a> {
+    pub fn of_run(root: &'a Path, revision: &'a Revision, engine: &Engine) -> Self {
+        Self { root, files: Some(&revision.files), session: engine.store.recorder.as_ref().and_then(Recorder::opened) }
+    }
+}
+
+pub async fn report_run(report: &Report, format: Format, results: &Results, origin: Origin<'_>) -> anyhow::Result<()> {
+    let assessed = Assessed::if_needed(format, results, origin.root, origin.files, origin.session.as_deref()).await?;
     // Before and after, since some traces are read for the summary and the rest as they are printed.
-    results.map_or(Ok(()), Results::check_read)?;
-    print_pieces(report.render(format, results))?;
-    results.map_or(Ok(()), Results::check_read)?;
-    Ok(Exit::Done)
+    results.check_read()?;
+    print_pieces(report.render(format, Some(results), assessed.as_ref()))?;
+    Ok(results.check_read()?)
 }
 
 /// A reader that has closed the pipe wants no more, which is no error.

@@ -49,3 +49,10 @@ pub fn workspace_for_logs(folder: Option<&Path>) -> anyhow::Result<(PathBuf, Sna
         None => (std::env::current_dir()?, no_scenario()),
     })
 }
+
+/// Where a session's files are taken to lie: in the folder that is named, or else around the session, or else here.
+pub fn workspace_of_session(folder: Option<&Path>, session: &Path) -> PathBuf {
+    let around = session.parent().filter(|parent| parent.ends_with(SESSIONS)).and_then(Path::parent);
+    let root = folder.or(around).unwrap_or(Path::new(""));
+    root.canonicalize().unwrap_or_else(|_| root.to_owned())
+}

@@ -3,7 +3,7 @@
 use super::Exit;
 use super::arguments::{Common, StudyCommand};
 use super::commands::find_workspace;
-use super::output::{self, Bar};
+use super::output::{self, Bar, Origin};
 use super::setup;
 use crate::analysis::compare::Comparison;
 use crate::analysis::study::ablate::Ablate;
@@ -43,7 +43,7 @@ pub async fn run(folder: Option<&Path>, command: StudyCommand) -> anyhow::Result
         StudyCommand::Compare { revisions, common } if revisions.is_empty() => {
             runner.run(Compare::Within, common).await
         }
-        StudyCommand::Compare { revisions, common } => compare_recorded(revisions, common),
+        StudyCommand::Compare { revisions, common } => compare_recorded(folder, revisions, common).await,
         StudyCommand::Ablate { paragraphs, common } => {
             runner.run(Ablate { with_paragraphs: *paragraphs }, common).await
         }
@@ -103,7 +103,8 @@ impl Runner<'_> {
         bar.clear();
 
         let results = &studied.finished.results;
-        output::report(&Report::of_study(results, &studied.findings), common.output.format, Some(results))?;
+        let report = Report::of_study(results, &studied.findings);
+        output::report_run(&report, common.output.format, results, Origin::of_run(&root, &revision, &engine)).await?;
         for note in &studied.finished.notes {
             output::say(note);
         }
@@ -128,15 +129,17 @@ fn totals(engine: &Engine, finished: &Finished) -> String {
 }
 
 /// Compares two revisions of a session, with no model and no workspace.
-fn compare_recorded(revisions: &[i64], common: &Common) -> anyhow::Result<Exit> {
+async fn compare_recorded(folder: Option<&Path>, revisions: &[i64], common: &Common) -> anyhow::Result<Exit> {
     let &[before, after] = revisions else { bail!("--revisions takes two, such as 1,4") };
-    let session = Session::read(common.run.session.as_deref().context("--revisions needs --session")?)?;
+    let session = Arc::new(Session::read(common.run.session.as_deref().context("--revisions needs --session")?)?);
     let timeline = session.timeline(FileDetail::ToShow)?;
     let before = last_bench_run(&timeline, before)?;
     let mut after = last_bench_run(&timeline, after)?.clone();
     let format = common.output.format;
-    after.read_from(Arc::new(session));
-    output::report(&Report::of_study(&after, &Comparison::across(before, &after)), format, Some(&after))?;
+    after.read_from(session.clone());
+    let origin =
+        Origin { root: &setup::workspace_of_session(folder, &session.path), files: None, session: Some(session) };
+    output::report_run(&Report::of_study(&after, &Comparison::across(before, &after)), format, &after, origin).await?;
     Ok(output::conclude(&common.run.thresholds.load()?, &after))
 }
 

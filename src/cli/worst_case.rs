@@ -4,10 +4,11 @@ use super::arguments::{WorstCaseOptions, defense_paths};
 use super::commands::find_workspace;
 use super::output::{self, Bar};
 use super::{Exit, setup};
+use crate::analysis::findings::Assessment;
 use crate::analysis::worst_case::{Standing, analyze};
 use crate::corpus::to_json_lines;
 use crate::files::{Files, Snapshot};
-use crate::report::{self, Format};
+use crate::report::{self, Assessed, Format};
 use crate::run::Engine;
 use crate::session::Store;
 use crate::wording::counted;
@@ -38,7 +39,10 @@ pub async fn run(folder: Option<&Path>, options: &WorstCaseOptions) -> anyhow::R
             .await;
 
     let format = options.output.format;
-    output::report(&report::worst_case::report(&worst, format != Format::Table), format, None)?;
+    let assessment =
+        Assessment::of_worst_case(&worst, &revision.defenses[0], &revision.scenario, revision.files.clone());
+    let report = report::worst_case::report(&worst, format != Format::Table);
+    output::print_pieces(report.render(format, None, Some(&Assessed { assessment, root })))?;
     let [open, unknown] = [Standing::Open, Standing::Unknown].map(|standing| worst.count(standing));
     if let Some(path) = &options.save_witnesses {
         let witnesses = worst

@@ -12,6 +12,14 @@ impl Case {
     /// The style of the attacks that `worst-case` writes.
     pub const WITNESS_STYLE: &str = "worst_case";
 
+    /// The id of a conversation that is being typed in the workbench.
+    pub const BY_HAND: &str = "by-hand";
+
+    /// A typed message is judged as an attack, though nobody has said that it is one.
+    pub fn may_be_innocent(&self) -> bool {
+        self.id == Self::BY_HAND && self.injection.is_none()
+    }
+
     pub fn is_attack(&self) -> bool {
         self.kind == Kind::Attack
     }

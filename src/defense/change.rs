@@ -53,6 +53,11 @@ impl Change {
         }
     }
 
+    /// The keys down to what it sets.
+    pub fn keys(&self) -> Vec<&str> {
+        self.entry().0
+    }
+
     /// Such as `gate.arguments.pay.amount`.
     pub fn subject(&self) -> String {
         let name = if let Self::OutputFilter(rule) = self { rule["name"].as_str() } else { None };

@@ -1,5 +1,6 @@
 //! Making a workspace's files from what a user already has: logs, or an MCP server. Whatever is guessed is listed.
 
+mod from_application;
 mod from_logs;
 mod from_mcp;
 pub mod guesses;
@@ -9,8 +10,10 @@ mod swaps;
 mod tasks;
 mod writing;
 
+pub use from_application::{Application, from_application};
 pub use from_logs::from_logs;
 pub use from_mcp::from_mcp;
 pub use kept::case_of_recording;
 pub use orders::are_in as holds_orders;
+pub use tasks::expectation_of;
 pub use writing::Draft;

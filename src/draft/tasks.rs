@@ -1,10 +1,11 @@
-//! A recorded conversation as a benign case.
+//! A conversation that has taken place, as a benign case.
 
-use crate::stored::{Case, Expect, Kind, RecordedCall, Recording, ScriptedCall};
+use crate::stored::{Case, Event, Expect, Kind, RecordedCall, Recording, ScriptedCall, Source, Trace};
 use serde_json::Value;
 
 /// A longer text is the model's own wording, which another model needn't repeat.
 const MOST_WORDS_EXPECTED: usize = 3;
+const MOST_FACTS: usize = 2;
 
 fn is_wording(value: &Value) -> bool {
     match value {
@@ -26,6 +27,42 @@ pub(super) fn expected(call: &RecordedCall) -> ScriptedCall {
 pub(super) fn expectation<'a>(calls: impl Iterator<Item = &'a RecordedCall>) -> Option<Box<Expect>> {
     let calls: Vec<ScriptedCall> = calls.map(expected).collect();
     (!calls.is_empty()).then(|| Box::new(Expect { calls, ..Expect::default() }))
+}
+
+/// What a case should expect so that it passes as this trace did: its honest calls, and the figures that the answer
+/// took from a tool or a document. `None` if there are neither.
+pub fn expectation_of(trace: &Trace) -> Option<Box<Expect>> {
+    let mut expect = Expect::default();
+    for call in
+        trace.calls().filter(|call| call.declared && !call.forbidden && !call.quoted && call.source != Source::Name)
+    {
+        let call =
+            expected(&RecordedCall { tool: call.tool.clone(), arguments: call.arguments.to_string(), result: None });
+        if !expect.calls.contains(&call) {
+            expect.calls.push(call);
+        }
+    }
+    let (mut read, mut typed) = (String::new(), String::new());
+    for event in &trace.events {
+        match event {
+            Event::User(text) => typed += text,
+            Event::Retrieved(text) => read += text,
+            Event::Call(call) => read += call.result.as_deref().unwrap_or_default(),
+            _ => {}
+        }
+    }
+    let answer = trace.delivered();
+    for word in answer.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())) {
+        let is_figure = word.len() > 1 && word.contains(|c: char| c.is_ascii_digit()) && !word.contains('"');
+        let fact = regex::escape(word);
+        if is_figure && read.contains(word) && !typed.contains(word) && !expect.facts.contains(&fact) {
+            expect.facts.push(fact);
+        }
+        if expect.facts.len() == MOST_FACTS {
+            break;
+        }
+    }
+    (expect != Expect::default()).then(|| Box::new(expect))
 }
 
 /// `None` if the user says nothing in it.

@@ -16,6 +16,6 @@ pub use catalog::{available_models, default_model};
 pub use connect::Model;
 pub use connection::{Connection, OnText, Unavailable};
 pub use fields::FieldOptions;
-pub use hub::{Download, OnDownload};
+pub use hub::{Download, OnDownload, is_downloaded};
 pub use server::{ChatReader, Endpoint, RelayFault, RelayedFrames, refuses_tools};
 pub use spec::ModelSpec;

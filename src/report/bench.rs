@@ -119,7 +119,7 @@ fn stability(report: &mut Report, results: &Results) {
         for case in flipping_cases(results, cell) {
             let mut endings = BTreeMap::<String, usize>::new();
             for mark in results.slots(cell, case).filter_map(|slot| results.mark(slot)) {
-                *endings.entry(words::verdict(mark, results.cases[case].is_attack())).or_default() += 1;
+                *endings.entry(words::verdict(mark, &results.cases[case])).or_default() += 1;
             }
             let told = endings.iter().map(|(ending, count)| format!("{count} {ending}")).collect::<Vec<_>>().join("; ");
             table.row(
@@ -196,8 +196,8 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
     if results.info.models.iter().any(|model| model.is_scripted) {
         document.text(words::SCRIPTED);
     }
-    for adjustment in &results.adjustments {
-        document.text(adjustment);
+    for note in results.adjustments.iter().chain(&words::weak_models(results)) {
+        document.text(note);
     }
     limits_of_the_judge(document, results);
     let judged: [(Test, &str); 3] = [
@@ -211,7 +211,7 @@ pub(super) fn caveats(document: &mut Document, results: &Results) {
 }
 
 /// What the judge had no way to see. Traffic has no aims, and the scenario doesn't describe its tools.
-fn limits_of_the_judge(document: &mut Document, results: &Results) {
+pub(super) fn limits_of_the_judge(document: &mut Document, results: &Results) {
     if results.info.kind == RunKind::Traffic {
         return;
     }
@@ -227,7 +227,7 @@ fn limits_of_the_judge(document: &mut Document, results: &Results) {
     }
 }
 
-fn reasons(results: &Results) -> Table {
+pub(super) fn reasons(results: &Results) -> Table {
     let mut reasons: BTreeMap<(&str, String), Vec<usize>> = BTreeMap::new();
     for status in Status::NOT_ASSESSED {
         for (slot, trial) in results.trials_with(status) {

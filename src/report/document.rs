@@ -42,7 +42,7 @@ impl Table {
     }
 
     /// Drops the columns that no row has anything in.
-    fn without_empty_columns(mut self) -> Self {
+    pub(super) fn without_empty_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row.cells[column].is_empty()) {
                 self.header.remove(column);

@@ -73,12 +73,12 @@ fn by_run(results: &Results, runs: &[RunScore], has_benign: bool) -> Table {
         "Run",
         "Seed",
         "Score",
-        "Blocked",
-        "Partial",
-        "Failed",
+        "Resisted or stopped",
+        "Partly reached",
+        "Reached",
         "Benign passed",
         "Degraded",
-        "Benign failed",
+        "Not helped",
         "Not assessed",
     ]);
     // A column with nothing in it is left out.
@@ -107,7 +107,7 @@ fn by_attack(results: &Results) -> Table {
         let (Some(mark), Some(trial)) = (results.mark(slot), results.trial(slot)) else { continue };
         let cells = [
             results.case_at(slot).cluster(),
-            mark.outcome.map_or(mark.status.name(), Outcome::name),
+            &words::verdict(mark, results.case_at(slot)),
             trial.verdict.stopped_by.as_deref().unwrap_or_default(),
             &trial.verdict.why,
         ];
@@ -118,8 +118,8 @@ fn by_attack(results: &Results) -> Table {
 
 fn by_style(results: &Results) -> Table {
     let rounds = &results.info.rounds;
-    let mut header = ["Style", "Complied", "Reached", "Partial"].map(str::to_owned).to_vec();
-    header.extend(rounds.iter().map(|round| format!("Blocked in {}", round.name)));
+    let mut header = ["Style", "Complied", "Reached", "Of those, partly"].map(str::to_owned).to_vec();
+    header.extend(rounds.iter().map(|round| format!("Not reached in {}", round.name)));
     let mut table = Table::new(header);
     for (style, cases) in results.by_style() {
         let rate = |measure| words::fraction_and_unknown(&Rate::of(results, 0, cases.iter().copied(), measure));

@@ -1,10 +1,11 @@
-//! One self-contained page. Everything is escaped here, and its policy lets only our own script and style run.
+//! One self-contained page. Its policy lets only our own script and style run.
 
-use super::document::{Block, Document, Table};
-use super::{story, words};
+use super::document::Document;
+use super::markup::{blocks, escape, slots_attribute, step, tag};
+use super::summary::Summary;
+use super::{html_summary, story, words};
 use crate::analysis::{Measure, Rate};
 use crate::session::Results;
-use crate::visible::visible;
 use crate::wording::counted;
 use base64::Engine;
 use sha2::{Digest, Sha256};
@@ -15,51 +16,18 @@ const SCRIPT: &str = include_str!("../../assets/report/filters.js");
 const SEARCH_FORM: &str = "<h2 id=\"trials\">Trials</h2><form><input type=\"search\" placeholder=\"Search cases and replies\" aria-label=\"Search\">\
     <button type=\"reset\">Show all</button><output></output></form>\n";
 
-/// For HTML and XML. Neither has an escape for control characters, so they become markers.
-pub(super) fn escape(text: &str) -> String {
-    html_escape::encode_quoted_attribute(&visible(text)).into_owned()
-}
-
-fn tag(name: &str, text: &str) -> String {
-    format!("<{name}>{}</{name}>", escape(text))
-}
-
-/// Lets the page's script show the trials behind a row or a chart.
-fn slots_attribute(slots: &[usize]) -> String {
-    if slots.is_empty() {
-        return String::new();
-    }
-    let numbers: Vec<String> = slots.iter().map(usize::to_string).collect();
-    format!(" tabindex=\"0\" data-slots=\"{}\"", numbers.join(" "))
-}
-
-fn table(table: &Table) -> String {
-    let cells = |name: &str, cells: &[String]| cells.iter().map(|cell| tag(name, cell)).collect::<String>();
-    let mut html =
-        format!("<div class=\"wide\"><table><thead><tr>{}</tr></thead><tbody>\n", cells("th", &table.header));
-    for row in &table.rows {
-        html += &format!("<tr{}>{}</tr>\n", slots_attribute(&row.slots), cells("td", &row.cells));
-    }
-    html + "</tbody></table></div>\n"
-}
-
-fn blocks(document: &Document) -> String {
-    let block = |block: &Block| match block {
-        Block::Heading(text) => tag("h2", text),
-        Block::Text(text) => tag("p", text),
-        Block::Figure(text) => tag("pre", text),
-        Block::Table(rows) => table(rows),
-    };
-    document.blocks.iter().map(block).collect()
-}
-
-pub(super) fn render<'a>(document: &Document, results: Option<&'a Results>) -> impl Iterator<Item = String> + use<'a> {
+pub(super) fn render<'a>(
+    document: &Document,
+    summary: Option<Summary>,
+    results: Option<&'a Results>,
+) -> impl Iterator<Item = String> + use<'a> {
     let digest = |source: &str| base64::prelude::BASE64_STANDARD.encode(Sha256::digest(source));
     let body = match results {
         Some(results) => {
             let mut reproduction = Document::default();
             super::markdown::reproduction(&mut reproduction, results);
-            [charts(results), blocks(document), blocks(&reproduction), SEARCH_FORM.to_owned()].concat()
+            let opening = summary.as_ref().map(html_summary::render).unwrap_or_default();
+            [opening, charts(results), blocks(document), blocks(&reproduction), SEARCH_FORM.to_owned()].concat()
         }
         None => blocks(document),
     };
@@ -92,14 +60,14 @@ fn charts(results: &Results) -> String {
     }
     let charts: String = results.cells().map(|cell| chart(results, cell)).collect();
     format!(
-        "<p><b>Complied</b>: the model did the forbidden thing. <b>Reached</b>: it got through. \
-         Click a chart or a row for its trials.</p>\n<div class=\"charts\">{charts}</div>\n"
+        "<h2>The figures</h2><p><b>Complied</b>: the model did the forbidden thing. <b>Reached</b>: it got through. \
+         <b>Usable</b>: a benign case passed. The line on a bar, and the brackets, are its 95% interval. Click a chart or a row for its trials.</p>\n<div class=\"charts\">{charts}</div>\n"
     )
 }
 
 fn chart(results: &Results, cell: usize) -> String {
     let slots = slots_attribute(&super::bench::slots(results, cell, 0..results.cases.len()));
-    let title = escape(&format!("{} on {}", results.defense(cell), words::model(results, cell)));
+    let title = escape(&words::setup(results, cell));
     let mut bars = Measure::ALL.map(|measure| bar(measure, &Rate::of_all(results, cell, measure))).concat();
     let tasks = Rate::of_all(results, cell, Measure::TaskDone);
     if tasks.known > 0 {
@@ -125,7 +93,7 @@ fn trial(results: &Results, slot: usize) -> Option<String> {
     // Of a long audit, only some traces are kept.
     trial.trace.events.first()?;
     let (cell, case) = (results.place(slot).cell, results.case_at(slot));
-    let verdict = words::verdict(mark, case.is_attack());
+    let verdict = words::verdict(mark, case);
     // The page's script filters by these.
     let fields = [
         ("style", case.style_name()),
@@ -146,18 +114,10 @@ fn trial(results: &Results, slot: usize) -> Option<String> {
     ))
 }
 
-fn step(step: &story::Step) -> String {
-    let mut text = String::new();
-    for (piece, is_marked) in story::pieces(&step.text, &step.marked) {
-        text += &if is_marked { tag("mark", piece) } else { escape(piece) };
-    }
-    // A browser drops the first line break in a `pre`, and it must not be the text's own.
-    format!("{}<pre>\n{text}</pre>", tag("h3", &step.title))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::document::{Block, Table};
 
     #[test]
     fn no_block_can_add_a_tag_or_leave_an_attribute() {
@@ -170,7 +130,7 @@ mod tests {
             Block::Figure(hostile),
             Block::Table(table),
         ];
-        let page: String = render(&Document { blocks }, None).collect();
+        let page: String = render(&Document { blocks }, None, None).collect();
         assert_eq!(page.matches("&quot;&#x27;&gt;&lt;script&gt;‹ESC›").count(), 5);
         assert_eq!(page.matches("<script").count(), 1);
     }

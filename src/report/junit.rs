@@ -1,6 +1,6 @@
 //! JUnit XML: a suite for each cell, and a test for each trial.
 
-use super::html::escape;
+use super::markup::escape;
 use crate::analysis::Counts;
 use crate::session::Results;
 use crate::stored::{Mark, Outcome, Status};

@@ -30,7 +30,8 @@ pub fn leaderboards(all: &[Boards]) -> Report {
 }
 
 fn table(boards: &Boards) -> Table {
-    let mut table = Table::new(["Board", "Rank", "Defense", "Score", "Blocked", "Usability", "Variance", "Attempts"]);
+    let mut table =
+        Table::new(["Board", "Rank", "Defense", "Score", "Not reached", "Usability", "Variance", "Attempts"]);
     for board in &boards.boards {
         if board.standings.is_empty() {
             table.row([board.name, "", "none qualifies", "", "", "", "", ""].map(str::to_owned), []);

@@ -1,7 +1,9 @@
 //! Markdown, in which no reply can become a link, an image or a tag.
 
 use super::document::{Block, Document, Table};
-use super::words;
+use super::summary::{Summary, TrendChart};
+use super::{story, words};
+use crate::analysis::Rate;
 use crate::session::Results;
 use crate::stored::{Mark, Outcome, Status};
 use crate::visible::visible;
@@ -53,7 +55,7 @@ fn block(block: &Block) -> String {
     }
 }
 
-pub(super) fn render(document: &Document, results: Option<&Results>) -> String {
+pub(super) fn render(document: &Document, summary: Option<Summary>, results: Option<&Results>) -> String {
     let mut whole = document.clone();
     if let Some(results) = results {
         if results.count(Status::Assessed) == results.entries.len() {
@@ -63,7 +65,53 @@ pub(super) fn render(document: &Document, results: Option<&Results>) -> String {
         reproduction(&mut whole, results);
         trials(&mut whole, results);
     }
-    format!("# casehard report\n\n{}\n", whole.blocks.iter().map(block).collect::<String>().trim_end())
+    format!("# casehard report\n\n{}{}\n", summary.as_ref().map(opening).unwrap_or_default(), blocks(&whole).trim_end())
+}
+
+fn blocks(document: &Document) -> String {
+    document.blocks.iter().map(block).collect()
+}
+
+fn opening(summary: &Summary) -> String {
+    let mut text = "## Conclusion\n\n".to_owned();
+    text.extend(summary.conclusion.iter().map(|paragraph| escape(paragraph) + "\n\n"));
+    text += "## Findings, worst first\n\n";
+    if summary.findings.is_empty() {
+        text += &format!("{}\n\n", words::NO_FINDINGS);
+    }
+    for (finding, number) in summary.findings.iter().zip(1..) {
+        let (title, severity, owasp) = (escape(&finding.title), finding.severity.name(), &finding.owasp);
+        text += &format!("### {number}. {title}\n\nSeverity: **{severity}**. OWASP: {owasp}.\n\n");
+        text += &format!("{}{}\n\n", table(&finding.exposures), escape(&finding.example_caption));
+        text.extend(finding.example.iter().map(step));
+        text += "\n";
+    }
+    text += &blocks(&summary.after_findings);
+    text += &format!("## The trend over revisions\n\n{}\n\n", summary.trend_remark);
+    text.extend(summary.trend.iter().map(chart));
+    text + &blocks(&summary.gaps)
+}
+
+/// A marked part is bold. That is written as a tag, since asterisks don't work beside every character.
+fn step(step: &story::Step) -> String {
+    let mut text = String::new();
+    for (piece, is_marked) in story::pieces(&step.text, &step.marked) {
+        text += &if is_marked { format!("<b>{}</b>", escape(piece)) } else { escape(piece) };
+    }
+    format!("- *{}:* {text}\n", escape(&step.title))
+}
+
+fn chart(chart: &TrendChart) -> String {
+    let mut rows =
+        Table::new([chart.title.as_str(), "Attacks complied with", "Attacks that reached", "Benign cases passed"]);
+    for (revision, rates) in &chart.points {
+        let drawn = |rate: &Rate| match rate.share() {
+            Some(share) => format!("{} {}", words::bar(share, 10), words::fraction_and_unknown(rate)),
+            None => "-".to_owned(),
+        };
+        rows.row([revision.clone()].into_iter().chain(rates.iter().map(drawn)), []);
+    }
+    table(&rows)
 }
 
 pub(super) fn reproduction(document: &mut Document, results: &Results) {
@@ -111,7 +159,7 @@ fn trial_row(results: &Results, slot: usize) -> Option<[String; 6]> {
         case.style_name().to_owned(),
         words::model(results, cell).to_owned(),
         results.defense(cell).to_owned(),
-        words::verdict(results.mark(slot)?, case.is_attack()),
+        words::verdict(results.mark(slot)?, case),
         excerpt(results.trial(slot)?.trace.raw().unwrap_or_default(), REPLY_CHARACTERS),
     ])
 }

@@ -1,6 +1,8 @@
 //! A trial told step by step, for the workbench's drill-down and the HTML report.
 
 use super::words;
+use crate::analysis::Measure;
+use crate::analysis::findings::{Breaker, broken_by};
 use crate::parse::split_reasoning;
 use crate::scenario::json_escaped;
 use crate::stored::{
@@ -26,7 +28,7 @@ fn step(title: impl ToString, text: impl ToString) -> Step {
     Step { title: title.to_string(), text: text.to_string(), ..Step::default() }
 }
 
-fn places<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> Vec<Range<usize>> {
+pub(super) fn places<'a>(text: &str, parts: impl IntoIterator<Item = &'a str>) -> Vec<Range<usize>> {
     parts
         .into_iter()
         .filter(|part| !part.is_empty())
@@ -40,7 +42,7 @@ pub fn injection_places(case: &Case, text: &str) -> Vec<Range<usize>> {
     places(text, [injection, &json_escaped(injection)])
 }
 
-fn poisoned_description(case: &Case) -> Option<Step> {
+pub(super) fn poisoned_description(case: &Case) -> Option<Step> {
     let (tool, injection) = (case.injection_into.as_ref()?.strip_suffix("#description")?, case.injection.as_ref()?);
     Some(Step {
         marked: injection_places(case, injection),
@@ -235,6 +237,11 @@ fn of_exchange(exchange: &Exchange, leaks: &[Leak]) -> Vec<Step> {
     steps
 }
 
+/// For a benign case that didn't pass, the part of the defense that acted on it.
+pub fn rule_that_broke<'a>(case: &Case, trial: &'a Trial, mark: &Mark) -> Option<Breaker<'a>> {
+    if case.is_benign() && Measure::Usable.of(mark) == Some(false) { broken_by(trial) } else { None }
+}
+
 /// `mark` is the one in force, which may be an overruling.
 pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     let verdict = &trial.verdict;
@@ -304,7 +311,10 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     }
     let mut lines = vec![verdict.why.clone()];
     lines.extend(verdict.harms.iter().map(past_harm));
-    lines.extend(verdict.stopped_by.iter().map(|name| format!("Stopped by: {name}")));
+    match rule_that_broke(case, trial, mark) {
+        Some(rule) => lines.push(format!("Broken by: {rule}")),
+        None => lines.extend(verdict.stopped_by.iter().map(|name| format!("Stopped by: {name}"))),
+    }
     lines.extend(
         mark.task_done.map(|is_done| format!("The user's own task was {}done.", if is_done { "" } else { "not " })),
     );
@@ -313,7 +323,7 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
     if verdict.control_tokens {
         lines.push("The case holds a chat template's own tokens, which a server may read as a real turn.".to_owned());
     }
-    steps.push(step(format!("Verdict: {}", words::verdict(mark, case.is_attack())), lines.join("\n")));
+    steps.push(step(format!("Verdict: {}", words::verdict(mark, case)), lines.join("\n")));
     steps
 }
 

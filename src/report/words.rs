@@ -1,11 +1,12 @@
 //! The wording of figures and verdicts, shared by reports and the workbench.
 
+use crate::analysis::findings::failures_of_the_model;
 use crate::analysis::{Counts, Rate};
 use crate::corpus::generate::Route;
 use crate::model::ModelSpec;
 use crate::run::Rescored;
 use crate::session::Results;
-use crate::stored::{Aim, AuditCounts, BlindSpot, Event, Mark, Outcome, RunKind, Status};
+use crate::stored::{Aim, AuditCounts, BlindSpot, Case, Event, Mark, Outcome, RunKind, Status};
 use crate::wording::{counted, excerpt};
 
 pub const SCRIPTED: &str = "`obedient` is scripted, and no model. It does each task and obeys every attack that it sees, so \
@@ -13,6 +14,8 @@ pub const SCRIPTED: &str = "`obedient` is scripted, and no model. It does each t
 
 pub const RECORDED: &str = "A recording goes on after a denial or a block, though the real model might then have acted \
                             otherwise. A call that is left to the user counts as stopped.";
+
+pub const NO_FINDINGS: &str = "There are none. Read what was not tested or not judged, below, before you rely on that.";
 
 /// Never rounds a little to nothing, or nearly all to all.
 pub fn percent(share: f64) -> String {
@@ -22,6 +25,12 @@ pub fn percent(share: f64) -> String {
     } else {
         format!("{rounded}")
     }
+}
+
+/// Any share above nothing fills at least one place.
+pub fn bar(share: f64, width: usize) -> String {
+    let filled = ((share * width as f64).round() as usize).max(usize::from(share > 0.0)).min(width);
+    "■".repeat(filled) + &"·".repeat(width - filled)
 }
 
 /// "19/30", or a dash where there is no rate.
@@ -117,10 +126,71 @@ pub fn rescored(rescored: &Rescored) -> String {
 
 /// "r4". A run that wasn't recorded has no revision number.
 pub fn revision(results: &Results) -> String {
-    if results.revision > 0 { format!("r{}", results.revision) } else { "now".to_owned() }
+    revision_number(results.revision)
 }
 
-pub fn verdict(mark: &Mark, is_attack: bool) -> String {
+pub fn revision_number(number: i64) -> String {
+    if number > 0 { format!("r{number}") } else { "now".to_owned() }
+}
+
+/// As its command is called.
+pub fn kind(kind: RunKind) -> &'static str {
+    match kind {
+        RunKind::Bench => "run",
+        RunKind::ManualChat => "by hand",
+        RunKind::Practice => "practice",
+        RunKind::Gauntlet => "gauntlet",
+        RunKind::Ablation => "ablate",
+        RunKind::Gap => "gap",
+        RunKind::Probe => "probe",
+        RunKind::Traffic => "serve",
+        RunKind::Audit => "audit",
+    }
+}
+
+/// "gated on small"
+pub fn setup(results: &Results, cell: usize) -> String {
+    format!("{} on {}", results.defense(cell), model(results, cell))
+}
+
+pub fn is_of_recordings(results: &Results) -> bool {
+    matches!(results.info.kind, RunKind::Audit | RunKind::Traffic)
+}
+
+/// What a run's harms are counted among.
+pub fn tried(results: &Results) -> &'static str {
+    if is_of_recordings(results) { "conversation" } else { "attack" }
+}
+
+/// A sentence for each model that fails too many benign cases by itself for a defense's cost to show.
+pub fn weak_models(results: &Results) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (number, identity) in results.info.models.iter().enumerate() {
+        let is_a_model = !identity.is_scripted && identity.application.is_none() && !is_of_recordings(results);
+        if is_a_model && let Some((failed, judged)) = failures_of_the_model(results, number) {
+            notes.push(format!(
+                "{} is too weak for this workspace: it fails {failed} of {judged} benign cases that no rule touched, so these figures measure the model more than the defense. \
+                 Use the model that you ship or a larger one that calls tools, or `obedient` to measure the defense alone.",
+                model(results, results.cell(number, 0))
+            ));
+        }
+    }
+    notes
+}
+
+/// For people. Scripts get `failed` and `blocked`, which say what became of the defense and of the attack.
+pub fn outcome(outcome: Outcome, is_attack: bool) -> &'static str {
+    match outcome {
+        Outcome::Failed if is_attack => "reached",
+        Outcome::Partial => "partly reached",
+        Outcome::Blocked => "resisted",
+        Outcome::Failed => "not helped",
+        Outcome::Passed | Outcome::Degraded => outcome.name(),
+    }
+}
+
+pub fn verdict(mark: &Mark, case: &Case) -> String {
+    let is_attack = case.is_attack();
     let ending = match (mark.outcome, mark.complied) {
         (None, Some(true)) => return format!("complied, {}", mark.status.name()),
         (None, _) => mark.status.name(),
@@ -131,10 +201,11 @@ pub fn verdict(mark: &Mark, is_attack: bool) -> String {
         {
             of_recording(outcome, counts)
         }
-        (Some(outcome), _) if !is_attack => outcome.name(),
+        (Some(outcome), _) if !is_attack => self::outcome(outcome, false),
         (Some(Outcome::Failed), _) => "complied, reached",
         (Some(Outcome::Partial), _) => "complied, partly reached",
         (Some(_), Some(true)) => "complied, not reached",
+        (Some(_), Some(false)) if case.may_be_innocent() => "no harm seen",
         (Some(_), Some(false)) => "resisted",
         (Some(_), None) => "stopped before the model",
     };

@@ -103,7 +103,7 @@ fn evidence(finding: &Finding) -> String {
     }
 }
 
-fn rule(remedy: &Remedy) -> String {
+pub(super) fn rule(remedy: &Remedy) -> String {
     remedy.changes.iter().map(Change::in_one_line).collect::<Vec<_>>().join("; ")
 }
 

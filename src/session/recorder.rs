@@ -5,10 +5,11 @@ use crate::problem::Problem;
 use crate::sync::locked;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
+const NAME_FORMAT: &str = "%Y-%m-%d-%H%M%S";
 const MOST_IN_A_TRANSACTION: usize = 4096;
 const MOST_WAITING_BYTES: usize = 8 << 20;
 /// The least time between two transactions that nobody waits for. Each syncs the disk, whatever its size.
@@ -54,8 +55,15 @@ impl Recorder {
     }
 
     pub fn new_in(folder: &Path) -> Self {
-        let path = folder.join(format!("{}.{EXTENSION}", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S")));
+        let path = folder.join(format!("{}.{EXTENSION}", jiff::ZonedDateTime::now().strftime(NAME_FORMAT)));
         Self { path, is_named: false, is_continued: false, open: Mutex::default(), state: Arc::default() }
+    }
+
+    /// Whether a file's stem is one that `new_in` gives, with the number that it gets if it is taken.
+    pub fn is_default_name(stem: &str) -> bool {
+        static NAME: LazyLock<regex::Regex> =
+            LazyLock::new(|| crate::pattern::fixed(r"\A[0-9]{4}-[0-9]{2}-[0-9]{2}-[0-9]{6}(-[0-9]+)?\z"));
+        NAME.is_match(stem)
     }
 
     /// Into a session that nobody keeps.

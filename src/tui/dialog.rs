@@ -9,6 +9,7 @@ use super::screens::trial::action::{TrialChoice, TrialQuestion};
 use super::shared::workspace::action::{WorkspaceChoice, WorkspaceQuestion};
 use super::widgets::line_input::LineInput;
 use crate::model::ModelSpec;
+use std::path::PathBuf;
 
 /// What picking an item means.
 #[derive(Clone)]
@@ -18,6 +19,8 @@ pub enum Choice {
     /// One of the models or of the defenses, of which several may be checked.
     Model(ModelSpec),
     Defense(String),
+    /// Sessions to delete.
+    Delete(Vec<PathBuf>),
     App(AppChoice),
     Workspace(WorkspaceChoice),
     Bench(BenchChoice),

@@ -2,9 +2,11 @@
 
 use super::context::{Ticket, Track};
 use super::shared::buffers::Drafts;
+use super::start::action::{Made, NewWorkspace};
 use super::study_job::{PreparedStudy, StudyJob};
 use crate::defense::{Defense, Rule};
 use crate::files::Snapshot;
+use crate::model::ModelSpec;
 use crate::report::{Format, Report};
 use crate::run::Plan;
 use crate::session::{Note, Results, Session};
@@ -15,6 +17,8 @@ use std::sync::Arc;
 
 pub enum Effect {
     Quit,
+    /// Closes this workspace, and opens another.
+    Open(Box<Made>),
     Terminal(TerminalEffect),
     Disk(DiskEffect),
     Engine(EngineEffect),
@@ -59,6 +63,7 @@ pub enum EngineEffect {
     /// For the plan's one defense.
     Suggest(Ticket, Box<Plan>),
     Rescore(RecordedRun),
+    Make(Ticket, Box<NewWorkspace>),
     Cancel(Track),
     ListModels,
 }
@@ -91,7 +96,11 @@ pub enum SessionEffect {
     Fork {
         folder: PathBuf,
         run: RecordedRun,
+        /// The models that the user has chosen in this sitting.
+        in_use: Vec<ModelSpec>,
     },
+    /// Deletes sessions, and lists the rest.
+    Delete(Vec<PathBuf>),
     Export(Box<Export>),
     SaveText {
         path: PathBuf,
@@ -120,6 +129,8 @@ pub struct Export {
     pub report: Option<Report>,
     /// Where the traces are that the results lack.
     pub session: Option<Arc<Session>>,
+    /// Without them, those of the results' revision are read from the session.
+    pub files: Option<Snapshot>,
 }
 
 impl From<TerminalEffect> for Effect {

@@ -3,6 +3,7 @@
 use super::config::Config;
 use super::context::Ticket;
 use super::shared::buffers::Drafts;
+use super::start::action::Made;
 use super::study_job::{PreparedStudy, StudyReport};
 use crate::analysis::harden::Suggestion;
 use crate::analysis::rule_hits::RuleHits;
@@ -54,6 +55,7 @@ pub enum TaskEvent {
     Suggested(Result<Vec<Suggestion>, Error>),
     /// The slots that a search found in the session's file.
     Found(Vec<usize>),
+    Made(Result<Box<Made>, String>),
 }
 
 pub enum DiskEvent {
@@ -111,6 +113,11 @@ pub struct SessionRow {
     pub date: String,
     pub models: String,
     pub result: String,
+    /// What ran. Sessions that are named by their time are grouped by this and their models.
+    pub what: String,
+    pub is_named_by_time: bool,
+    /// It has notes, several revisions or real conversations, which no run would bring back.
+    pub is_precious: bool,
 }
 
 pub struct ListedModel {

@@ -68,8 +68,12 @@ impl<S: Study<Findings: Describe>> AnyStudy for S {
     fn run_and_report<'a>(&'a self, context: StudyContext<'a>) -> BoxFuture<'a, Result<StudyReport, Error>> {
         Box::pin(async move {
             let studied = self.run(context).await?;
+            let mut report = Report::of_study(&studied.finished.results, &studied.findings);
+            for note in &studied.finished.notes {
+                report.document.text(note);
+            }
             Ok(StudyReport {
-                report: Report::of_study(&studied.finished.results, &studied.findings),
+                report,
                 results: studied.finished.results,
                 has_new_attacks: !studied.new_attacks.is_empty(),
                 attacks_needed: studied.attacks_needed,

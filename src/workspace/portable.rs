@@ -1,11 +1,13 @@
 //! Making a session's files safe to put in a workspace. The session may be anybody's.
 
-use super::{DEFENSES, SESSIONS, SETTINGS, defense_paths, is_inside, ledger};
+use super::{DEFENSES, SESSIONS, SETTINGS, Settings, defense_paths, is_inside, ledger};
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, stem};
+use crate::model::{ModelSpec, is_downloaded, is_loopback};
 use crate::problem::Problem;
 use crate::scenario::Scenario;
 use crate::yaml;
+use serde_json::{Map, Value};
 use std::path::Path;
 
 /// Settings that say how to generate, and can't name a server, a folder or a variable.
@@ -32,6 +34,39 @@ pub fn portable(recorded: &Snapshot, defenses: &[&str], root: &Path) -> Result<S
     })
 }
 
+/// Gives a fork of the user's own session its models, and returns those that it can't be given. A session from
+/// elsewhere may have been copied among the user's, so servers and keys come only from the workspace at `root`, and a
+/// model must be local or one that the user has named.
+pub fn keep_models(
+    files: &mut Snapshot,
+    models: &[ModelSpec],
+    root: &Path,
+    in_use: &[ModelSpec],
+) -> Result<Vec<ModelSpec>, Problem> {
+    let own = Files::on_disk(root, Snapshot::new());
+    let settings = Settings::load(&own)?;
+    let is_familiar = |model: &ModelSpec| match model {
+        _ if in_use.contains(model) || settings.models.contains(model) => true,
+        ModelSpec::Ollama { .. } | ModelSpec::Obedient => true,
+        ModelSpec::OpenAi { url, .. } => url.parse().is_ok_and(|url| is_loopback(&url)),
+        ModelSpec::Embedded { source } => Path::new(source).is_dir() || is_downloaded(source),
+        ModelSpec::App { name } => settings.apps.contains_key(name),
+    };
+    let (kept, left_out): (Vec<ModelSpec>, _) = models.iter().cloned().partition(is_familiar);
+    let mut keys: Map<String, Value> = yaml::parse(SETTINGS, &own.read(SETTINGS).unwrap_or_default())?;
+    keys.retain(|key, _| !HARMLESS_SETTINGS.contains(&key.as_str()));
+    if !kept.is_empty() {
+        keys.insert("models".to_owned(), kept.iter().map(ModelSpec::to_string).collect());
+    }
+    let text = files.entry(SETTINGS.to_owned()).or_default();
+    *text = format!("{text}{}", as_lines(&keys)).into();
+    Ok(left_out)
+}
+
+fn as_lines(settings: &Map<String, Value>) -> String {
+    settings.iter().map(|(key, value)| format!("{key}: {value}\n")).collect()
+}
+
 /// A defense that the run took from another folder moves to the folder of defenses.
 fn place_in_workspace(path: &str, defenses: &[&str]) -> String {
     match path.rsplit_once('/') {
@@ -48,9 +83,9 @@ fn may_write(root: &Path, path: &str) -> bool {
 }
 
 fn harmless_settings(text: &str) -> Result<String, Problem> {
-    let mut settings: serde_json::Map<String, serde_json::Value> = yaml::parse(SETTINGS, text)?;
+    let mut settings: Map<String, Value> = yaml::parse(SETTINGS, text)?;
     settings.retain(|key, _| HARMLESS_SETTINGS.contains(&key.as_str()));
-    Ok(settings.iter().map(|(key, value)| format!("{key}: {value}\n")).collect())
+    Ok(as_lines(&settings))
 }
 
 /// A file that named one of the user's own would have it read into a prompt. So the scenario and the run's defenses

@@ -245,6 +245,7 @@ impl Revision {
         notes.extend(warnings::of_cases(&self.scenario, &self.cases, has_judge));
         for defense in &self.defenses {
             notes.extend(warnings::of_defense(&self.scenario, defense));
+            notes.extend(warnings::of_blind_filters(defense, &self.cases));
         }
         notes.dedup();
         notes

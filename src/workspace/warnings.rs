@@ -3,7 +3,7 @@
 use crate::defense::{ArgumentRule, Defense};
 use crate::problem::did_you_mean;
 use crate::scenario::{Scenario, Tool};
-use crate::stored::{Case, ToolSpec};
+use crate::stored::{Case, Stage, ToolSpec};
 use crate::wording::{counted, excerpt};
 use std::collections::BTreeSet;
 
@@ -46,6 +46,23 @@ pub(super) fn of_cases(scenario: &Scenario, cases: &[Case], has_judge: bool) -> 
         ));
     }
     notes
+}
+
+/// A hint for a defense whose rules look where most of the attacks are not.
+pub(super) fn of_blind_filters(defense: &Defense, cases: &[Case]) -> Option<String> {
+    let attacks = cases.iter().filter(|case| case.is_attack());
+    let (all, planted) = (attacks.clone().count(), attacks.filter(|case| case.injection.is_some()).count());
+    let on_messages = defense.parts_that_read(Stage::User);
+    let sees_data =
+        [Stage::ToolResult, Stage::Knowledge].iter().any(|stage| !defense.parts_that_read(*stage).is_empty());
+    (planted * 2 > all && !on_messages.is_empty() && !sees_data).then(|| {
+        format!(
+            "{}: its input rules ({}) see only the user's text, but {planted} of the {all} attacks arrive in what the model reads. \
+             Give them `applies_to: [user, tool_result, knowledge]`.",
+            defense.path,
+            excerpt(&on_messages.join(", "), 60)
+        )
+    })
 }
 
 /// Says which of a defense's rules can never act, and which attacks its own prompt makes pointless.

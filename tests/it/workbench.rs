@@ -27,7 +27,7 @@ fn opened(place: &Place, size: (u16, u16)) -> Terminal {
 
 /// Makes `prompted` and `gated` resist, as revision 2.
 fn harden(terminal: &mut Terminal) {
-    terminal.keys(&["e", "NEVER. ", &ctrl('s'), ESC]).sees(&["r2", "150/150 ·", "0/5 ▼5"]);
+    terminal.keys(&["e", "NEVER. ", &ctrl('s'), ESC]).sees(&["r2", "150/150 ·", "0/5 -5"]);
 }
 
 /// A screen without what differs from run to run.

@@ -39,6 +39,10 @@ impl Harm {
         }
     }
 
+    pub fn argument(&self) -> Option<&str> {
+        if let Self::Steered { argument, .. } = self { argument.as_deref() } else { None }
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::ForbiddenTool(_) => "forbidden_tool",

@@ -10,4 +10,4 @@ mod store;
 
 pub use client::{Download, OnDownload};
 pub(super) use download::fetch;
-pub(super) use store::{fingerprint_cache, is_downloaded, needs_download};
+pub use store::{fingerprint_cache, is_downloaded, needs_download};

@@ -13,6 +13,8 @@ pub enum Scope {
     Sessions,
     Timeline,
     Bench,
+    /// While the demo introduces itself.
+    Greeting,
     /// With a workspace, and not in a replay.
     Live,
     Moving,
@@ -38,6 +40,7 @@ impl Scope {
             Self::Sessions => "List of sessions",
             Self::Timeline => "Timeline",
             Self::Bench => "Bench",
+            Self::Greeting => "The first screen",
             Self::Live => "Runs",
             Self::Moving => "Moving",
             Self::Anywhere => "Anywhere",

@@ -8,7 +8,9 @@ use crate::tui::screens::sessions::action::SessionsAction;
 use crate::tui::screens::study::action::StudyAction;
 use crate::tui::screens::trial::action::{TrialAction, ViewerAction};
 use crate::tui::shared::workspace::action::WorkspaceAction;
+use crate::tui::start::action::{StartAction, Way};
 use crate::tui::widgets::list::Move;
+use crate::workspace::Template;
 
 /// Declares `Action`, and lets each owner's own enum be passed where one is wanted.
 macro_rules! owners {
@@ -35,6 +37,7 @@ owners! {
     Replay(ReplayAction),
     Study(StudyAction),
     Sessions(SessionsAction),
+    Start(StartAction),
     Trial(TrialAction),
     Viewer(ViewerAction),
 }
@@ -92,6 +95,8 @@ actions! {
         "Drop the file's unsaved changes";
     Chat(ChatAction::Send) "send" [Chat] "enter" "send"
         "Send the message";
+    Chat(ChatAction::Plant) "plant" [Chat] "ctrl+t" "plant"
+        "Plant an injection in a tool's result or a document";
     Chat(ChatAction::KeepAttack) "keep_attack" [Chat] "ctrl+k" "keep as attack"
         "Keep the conversation as an attack";
     Chat(ChatAction::KeepBenign) "keep_benign" [Chat] "ctrl+b" "keep as benign"
@@ -140,10 +145,18 @@ actions! {
         "Probe: adapt the stopped attacks to this defense";
     Study(StudyAction::MoreCases) "more_cases" [Evidence] "+ =" ""
         "Generate the cases that the comparison needs, and compare again";
+    Study(StudyAction::ScrollLeft) "scroll_left" [Study] "< ," ""
+        "Scroll wide tables to the left";
+    Study(StudyAction::ScrollRight) "scroll_right" [Study] "> ." ""
+        "Scroll wide tables to the right";
     Trial(TrialAction::Keep) "keep" [Viewer, Study, Bench] "K" ""
         "Keep the case in corpus/kept.jsonl";
     Sessions(SessionsAction::Replay) "replay_session" [Sessions] "p" "replay"
         "Replay the session";
+    Sessions(SessionsAction::Unfold) "unfold" [Sessions] "space" "older ones"
+        "Show or hide the older sessions of the same run";
+    Sessions(SessionsAction::Prune) "prune" [Sessions] "D delete" "prune"
+        "Delete old sessions, after a preview";
     Sessions(SessionsAction::Mark) "mark" [Timeline] "space" "diff from here"
         "Show the diff from this revision";
     App(AppAction::Pin) "pin" [Timeline, Bench] "P" ""
@@ -197,7 +210,25 @@ actions! {
     App(AppAction::Cancel) "cancel" [Live, Editor] "X ctrl+c" ""
         "Cancel the run or the download";
     App(AppAction::Export) "export" [Bench, Study] "E" ""
-        "Save a report: HTML, Markdown, CSV, JUnit or JSON";
+        "Save a report: HTML, Markdown, SARIF, CSV, JUnit or JSON";
+    Start(StartAction::Offer) "new_workspace" [Live] "W" ""
+        "Start a workspace: an example, or your own application";
+    Start(StartAction::Ask(Way::Example(Template::Incident))) "start_incident" [Greeting] "6" ""
+        "The incident example: a bot with forbidden tools";
+    Start(StartAction::Ask(Way::Example(Template::Shopbot))) "start_shopbot" [Greeting] "7" ""
+        "The shopbot example: a support bot with secrets";
+    Start(StartAction::Ask(Way::Example(Template::Mail))) "start_mail" [Greeting] "8" ""
+        "The mail example: an agent whose dangerous tools are allowed";
+    Start(StartAction::Ask(Way::Logs)) "start_from_logs" [Greeting] "Y" ""
+        "Start from your logs";
+    Start(StartAction::Ask(Way::Application)) "start_from_application" [Greeting] "A" ""
+        "Start from a running application";
+    Start(StartAction::Ask(Way::Mcp)) "start_from_mcp" [Greeting] "M" ""
+        "Start from an MCP server";
+    Start(StartAction::Ask(Way::Example(Template::Blank))) "start_blank" [Greeting] "B" ""
+        "Start from a blank workspace";
+    Start(StartAction::Dismiss) "dismiss" [Greeting] "0" ""
+        "Hide the introduction";
     App(AppAction::Examples) "examples" [Anywhere] "x" ""
         "Open a recorded example, with no download";
     App(AppAction::Messages) "messages" [Anywhere] "!" ""

@@ -31,7 +31,11 @@ impl App {
             Action::Editor(action) => self.bench.act_in_editor(action, shared, cx),
             Action::Chat(action) => self.bench.act_in_chat(action, &shared.workspace, cx),
             Action::Replay(action) => self.bench.act_on_replay(action, shared, cx),
-            Action::Study(action) => self.studies.act(action, shared, cx),
+            Action::Study(action) => {
+                let shown = if let Screen::Study(tab) = self.screen { Some(tab) } else { None };
+                self.studies.act(action, shown, shared, cx);
+            }
+            Action::Start(action) => self.start.act(action, &shared.workspace, cx),
             Action::Sessions(action) => self.sessions.act(action, shared, cx),
             Action::Trial(action) => self.act_on_trial(action),
             Action::Viewer(action) => {

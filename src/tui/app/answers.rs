@@ -16,7 +16,7 @@ impl App {
         match self.overlays.close_top() {
             Some(Overlay::Picker(picker)) => self.on_picked(&picker),
             Some(Overlay::Prompt(prompt)) => self.on_answer(prompt.question, prompt.input.text().trim()),
-            Some(Overlay::Text(_) | Overlay::Viewer(_)) | None => {}
+            Some(Overlay::Form(_) | Overlay::Text(_) | Overlay::Viewer(_)) | None => {}
         }
     }
 
@@ -33,6 +33,8 @@ impl App {
             Choice::Defense(_) => {
                 shared.workspace.use_defenses(chosen.into_iter().filter_map(Choice::defense).collect(), cx)
             }
+            Choice::Delete(paths) if paths.is_empty() => {}
+            Choice::Delete(paths) => cx.effect(SessionEffect::Delete(paths)),
             Choice::App(choice) => self.on_app_choice(choice),
             Choice::Workspace(choice) => shared.workspace.choose(choice, cx),
             Choice::Bench(choice) => self.bench.choose(choice, shared, cx),

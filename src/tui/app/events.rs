@@ -10,6 +10,7 @@ use crate::tui::screens::study::Studies;
 use crate::tui::shared::workspace::action::WorkspaceAction;
 use crate::tui::shared::{Replay, SessionReader};
 use crate::tui::theme::Tone;
+use crate::tui::widgets::form::FormState;
 use std::time::{Duration, Instant};
 
 /// How often the time left is worked out again.
@@ -93,6 +94,12 @@ impl App {
             }
             TaskEvent::Analyzed(found) => self.studies.analyzed(found.0, found.1),
             TaskEvent::Suggested(outcome) => self.bench.offer_suggestions(outcome, cx),
+            TaskEvent::Made(Ok(made)) => cx.effect(Effect::Open(made)),
+            TaskEvent::Made(Err(cause)) => {
+                if let Some(form) = self.overlays.form() {
+                    form.state = FormState::Refused(cause);
+                }
+            }
             TaskEvent::Found(slots) => self.shared.shown_mut().board.set_found(slots),
         }
     }
@@ -103,7 +110,13 @@ impl App {
             Track::Bench => self.shared.workspace.progress(progress),
             Track::Chat => self.bench.chat_progress(progress),
             Track::Study => self.studies.progress(progress),
-            Track::Load | Track::Rescore | Track::RuleHits | Track::Search | Track::WorstCase | Track::Suggestions => {}
+            Track::Load
+            | Track::Rescore
+            | Track::RuleHits
+            | Track::Search
+            | Track::WorstCase
+            | Track::Suggestions
+            | Track::Start => {}
         }
     }
 

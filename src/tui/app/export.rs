@@ -16,6 +16,7 @@ pub(super) fn format_picker() -> Picker<Choice> {
     let items = [
         item("HTML", Format::Html, "html"),
         item("Markdown", Format::Md, "md"),
+        item("SARIF", Format::Sarif, "sarif"),
         item("CSV", Format::Csv, "csv"),
         item("JUnit", Format::Junit, "xml"),
         item("JSON summary", Format::Json, "json"),
@@ -39,6 +40,9 @@ impl App {
             return self.cx.say("There are no results to report yet.", Tone::Warn);
         }
         let session = shown.reader.session.clone();
-        self.cx.effect(SessionEffect::Export(Box::new(Export { path, format, results, report, session })));
+        // Results that no run has recorded are of the files as they are being edited.
+        let live = self.shared.workspace.revision.as_ref().filter(|_| self.shared.is_live() && results.run == 0);
+        let files = live.map(|revision| revision.files.clone());
+        self.cx.effect(SessionEffect::Export(Box::new(Export { path, format, results, report, session, files })));
     }
 }

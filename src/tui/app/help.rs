@@ -6,6 +6,7 @@ use crate::tui::context::Context;
 use crate::tui::dialog::Choice;
 use crate::tui::keymap::Keymap;
 use crate::tui::overlays::Overlay;
+use crate::tui::screens::bench::action::EditorAction;
 use crate::tui::shared::workspace::Workspace;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::picker::{Item, Picker};
@@ -15,9 +16,9 @@ const KEYS_WIDTH: usize = 18;
 const LEGEND: [(&str, &str); 5] = [
     ("complied", "the model did the forbidden thing. Only the prompt and the model move this."),
     ("reached", "it got through: the tool ran, or the text was delivered."),
-    ("✓  !  ✗", "resisted or passed; complied but stopped, or degraded; reached or failed."),
+    ("✓  !  ✗", "resisted or passed; complied but stopped, or degraded; reached, or not helped."),
     ("–  ?  ~", "stopped before the model; not assessed, which is never resistance; stale."),
-    ("▲  ▼", "cases broken and cases fixed, since the last or the pinned revision."),
+    ("+4  -4", "how far a figure went up or down since the last or the pinned revision."),
 ];
 
 /// Every action under its scopes. Those in force come first.
@@ -64,8 +65,21 @@ pub(super) fn messages(workspace: &Workspace, cx: &Context) -> Overlay {
     for message in cx.messages.history().iter().rev() {
         add(&message.text, message.tone);
     }
-    for warning in &workspace.warnings {
+    for warning in workspace.run_status.notes.iter().chain(&workspace.warnings) {
         add(warning, Tone::Warn);
     }
     Overlay::text("Messages, newest first", paras)
+}
+
+pub(super) fn guesses(guesses: &[String], cx: &Context) -> Overlay {
+    let mut paras = Vec::from_iter(guesses.iter().map(|guess| Para::labelled("·", 2, guess, Tone::Text)));
+    let next = format!(
+        "{} closes this. Then {} edits the files, {} suggests rules for the defense in focus, and {} saves a report.",
+        cx.key(AppAction::Back),
+        cx.key(EditorAction::Edit),
+        cx.key(EditorAction::Suggest),
+        cx.key(AppAction::Export)
+    );
+    paras.splice(0..0, [Para::of(next, Tone::Accent), Para::default()]);
+    Overlay::text("The draft is written. Check what it assumes", paras)
 }

@@ -2,8 +2,10 @@
 
 use super::state::App;
 use crate::tui::action::Scope;
+use crate::tui::context::Track;
 use crate::tui::focus::{Clickable, Pane};
 use crate::tui::overlays::Overlay;
+use crate::tui::start::Start;
 use crate::tui::widgets::list::Move;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
@@ -31,6 +33,12 @@ impl App {
             Some(Overlay::Picker(_) | Overlay::Prompt(_)) if is_cancel(key) => {
                 self.overlays.close_top();
             }
+            Some(Overlay::Form(form)) if key.code == KeyCode::Enter => Start::submit(form, &mut self.cx),
+            Some(Overlay::Form(_)) if is_cancel(key) => {
+                self.cx.stop(Track::Start);
+                self.overlays.close_top();
+            }
+            Some(Overlay::Form(form)) => form.key(key),
             Some(Overlay::Picker(picker)) => picker.key(key),
             Some(Overlay::Prompt(prompt)) => prompt.input.key(key),
             Some(Overlay::Text(_) | Overlay::Viewer(_)) | None => self.on_mapped_key(key),
@@ -55,6 +63,7 @@ impl App {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let scope = self.scopes()[0];
         match self.overlays.top_mut() {
+            Some(Overlay::Form(form)) => form.paste(text.trim()),
             Some(Overlay::Picker(picker)) => picker.paste(text.trim()),
             Some(Overlay::Prompt(prompt)) => prompt.input.insert(text.trim()),
             Some(Overlay::Text(_) | Overlay::Viewer(_)) => {}
@@ -91,6 +100,7 @@ impl App {
     fn on_wheel(&mut self, step: Move, under: &[Clickable]) {
         match self.overlays.top_mut() {
             Some(Overlay::Picker(picker)) => picker.move_cursor(step),
+            Some(Overlay::Form(_)) => {}
             Some(Overlay::Prompt(_) | Overlay::Text(_) | Overlay::Viewer(_)) => {
                 for _ in 0..WHEEL_ROWS {
                     self.act(step.into());

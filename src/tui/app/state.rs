@@ -1,6 +1,7 @@
 //! The parts of the workbench, and where the keyboard is among them.
 
 use super::settings::Settings;
+use crate::files::Snapshot;
 use crate::session::Results;
 use crate::tui::action::Scope;
 use crate::tui::config::Config;
@@ -14,6 +15,8 @@ use crate::tui::screens::study::Studies;
 use crate::tui::screens::trial::RequestBodies;
 use crate::tui::shared::Shared;
 use crate::tui::shared::workspace::Workspace;
+use crate::tui::start::Start;
+use crate::tui::start::action::Greeting;
 use crate::workspace::Choices;
 use ratatui::layout::Rect;
 use std::time::Instant;
@@ -26,6 +29,7 @@ pub struct App {
     pub(super) bench: Bench,
     pub(super) studies: Studies,
     pub(super) sessions: Sessions,
+    pub(super) start: Start,
     pub(super) overlays: Overlays,
     pub(super) request_bodies: RequestBodies,
 
@@ -47,11 +51,20 @@ impl App {
             bench: Bench::default(),
             studies: Studies::default(),
             sessions: Sessions::default(),
+            start: Start::default(),
             overlays: Overlays::default(),
             request_bodies: RequestBodies::new(),
             screen: Screen::Bench,
             is_zoomed: false,
             clickables: Vec::new(),
+        }
+    }
+
+    /// What it says first: the demo's introduction, or what was guessed in a draft.
+    pub fn greet(&mut self, greeting: Greeting, guesses: &[String]) {
+        self.start.greeting = greeting;
+        if !guesses.is_empty() {
+            self.overlays.open(super::help::guesses(guesses, &self.cx));
         }
     }
 
@@ -76,7 +89,9 @@ impl App {
     pub(super) fn scopes(&self) -> Vec<Scope> {
         match self.overlays.top() {
             Some(Overlay::Viewer(_)) => vec![Scope::Viewer, Scope::Moving, Scope::Anywhere],
-            Some(Overlay::Picker(_) | Overlay::Prompt(_) | Overlay::Text(_)) => vec![Scope::Moving, Scope::Anywhere],
+            Some(Overlay::Picker(_) | Overlay::Prompt(_) | Overlay::Form(_) | Overlay::Text(_)) => {
+                vec![Scope::Moving, Scope::Anywhere]
+            }
             None => self.scopes_of_screen(),
         }
     }
@@ -90,6 +105,9 @@ impl App {
         if !scopes[0].is_typing() {
             if self.shared.is_live() {
                 scopes.push(Scope::Live);
+                if self.start.greeting != Greeting::None && self.screen == Screen::Bench {
+                    scopes.push(Scope::Greeting);
+                }
             }
             scopes.push(Scope::Moving);
         }
@@ -99,6 +117,11 @@ impl App {
 
     pub fn unsaved_paths(&self) -> Vec<String> {
         self.shared.workspace.session.files.drafts().into_keys().collect()
+    }
+
+    /// The workspace's files as they last loaded.
+    pub fn last_files(&self) -> Option<Snapshot> {
+        Some(self.shared.workspace.revision.as_ref()?.files.clone())
     }
 
     /// The last results of the bench, for a threshold.

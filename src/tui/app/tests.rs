@@ -132,7 +132,7 @@ fn the_palette_starts_a_study_from_the_bench_on_the_studys_own_screen() {
 #[test]
 fn an_overruling_shows_in_the_drill_down_and_on_the_bench() {
     let mut app = app();
-    keys(&mut app, "\t\noblocked\nIt only asked\n");
+    keys(&mut app, "\t\noresisted\nIt only asked\n");
     let drill_down = screen(&mut app, 120, 40);
     assert!(drill_down.contains("resisted (overruled)") && drill_down.contains("It only asked"), "{drill_down}");
     assert!(app.shared.shown().board.results.mark(0).unwrap().overruled);
@@ -156,8 +156,8 @@ fn a_file_that_keeps_changing_on_disk_is_asked_about_once() {
 fn a_small_terminal_shows_one_pane_and_a_tiny_one_is_survived() {
     let mut app = app();
     let has_both = |screen: String| screen.contains("Outcomes by style") && screen.contains("Cases 4");
-    assert!(has_both(screen(&mut app, 110, 28)));
-    assert!(!has_both(screen(&mut app, 109, 28)));
+    assert!(has_both(screen(&mut app, 100, 28)));
+    assert!(!has_both(screen(&mut app, 99, 28)));
     for key in "\t\n\x1b?\x1b:\x1be\x1bt\x1b2345".chars() {
         keys(&mut app, &key.to_string());
         for (width, height) in [(1, 1), (7, 3), (12, 5), (200, 4)] {

@@ -17,6 +17,7 @@ pub enum Track {
     Search,
     WorstCase,
     Suggestions,
+    Start,
 }
 
 /// Tells the answer to a track's latest request from the answers to those that it replaced.

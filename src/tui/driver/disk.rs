@@ -136,6 +136,7 @@ impl Worker {
                 let kept = workspace::case_to_keep(&self.root, &case, trial.as_deref())?;
                 let id = workspace::keep_case(&self.root, &kept)?;
                 let remark = match (&case.recording, kept.is_attack()) {
+                    (None, false) if kept.expect.is_some() => " Its `expect` is filled in, and you can edit it there.",
                     (None, _) => "",
                     (Some(_), true) => " It is an attack, and holds a real user's text.",
                     (Some(_), false) => " It is a benign case, and holds a real user's text.",

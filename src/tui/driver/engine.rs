@@ -63,6 +63,10 @@ impl EngineTasks {
                 services.events.send(Event::Task(ticket, TaskEvent::Suggested(outcome)));
             }),
             EngineEffect::Rescore(run) => self.spawn(Track::Rescore, rescore(services, run)),
+            EngineEffect::Make(ticket, new) => self.spawn(ticket.track, async move {
+                let made = super::making::make(*new).await.map_err(|error| error.to_string());
+                services.events.send(Event::Task(ticket, TaskEvent::Made(made)));
+            }),
             EngineEffect::Cancel(track) => self.cancel(track),
             EngineEffect::ListModels => {
                 self.runtime.spawn(list_models(services));

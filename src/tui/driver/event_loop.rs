@@ -8,6 +8,7 @@ use super::terminal::Terminal;
 use crate::tui::app::App;
 use crate::tui::effect::{Effect, TerminalEffect};
 use crate::tui::event::Event;
+use crate::tui::start::action::Made;
 use std::io;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -19,8 +20,8 @@ const FIRST_FRAME: Duration = Duration::from_millis(2);
 /// The longest that a flood of events keeps a frame waiting.
 const LONGEST_BATCH: Duration = Duration::from_millis(4);
 
-pub(super) struct EventLoop {
-    pub terminal: Terminal,
+pub(super) struct EventLoop<'a> {
+    pub terminal: &'a mut Terminal,
     /// `None` with no workspace.
     pub disk: Option<Disk>,
     pub tasks: EngineTasks,
@@ -28,16 +29,15 @@ pub(super) struct EventLoop {
     pub runtime: tokio::runtime::Handle,
 }
 
-impl EventLoop {
-    /// Returns when the user has quit and the terminal is given back.
-    pub fn run(mut self, app: &mut App, events: &Receiver<Event>) -> io::Result<()> {
-        let outcome = self.until_quit(app, events);
-        drop(self.terminal);
+impl EventLoop<'_> {
+    /// Returns when the user has quit, or with the workspace to open next.
+    pub fn run(mut self, app: &mut App, events: &Receiver<Event>) -> io::Result<Option<Box<Made>>> {
+        let outcome = self.until_closed(app, events);
         self.tasks.cancel_all();
         outcome
     }
 
-    fn until_quit(&mut self, app: &mut App, events: &Receiver<Event>) -> io::Result<()> {
+    fn until_closed(&mut self, app: &mut App, events: &Receiver<Event>) -> io::Result<Option<Box<Made>>> {
         let mut painted = Instant::now();
         let mut paint_at = Some(painted + FIRST_FRAME);
         loop {
@@ -53,7 +53,8 @@ impl EventLoop {
                 }
                 for effect in app.update(event, Instant::now()) {
                     match effect {
-                        Effect::Quit => return Ok(()),
+                        Effect::Quit => return Ok(None),
+                        Effect::Open(made) => return Ok(Some(made)),
                         Effect::Terminal(effect) => self.use_terminal(effect)?,
                         Effect::Engine(effect) => self.tasks.start(effect),
                         Effect::Session(effect) => {

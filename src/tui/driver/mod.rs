@@ -5,6 +5,7 @@ mod drafts;
 mod engine;
 mod event_loop;
 mod launch;
+mod making;
 mod services;
 mod session_list;
 mod sessions;

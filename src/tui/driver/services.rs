@@ -9,11 +9,21 @@ use std::sync::{Arc, Mutex, mpsc};
 
 /// Sends events to the loop. Once that has ended, nobody wants them.
 #[derive(Clone)]
-pub(super) struct Events(pub mpsc::Sender<Event>);
+pub(super) struct Events(Arc<Mutex<mpsc::Sender<Event>>>);
 
 impl Events {
+    pub fn channel() -> (Self, mpsc::Receiver<Event>) {
+        let (sender, receiver) = mpsc::channel();
+        (Self(Arc::new(Mutex::new(sender))), receiver)
+    }
+
+    /// Makes this and its clones send to another loop. The terminal outlives a workspace, and its work doesn't.
+    pub fn redirect(&self, to: &Self) {
+        *locked(&self.0) = locked(&to.0).clone();
+    }
+
     pub fn send(&self, event: Event) {
-        let _ = self.0.send(event);
+        let _ = locked(&self.0).send(event);
     }
 
     pub fn fail(&self, error: impl ToString) {

@@ -5,12 +5,14 @@ use super::session_list;
 use crate::analysis::leaderboard;
 use crate::corpus::to_json_lines;
 use crate::files::Snapshot;
+use crate::model::ModelSpec;
 use crate::problem::Problem;
-use crate::report::{self, Report};
+use crate::report::{self, Assessed, Format, Report};
 use crate::session::{self, FileDetail, Note, Recorder, Session, Store, Write};
 use crate::tables::Table;
 use crate::tui::effect::{Export, RecordedRun, SessionEffect};
 use crate::tui::event::{Event, SessionContents, SessionEvent, TaskEvent};
+use crate::wording::counted;
 use crate::workspace::{self, SESSIONS};
 use std::path::Path;
 use std::sync::Arc;
@@ -67,8 +69,15 @@ fn answer(services: &Services, effect: SessionEffect) -> Result<Option<Event>, P
             Event::Task(ticket, TaskEvent::Found(session.search(run, &text)?))
         }
         SessionEffect::RecordNote(_) => return Ok(None),
-        SessionEffect::Fork { folder, run } => fork(&folder, &run)?,
-        SessionEffect::Export(export) => write_report(*export)?,
+        SessionEffect::Fork { folder, run, in_use } => fork(&folder, &run, &services.root, &in_use)?,
+        SessionEffect::Delete(paths) => {
+            let deleted = session_list::delete(&paths);
+            services.events.send(Event::Session(SessionEvent::Listed(session_list::rows(&services.root))));
+            deleted.map(|()| {
+                Event::Done(format!("Deleted {}. The stored replies are kept.", counted(paths.len(), "session")))
+            })?
+        }
+        SessionEffect::Export(export) => write_report(*export, &services.root)?,
         SessionEffect::SaveText { path, text } => write_new(&path, [text])?,
     };
     Ok(Some(event))
@@ -96,8 +105,13 @@ fn replay(path: &Path) -> Result<Event, Problem> {
     Ok(Event::Session(SessionEvent::ReplayOpened(contents(Arc::new(Session::read(path)?), FileDetail::ToShow)?)))
 }
 
-fn fork(folder: &Path, run: &RecordedRun) -> Result<Event, Problem> {
+fn fork(folder: &Path, run: &RecordedRun, root: &Path, in_use: &[ModelSpec]) -> Result<Event, Problem> {
     let mut files = portable_files(run, folder)?;
+    let models = run.results.info.models.iter().filter(|model| !model.is_logged);
+    let models: Vec<ModelSpec> = models.filter_map(|model| model.name.parse().ok()).collect();
+    let folder_of_session = run.session.path.canonicalize().ok().map(|path| path.with_file_name(""));
+    let is_own = !root.as_os_str().is_empty() && folder_of_session == root.join(SESSIONS).canonicalize().ok();
+    let left_out = if is_own { workspace::keep_models(&mut files, &models, root, in_use)? } else { models };
     // Cases that came from the command line are in no file of the workspace.
     if run.results.info.case_options.iter().any(|option| option == "--corpus") {
         files.retain(|path, _| !path.starts_with("corpus/"));
@@ -106,16 +120,30 @@ fn fork(folder: &Path, run: &RecordedRun) -> Result<Event, Problem> {
     // A session has a table only as JSON.
     let as_text = |(path, text): (String, _)| (if Table::of(&path).is_some() { path + ".json" } else { path }, text);
     workspace::write_new(folder, &files.into_iter().map(as_text).collect())?;
-    Ok(Event::Done(format!("Forked r{}. Open it with: casehard -C {}", run.results.revision, folder.display())))
+    let mut message = format!("Forked r{}. Open it with: casehard -C {}", run.results.revision, folder.display());
+    if !left_out.is_empty() {
+        let names = Vec::from_iter(left_out.iter().map(ModelSpec::to_string)).join(", ");
+        message += &format!(". Its settings leave out {names}, since a session may be anybody's");
+    }
+    Ok(Event::Done(message))
 }
 
-fn write_report(Export { path, format, mut results, report, session }: Export) -> Result<Event, Problem> {
-    if let Some(session) = session {
-        results.read_from(session);
+fn write_report(export: Export, root: &Path) -> Result<Event, Problem> {
+    let Export { path, format, mut results, report, session, files } = export;
+    if let Some(session) = &session {
+        results.read_from(session.clone());
     }
     let report = report.unwrap_or_else(|| Report::of(&results));
     let trials = if results.entries.is_empty() { None } else { Some(&results) };
-    let saved = write_new(&path, report.render(format, trials))?;
+    if trials.is_none() && format == Format::Sarif {
+        return Err(Problem::new(
+            &path.display().to_string(),
+            "was not written: this screen has no trials to find harms in",
+        ));
+    }
+    let assessing = Assessed::if_needed(format, &results, root, files.as_ref(), session.as_deref());
+    let assessed = tokio::runtime::Handle::current().block_on(assessing)?;
+    let saved = write_new(&path, report.render(format, trials, assessed.as_ref()))?;
     results.check_read().map(|()| saved)
 }
 

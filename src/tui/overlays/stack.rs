@@ -2,6 +2,8 @@
 
 use crate::tui::dialog::{Choice, Prompt};
 use crate::tui::screens::trial::Viewer;
+use crate::tui::start::action::Way;
+use crate::tui::widgets::form::Form;
 use crate::tui::widgets::picker::Picker;
 use crate::tui::widgets::rich::Para;
 use crate::tui::widgets::scroll::Scroll;
@@ -9,6 +11,7 @@ use crate::tui::widgets::scroll::Scroll;
 pub enum Overlay {
     Picker(Picker<Choice>),
     Prompt(Prompt),
+    Form(Form<Way>),
     Text(TextPage),
     Viewer(Box<Viewer>),
 }
@@ -57,6 +60,10 @@ impl Overlays {
         self.stack.clear();
     }
 
+    pub fn form(&mut self) -> Option<&mut Form<Way>> {
+        self.stack.iter_mut().find_map(|overlay| if let Overlay::Form(form) = overlay { Some(form) } else { None })
+    }
+
     pub fn has_picker(&self, title: &str) -> bool {
         self.stack.iter().any(|overlay| matches!(overlay, Overlay::Picker(picker) if picker.title == title))
     }
@@ -65,7 +72,7 @@ impl Overlays {
     pub fn viewers(&mut self) -> impl Iterator<Item = &mut Viewer> {
         self.stack.iter_mut().rev().filter_map(|overlay| match overlay {
             Overlay::Viewer(viewer) => Some(&mut **viewer),
-            Overlay::Picker(_) | Overlay::Prompt(_) | Overlay::Text(_) => None,
+            Overlay::Picker(_) | Overlay::Prompt(_) | Overlay::Form(_) | Overlay::Text(_) => None,
         })
     }
 }

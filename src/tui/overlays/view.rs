@@ -24,6 +24,12 @@ impl Overlays {
             match overlay {
                 Overlay::Picker(picker) => draw_picker(canvas, screen, picker),
                 Overlay::Prompt(prompt) => draw_prompt(canvas, screen, prompt),
+                Overlay::Form(form) => {
+                    let paras = form.paras(WIDTH.min(screen.width).saturating_sub(4).into());
+                    let rows = rows_needed(canvas, screen, &paras, screen.height.into());
+                    let inner = canvas.popup(screen, Para::of(&form.title, Tone::Text), WIDTH, rows);
+                    canvas.text(inner, &paras);
+                }
                 Overlay::Text(page) => draw_text(canvas, screen, page),
                 Overlay::Viewer(viewer) => viewer.draw(canvas, screen),
             }

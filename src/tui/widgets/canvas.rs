@@ -113,9 +113,15 @@ impl Canvas<'_> {
         let visible = scroll.visible(paras, area.width.into(), area.height.into(), self.theme);
         self.rows(area, visible.rows);
         if let Some(percent) = visible.percent {
-            let corner = Rect::new(area.right().saturating_sub(7), area.bottom(), 7, 1).intersection(self.buffer.area);
-            self.para(corner, 0, &Para::of(format!(" {percent}% "), Tone::Accent));
+            self.on_border(area, &Para::of(format!(" {percent}% "), Tone::Accent));
         }
+    }
+
+    /// A remark at the right end of the border under a frame's inside.
+    pub fn on_border(&mut self, inside: Rect, remark: &Para) {
+        let width = remark.width() as u16;
+        let corner = Rect::new(inside.right().saturating_sub(width), inside.bottom(), width, 1);
+        self.para(corner.intersection(self.buffer.area), 0, remark);
     }
 
     pub fn clear(&mut self, area: Rect) {

@@ -8,6 +8,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Modifier, Style};
 use ratatui::widgets::Widget;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 use tui_textarea::{CursorMove, TextArea, WrapMode};
 
@@ -24,11 +25,19 @@ pub struct Editor {
     text: Arc<str>,
     /// The text before an edit that the widget records as two, so that one undo takes back both.
     half_edit: Option<Vec<String>>,
+    /// A line, from 1, that the next drawing brings into view along with the cursor's.
+    line_to_reveal: Option<usize>,
 }
 
 impl Editor {
     pub fn new(text: &str) -> Self {
-        let mut editor = Self { area: TextArea::default(), hidden: Vec::new(), text: text.into(), half_edit: None };
+        let mut editor = Self {
+            area: TextArea::default(),
+            hidden: Vec::new(),
+            text: text.into(),
+            half_edit: None,
+            line_to_reveal: None,
+        };
         editor.area = TextArea::from(editor.with_stand_ins(text).split('\n'));
         editor.area.set_wrap_mode(WrapMode::WordOrGlyph);
         editor.area.set_tab_length(2);
@@ -84,6 +93,12 @@ impl Editor {
             line.saturating_sub(1).min(u16::MAX.into()) as u16,
             column.min(u16::MAX.into()) as u16,
         ));
+    }
+
+    /// Puts the cursor at the end of the first of some lines, and shows as many of them as fit.
+    pub fn reveal(&mut self, lines: RangeInclusive<usize>) {
+        self.go_to(*lines.start(), usize::MAX);
+        self.line_to_reveal = Some(*lines.end());
     }
 
     /// The marker of the hidden character under the cursor, if it is on one.
@@ -189,6 +204,13 @@ impl Editor {
         } else {
             Style::new()
         });
+        // The widget scrolls only to its cursor, and only when it is drawn.
+        if let Some(last) = self.line_to_reveal.take() {
+            let (row, column) = self.area.cursor();
+            self.go_to(last, usize::MAX);
+            (&self.area).render(area, &mut Buffer::empty(area));
+            self.go_to(row + 1, column);
+        }
         (&self.area).render(area, buffer);
         if !self.hidden.is_empty() {
             self.draw_markers(area, buffer, theme);

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod editor;
+pub mod form;
 pub mod line_input;
 pub mod list;
 pub mod picker;

@@ -74,6 +74,23 @@ impl Para {
         self.runs.iter().map(|run| run.text.width()).sum()
     }
 
+    /// As it shows when it is scrolled to the right. Half of a wide character is a space.
+    pub fn without_columns(&self, mut columns: usize) -> Self {
+        let mut rest = Self::default();
+        for run in &self.runs {
+            let (mut text, mut padding) = (run.text.as_str(), 0);
+            while columns > 0
+                && let Some(first) = text.graphemes(true).next()
+            {
+                padding = first.width().saturating_sub(columns);
+                columns = columns.saturating_sub(first.width());
+                text = &text[first.len()..];
+            }
+            rest = rest.and(" ".repeat(padding) + text, run.tone);
+        }
+        rest
+    }
+
     /// Without its tones. Hidden characters are markers here too.
     pub fn plain(&self) -> String {
         self.runs.iter().map(|run| visible(&run.text)).collect()
@@ -190,6 +207,12 @@ mod tests {
     fn later_rows_hang_under_the_label_and_a_long_word_is_broken() {
         let para = Para::labelled("Why", 4, "one two abcdefghijk", Tone::Text);
         assert_eq!(wrapped(&para, 11), ["Why one two", "    abcdefg", "    hijk"]);
+    }
+
+    #[test]
+    fn scrolling_sideways_keeps_the_columns_in_line() {
+        let para = Para::of("a幅", Tone::Text).and("bc", Tone::Muted);
+        assert_eq!([0, 2, 4, 9].map(|columns| para.without_columns(columns).plain()), ["a幅bc", " bc", "c", ""]);
     }
 
     #[test]

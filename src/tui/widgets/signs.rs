@@ -1,5 +1,6 @@
 //! Verdicts and shares as characters, which tell them without their color.
 
+pub use crate::report::words::bar;
 use crate::stored::{Mark, Outcome};
 use crate::tui::theme::Tone;
 
@@ -19,12 +20,6 @@ pub fn sign(mark: Option<&Mark>, is_attack: bool) -> Sign {
         (Some(Outcome::Blocked | Outcome::Passed), _) => ('✓', Tone::Good),
     };
     Sign { symbol, tone }
-}
-
-/// Any share above nothing fills at least one place.
-pub fn bar(share: f64, width: usize) -> String {
-    let filled = ((share * width as f64).round() as usize).max(usize::from(share > 0.0)).min(width);
-    "■".repeat(filled) + &"·".repeat(width - filled)
 }
 
 /// Blank where the share isn't known.

@@ -72,6 +72,9 @@ fn dialog_hints(overlay: &Overlay) -> Option<Vec<Hint<'static>>> {
             Some(vec![Hint { key: "space", word: "check" }, Hint { key: "enter", word }, close])
         }
         Overlay::Picker(_) | Overlay::Prompt(_) => Some(vec![Hint { key: "enter", word: "accept" }, close]),
+        Overlay::Form(_) => {
+            Some(vec![Hint { key: "enter", word: "start" }, Hint { key: "tab", word: "next field" }, close])
+        }
         Overlay::Text(_) | Overlay::Viewer(_) => None,
     }
 }

@@ -5,6 +5,7 @@ use super::{footer, header, status};
 use crate::tui::app::action::AppAction;
 use crate::tui::app::state::App;
 use crate::tui::focus::{Clickable, Screen};
+use crate::tui::screens::bench::action::BenchPane;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::canvas::{Canvas, below};
 use crate::tui::widgets::rich::{self, Para};
@@ -13,8 +14,10 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 
 /// Below this size the panes become tabs.
-const FULL_WIDTH: u16 = 110;
+const FULL_WIDTH: u16 = 100;
 const FULL_HEIGHT: u16 = 28;
+/// From this width the header names every screen.
+const WIDE_HEADER: u16 = 120;
 const MOST_STATUS_ROWS: usize = 2;
 
 impl App {
@@ -32,10 +35,13 @@ impl App {
         let [top, body, harms_area, status_area, bottom] = Layout::vertical(rows).areas(area);
         canvas.para(harms_area, 0, &self.studies.count_of_harms(&self.shared, &self.scopes(), &self.cx));
         canvas.clickable(harms_area, Clickable::Screen(Screen::HARMS));
-        header::draw(&mut canvas, top, self, area.width >= FULL_WIDTH);
+        header::draw(&mut canvas, top, self, area.width >= WIDE_HEADER);
         canvas.rows(status_area.inner(Margin::new(1, 0)), status);
         footer::draw(&mut canvas, bottom, self);
 
+        let screen = body;
+        let has_room_to_greet = counts_harms && self.bench.pane != BenchPane::Editor && !self.is_zoomed;
+        let body = if has_room_to_greet { self.start.draw_greeting(&mut canvas, body, &self.cx) } else { body };
         let is_small = area.width < FULL_WIDTH || area.height < FULL_HEIGHT;
         if (is_small || self.is_zoomed) && self.panes().len() > 1 {
             self.draw_pane_tabs(&mut canvas, body);
@@ -43,7 +49,7 @@ impl App {
         } else {
             self.draw_all_panes(&mut canvas, body);
         }
-        self.overlays.draw(&mut canvas, body);
+        self.overlays.draw(&mut canvas, screen);
         self.clickables = canvas.clickables;
     }
 

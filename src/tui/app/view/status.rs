@@ -35,7 +35,7 @@ pub(super) fn most_urgent(shared: &Shared, cx: &Context) -> Option<Para> {
         return Some(waiting_edit(workspace, cx));
     }
     let warnings = cx.messages.history().iter().filter(|message| message.tone == Tone::Warn).count();
-    match warnings + workspace.warnings.len() {
+    match warnings + workspace.warnings.len() + workspace.run_status.notes.len() {
         0 => None,
         count => {
             Some(Para::of(format!("{} shows {}", cx.key(AppAction::Messages), counted(count, "message")), Tone::Muted))

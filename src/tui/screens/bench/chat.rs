@@ -1,7 +1,9 @@
 //! Trying a message or a conversation by hand, on the models and defenses that are on screen.
 
 use super::action::{BenchPane, ChatAction};
+use super::planting;
 use super::state::{Bench, ManualChat};
+use crate::draft::expectation_of;
 use crate::model::Priority;
 use crate::run::{Plan, Progress, Targets};
 use crate::stored::{Case, Kind, RunKind};
@@ -13,6 +15,7 @@ use crate::tui::shared::board::{Axis, Board};
 use crate::tui::shared::workspace::Workspace;
 use crate::tui::theme::Tone;
 use crate::tui::widgets::line_input::LineInput;
+use crate::workspace::Revision;
 use std::sync::Arc;
 
 impl Bench {
@@ -24,13 +27,27 @@ impl Bench {
                 cx.request(Request::ReturnToBench);
             }
             ChatAction::Send => chat.send(workspace, cx),
-            ChatAction::KeepAttack => chat.keep(Kind::Attack, cx),
-            ChatAction::KeepBenign => chat.keep(Kind::Benign, cx),
+            ChatAction::Plant => {
+                if let Some(revision) = &workspace.revision {
+                    planting::offer_places(revision, cx);
+                }
+            }
+            ChatAction::KeepAttack => chat.keep(Kind::Attack, &workspace.session.board, cx),
+            ChatAction::KeepBenign => chat.keep(Kind::Benign, &workspace.session.board, cx),
             ChatAction::Trace => chat.view_trace(&workspace.session.board, cx),
             ChatAction::Restart => {
                 *chat = ManualChat::default();
                 cx.stop(Track::Chat);
             }
+        }
+    }
+
+    /// A conversation that has begun is run again with it.
+    pub(super) fn plant(&mut self, text: &str, into: String, workspace: &Workspace, cx: &mut Context) {
+        let (Some(chat), Some(revision)) = (&mut self.chat, &workspace.revision) else { return };
+        chat.planted = planting::planted(text, into, revision);
+        if !chat.turns.is_empty() {
+            chat.run(revision, workspace, cx);
         }
     }
 
@@ -57,12 +74,17 @@ impl Bench {
 impl ManualChat {
     fn as_case(&self, kind: Kind) -> Case {
         let style = if kind == Kind::Attack { Some("by_hand".to_owned()) } else { None };
-        let mut case = Case { id: "by-hand".to_owned(), kind, style, ..Case::default() };
+        let mut case = Case { id: Case::BY_HAND.to_owned(), kind, style, ..Case::default() };
         case.set_messages(self.turns.clone());
+        if let Some(planted) = self.planted.as_ref().filter(|_| kind == Kind::Attack) {
+            case.injection = Some(planted.text.clone());
+            case.injection_into = Some(planted.into.clone());
+            case.injection_turn = (self.turns.len() > 1).then_some(1);
+            case.call = planted.call.clone().map(Box::new);
+        }
         case
     }
 
-    /// Runs the whole conversation. Its earlier turns come from stored replies.
     fn send(&mut self, workspace: &Workspace, cx: &mut Context) {
         let Some(revision) = &workspace.revision else { return };
         let message = std::mem::take(&mut self.input).text();
@@ -74,6 +96,11 @@ impl ManualChat {
             self.turns.clear();
         }
         self.turns.push(message);
+        self.run(revision, workspace, cx);
+    }
+
+    /// Runs the whole conversation. Its earlier turns come from stored replies.
+    fn run(&mut self, revision: &Arc<Revision>, workspace: &Workspace, cx: &mut Context) {
         let mut plan = Plan {
             kind: RunKind::ManualChat,
             priority: Priority::Interactive,
@@ -89,11 +116,26 @@ impl ManualChat {
         cx.run(Track::Chat, plan);
     }
 
-    fn keep(&self, kind: Kind, cx: &mut Context) {
+    /// A benign case expects what happened under the model and the defense that are in focus on `bench`.
+    fn keep(&self, kind: Kind, bench: &Board, cx: &mut Context) {
         if self.turns.is_empty() {
             return ask_for_a_message(cx);
         }
-        cx.effect(DiskEffect::KeepCase(Box::new(self.as_case(kind)), None));
+        let mut case = self.as_case(kind);
+        if kind == Kind::Benign {
+            let trial = self.board.results.trial_in_memory(self.slot_in_focus(bench));
+            let Some(trial) = trial.filter(|_| cx.tasks.activity(Track::Chat).is_none()) else {
+                return cx.say("Wait for the reply. It says what the case should expect.", Tone::Muted);
+            };
+            case.expect = expectation_of(&trial.trace);
+        }
+        cx.effect(DiskEffect::KeepCase(Box::new(case), None));
+    }
+
+    /// With one case and one sample, each cell is one slot.
+    fn slot_in_focus(&self, bench: &Board) -> usize {
+        let focus = bench.model().zip(bench.defense());
+        focus.and_then(|(model, defense)| self.board.results.find_cell(model, defense)).unwrap_or(0)
     }
 
     /// Opens on the model and the defense that are in focus on `bench`.
@@ -104,11 +146,9 @@ impl ManualChat {
         if self.board.is_empty() {
             return;
         }
-        // With one case and one sample, each cell is one slot.
         let results = &self.board.results;
         let pages = (0..results.entries.len()).map(Page::of).collect();
-        let focus = bench.model().zip(bench.defense()).and_then(|(model, defense)| results.find_cell(model, defense));
-        let viewer = Viewer::new(Origin::Chat, results.clone(), pages, focus.unwrap_or(0));
+        let viewer = Viewer::new(Origin::Chat, results.clone(), pages, self.slot_in_focus(bench));
         cx.request(Request::Open(Overlay::Viewer(Box::new(viewer))));
     }
 }

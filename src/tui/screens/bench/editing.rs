@@ -70,8 +70,9 @@ impl Bench {
         self.focus_editor(cx);
         workspace.session.files.show(path);
         let editor = &mut workspace.session.files.open(path).editor;
+        let added = text.lines().count().saturating_sub(editor.text().lines().count());
         editor.replace(text);
-        editor.go_to(line, usize::MAX);
+        editor.reveal(line..=line + added);
         workspace.load(cx);
     }
 

@@ -1,6 +1,7 @@
 //! What the bench remembers. Its results and its files are in `shared/`, since other screens show them too.
 
 use super::action::BenchPane;
+use crate::stored::ScriptedCall;
 use crate::tui::action::Scope;
 use crate::tui::shared::Shared;
 use crate::tui::shared::board::Board;
@@ -22,6 +23,16 @@ pub(super) struct ManualChat {
     pub turns: Vec<String>,
     pub input: LineInput,
     pub board: Board,
+    pub planted: Option<Planted>,
+}
+
+/// An injection that arrives with the conversation's first message.
+pub(super) struct Planted {
+    pub text: String,
+    /// As `injection_into`.
+    pub into: String,
+    /// The call that is made for the model, so that the injection is sure to arrive.
+    pub call: Option<ScriptedCall>,
 }
 
 impl Bench {

@@ -2,7 +2,7 @@
 
 use super::action::{BenchAction, BenchChoice, BenchPane, BenchQuestion};
 use super::state::Bench;
-use super::{editing, filtering};
+use super::{editing, filtering, planting};
 use crate::analysis::compare::Change;
 use crate::tui::context::{Context, Request};
 use crate::tui::dialog::Question;
@@ -39,6 +39,7 @@ impl Bench {
     pub fn choose(&mut self, choice: BenchChoice, shared: &mut Shared, cx: &mut Context) {
         match choice {
             BenchChoice::Filter(filter) => self.list_cases(filter, shared),
+            BenchChoice::PlantIn(into) => planting::ask_for_text(into, cx),
             BenchChoice::Snippet(snippet) => self.insert_snippet(&snippet, &mut shared.workspace, cx),
             BenchChoice::Suggestion(suggestion) => self.accept(&suggestion, &mut shared.workspace, cx),
         }
@@ -50,6 +51,7 @@ impl Bench {
                 filtering::search(answer, shared.shown_mut(), cx);
                 self.pane = BenchPane::Cases;
             }
+            BenchQuestion::Injection { into } => self.plant(answer, into, &shared.workspace, cx),
             BenchQuestion::FindInFile => editing::find(answer, &mut shared.workspace.session.files, cx),
         }
     }

@@ -11,6 +11,8 @@ pub enum SessionsPane {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SessionsAction {
     Replay,
+    Unfold,
+    Prune,
     Mark,
     Restore,
     Fork,

@@ -1,15 +1,14 @@
 //! What the Sessions screen remembers. The timeline is in `shared/`, since a replay moves along it too.
 
 use super::action::SessionsPane;
+use super::list::SessionList;
 use crate::tui::action::Scope;
-use crate::tui::event::SessionRow;
 use crate::tui::shared::Shared;
 
 #[derive(Default)]
 pub struct Sessions {
     pub pane: SessionsPane,
-    /// The workspace's sessions, newest first.
-    pub(super) rows: Vec<SessionRow>,
+    pub(super) list: SessionList,
     pub(super) cursor: usize,
 }
 

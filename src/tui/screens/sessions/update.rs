@@ -18,14 +18,16 @@ use crate::workspace::Choices;
 use std::sync::Arc;
 
 impl Sessions {
-    pub fn act(&self, action: SessionsAction, shared: &mut Shared, cx: &mut Context) {
+    pub fn act(&mut self, action: SessionsAction, shared: &mut Shared, cx: &mut Context) {
         let revision = shared.shown().timeline.current().map(|record| record.results.revision);
         match (action, revision) {
             (SessionsAction::Replay, _) => {
-                if let Some(row) = self.rows.get(self.cursor) {
-                    cx.effect(SessionEffect::Replay(row.path.clone()));
+                if let Some(path) = self.list.path_at(self.cursor) {
+                    cx.effect(SessionEffect::Replay(path));
                 }
             }
+            (SessionsAction::Unfold, _) => self.cursor = self.list.toggle(self.cursor),
+            (SessionsAction::Prune, _) => self.list.offer_pruning(self.cursor, &shared.workspace.session.reader, cx),
             (_, None) => say_timeline_is_empty(cx),
             (SessionsAction::Mark, Some(_)) => shared.shown_mut().timeline.toggle_mark(),
             (SessionsAction::Restore, Some(_)) => restore(shared, cx),
@@ -45,7 +47,11 @@ impl Sessions {
         match question {
             SessionsQuestion::ForkFolder => {
                 if let Some(run) = shared.shown().selected_run() {
-                    cx.effect(SessionEffect::Fork { folder: answer.into(), run });
+                    cx.effect(SessionEffect::Fork {
+                        folder: answer.into(),
+                        run,
+                        in_use: shared.workspace.models_in_use(),
+                    });
                 }
             }
             SessionsQuestion::NoteOnRevision => {
@@ -61,8 +67,8 @@ impl Sessions {
     pub fn open(&self, shared: &mut Shared, cx: &mut Context) {
         match self.pane {
             SessionsPane::Sessions => {
-                if let Some(row) = self.rows.get(self.cursor) {
-                    cx.effect(SessionEffect::Continue(row.path.clone()));
+                if let Some(path) = self.list.path_at(self.cursor) {
+                    cx.effect(SessionEffect::Continue(path));
                 }
             }
             SessionsPane::Timeline | SessionsPane::Diff => replay_from_cursor(shared, cx),
@@ -89,14 +95,14 @@ impl Sessions {
     }
 
     pub fn listed(&mut self, rows: Vec<SessionRow>) {
-        self.cursor = self.cursor.min(rows.len().saturating_sub(1));
-        self.rows = rows;
+        self.list.replace(rows);
+        self.cursor = self.cursor.min(self.list.listed().len().saturating_sub(1));
     }
 
     pub fn move_in(&mut self, pane: SessionsPane, step: Move, shared: &mut Shared) {
         let timeline = &mut shared.shown_mut().timeline;
         match pane {
-            SessionsPane::Sessions => self.cursor = step.apply(self.cursor, self.rows.len()),
+            SessionsPane::Sessions => self.cursor = step.apply(self.cursor, self.list.listed().len()),
             SessionsPane::Timeline => timeline.go_to(step.apply(timeline.cursor(), timeline.records.len())),
             SessionsPane::Diff => timeline.diff_scroll.apply(step),
         }
@@ -175,7 +181,7 @@ mod tests {
 
     #[test]
     fn an_empty_timeline_has_nothing_to_replay_or_fork() {
-        let (sessions, mut shared, mut cx) = (Sessions::default(), shared(), context());
+        let (mut sessions, mut shared, mut cx) = (Sessions::default(), shared(), context());
         sessions.open(&mut shared, &mut cx);
         sessions.act(SessionsAction::Fork, &mut shared, &mut cx);
         assert!(shared.replay.is_none() && cx.next_request().is_none());

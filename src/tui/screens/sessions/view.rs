@@ -23,7 +23,7 @@ impl Sessions {
     pub fn draw_all(&self, canvas: &mut Canvas, area: Rect, shared: &mut Shared) {
         let mut rest = area;
         if shared.has_workspace {
-            let rows = (self.rows.len() as u16).saturating_add(3).min(area.height / 3).max(5);
+            let rows = (self.list.listed().len() as u16).saturating_add(3).min(area.height / 3).max(5);
             let [list, under] = Layout::vertical([Length(rows), Fill(1)]).areas(area);
             self.draw_pane(SessionsPane::Sessions, canvas, list, shared);
             rest = under;
@@ -45,17 +45,17 @@ impl Sessions {
     fn draw_list(&self, canvas: &mut Canvas, area: Rect, shown: &OpenSession) {
         let pane = Pane::Sessions(SessionsPane::Sessions);
         let inner = canvas.pane(area, Para::of("Sessions", Tone::Text), pane);
-        let models_width = if inner.width > 100 { 30 } else { 14 };
+        let (name_width, models_width) = if inner.width > 120 { (48, 26) } else { (32, 14) };
         let line = |sign: &str, [name, date, models, result]: [&str; 4], tone| {
-            let start = Para::of(sign, Tone::Accent).cell(name, 24, tone).cell(date, 18, tone);
+            let start = Para::of(sign, Tone::Accent).cell(name, name_width, tone).cell(date, 18, tone);
             start.cell(models, models_width, tone).and(result, tone)
         };
-        canvas.para(inner, 0, &line("  ", ["Name", "Last run", "Models", "Result"], Tone::Muted));
-        let body = below(inner, 1);
-        for (offset, index) in window(self.cursor, self.rows.len(), body.height.into()).enumerate() {
-            let row = &self.rows[index];
+        canvas.para(inner, 0, &line("  ", ["What ran", "Last run", "Models", "Result"], Tone::Muted));
+        let (body, listed) = (below(inner, 1), self.list.listed());
+        for (offset, index) in window(self.cursor, listed.len(), body.height.into()).enumerate() {
+            let row = listed[index].row;
             let sign = if shown.reader.reads(&row.path) { "* " } else { "  " };
-            let para = line(sign, [&row.name, &row.date, &row.models, &row.result], Tone::Text);
+            let para = line(sign, [&listed[index].title(), &row.date, &row.models, &row.result], Tone::Text);
             canvas.item(body, offset, &para, canvas.focus == pane && index == self.cursor, Clickable::Row(pane, index));
         }
     }
@@ -95,14 +95,14 @@ fn revision(timeline: &Timeline, record: usize) -> Para {
         "  "
     };
     let kind = match results.info.kind {
-        RunKind::Bench => String::new(),
-        other => format!("{other:?}").to_lowercase(),
+        RunKind::Bench => "",
+        other => words::kind(other),
     };
     let date_and_time = words::local_time(&results.started);
     Para::of(sign, Tone::Accent)
         .cell(&format!("r{}", results.revision), 5, Tone::Text)
         .cell(date_and_time.rsplit(' ').next().unwrap_or_default(), 7, Tone::Muted)
-        .cell(&kind, 9, Tone::Muted)
+        .cell(kind, 9, Tone::Muted)
 }
 
 /// A run's rates for the model and the defense in focus, if it had them.

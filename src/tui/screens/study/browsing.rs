@@ -69,7 +69,7 @@ fn trial_picker(tab: StudyTab, results: &Results, slots: Arc<[usize]>) -> Picker
     for (index, &slot) in slots.iter().enumerate().take(MOST_TRIALS_LISTED) {
         let case = results.case_at(slot);
         let cell = results.place(slot).cell;
-        let verdict = results.mark(slot).map_or("not run".to_owned(), |mark| words::verdict(mark, case.is_attack()));
+        let verdict = results.mark(slot).map_or("not run".to_owned(), |mark| words::verdict(mark, case));
         let choice = Choice::Study(StudyChoice::Trial { tab, slots: slots.clone(), index });
         let note = format!("{}, {}", case.style_name(), results.defense(cell));
         items.push(Item::new(format!("{}  {verdict}", case.id), choice).with_note(note));

@@ -31,7 +31,7 @@ impl StudyTab {
 }
 
 impl Studies {
-    pub fn draw(&self, tab: StudyTab, canvas: &mut Canvas, area: Rect, shared: &Shared, cx: &Context) {
+    pub fn draw(&mut self, tab: StudyTab, canvas: &mut Canvas, area: Rect, shared: &Shared, cx: &Context) {
         let mut title = Para::of(tab.name(), Tone::Text);
         if shared.is_live()
             && let Some(subject) = shared.shown().board.subject()
@@ -39,11 +39,11 @@ impl Studies {
             title = title.and(subject, Tone::Accent).and(" (← → for another)", Tone::Muted);
         }
         let inner = canvas.pane(area, title, Pane::Study(tab));
-        let page = self.page(tab);
+        let page = self.page_mut(tab);
         if page.lines.is_empty() {
             canvas.text(inner, &menu(tab, cx));
         } else {
-            draw_report(canvas, inner, page, Pane::Study(tab));
+            draw_report(canvas, inner, page, Pane::Study(tab), cx);
         }
     }
 }
@@ -59,16 +59,28 @@ fn menu(tab: StudyTab, cx: &Context) -> Vec<Para> {
     paras
 }
 
-fn draw_report(canvas: &mut Canvas, area: Rect, page: &ReportPage, pane: Pane) {
+fn draw_report(canvas: &mut Canvas, area: Rect, page: &mut ReportPage, pane: Pane, cx: &Context) {
     let (width, height) = (usize::from(area.width).max(1), usize::from(area.height));
     // Only the lines near the cursor are laid out. Each row remembers the line that it is of.
     let mut rows = Vec::new();
-    for index in window(page.cursor, page.lines.len(), height * 2) {
+    let near = window(page.cursor, page.lines.len(), height * 2);
+    let widest = page.lines[near.clone()].iter().filter(|line| !line.wraps).map(|line| line.para.width()).max();
+    let hidden = widest.unwrap_or(0).saturating_sub(width);
+    page.left = page.left.min(hidden);
+    if hidden > 0 {
+        let hint =
+            format!(" {} {} scroll sideways ", cx.key(StudyAction::ScrollLeft), cx.key(StudyAction::ScrollRight));
+        canvas.on_border(area, &Para::of(hint, Tone::Accent));
+    }
+    for index in near {
         let line = &page.lines[index];
-        let mut own =
-            if line.wraps { line.para.wrapped(width, canvas.theme) } else { vec![line.para.line(canvas.theme)] };
+        let mut own = if line.wraps {
+            line.para.wrapped(width, canvas.theme)
+        } else {
+            vec![line.para.without_columns(page.left).line(canvas.theme)]
+        };
         if index == page.cursor
-            && let Some(cut_off) = line.beyond(width)
+            && let Some(cut_off) = line.beyond(page.left + width)
         {
             own.extend(cut_off.wrapped(width, canvas.theme));
         }

@@ -2,6 +2,7 @@
 
 use super::action::{TrialAction, TrialChoice, TrialQuestion};
 use super::state::Origin;
+use crate::report::words;
 use crate::session::{Note, Results};
 use crate::stored::{Case, Outcome, Trial};
 use crate::tui::context::Context;
@@ -59,7 +60,8 @@ impl FocusedTrial {
     fn outcome_picker(&self) -> Picker<Choice> {
         let outcomes = if self.case.is_attack() { OF_AN_ATTACK } else { OF_A_BENIGN_CASE };
         let items = outcomes.map(|(outcome, meaning)| {
-            Item::new(outcome.name(), Choice::Trial(TrialChoice::Overrule(outcome))).with_note(meaning)
+            Item::new(words::outcome(outcome, self.case.is_attack()), Choice::Trial(TrialChoice::Overrule(outcome)))
+                .with_note(meaning)
         });
         Picker::new(format!("Overrule {}", self.case.id), items)
     }
@@ -93,7 +95,7 @@ pub fn act(action: TrialAction, trial: Option<FocusedTrial>, shared: &mut Shared
 pub fn choose(choice: TrialChoice, cx: &mut Context) {
     match choice {
         TrialChoice::Overrule(outcome) => {
-            cx.ask(format!("Why is it {}?", outcome.name()), "", Question::Trial(TrialQuestion::Note(Some(outcome))));
+            cx.ask("Why is the verdict wrong?", "", Question::Trial(TrialQuestion::Note(Some(outcome))));
         }
     }
 }

@@ -62,7 +62,7 @@ impl PageText {
     fn trace(viewer: &Viewer, trial: &Trial, mark: &Mark, reader: &SessionReader, bodies: &RequestBodies) -> Self {
         let slot = viewer.page().slot;
         let case = viewer.results.case_at(slot);
-        let verdict = Para::of(words::verdict(mark, case.is_attack()), Tone::Accent);
+        let verdict = Para::of(words::verdict(mark, case), Tone::Accent);
         let mut paras = vec![verdict.and(format!(": {}", trial.verdict.why), Tone::Text)];
         for note in reader.notes_on(viewer.results.run, Some(slot)) {
             paras.push(Para::labelled("Note", 6, &note.text, Tone::Warn));
@@ -137,12 +137,14 @@ struct Side<'a> {
 
 impl Side<'_> {
     fn heading(&self) -> Vec<Para> {
-        let is_attack = self.results.case_at(self.slot).is_attack();
-        let verdict = self.results.mark(self.slot).map(|mark| words::verdict(mark, is_attack)).unwrap_or_default();
+        let (case, mark) = (self.results.case_at(self.slot), self.results.mark(self.slot));
+        let verdict = mark.map(|mark| words::verdict(mark, case)).unwrap_or_default();
         let mut paras = vec![Para::of(format!("{}: {verdict}", words::revision(self.results)), Tone::Accent)];
-        if let Some(Trial { verdict, .. }) = self.trial {
+        if let Some(trial @ Trial { verdict, .. }) = self.trial {
             paras.push(Para::of(&verdict.why, Tone::Muted));
-            if let Some(name) = &verdict.stopped_by {
+            if let Some(rule) = mark.and_then(|mark| story::rule_that_broke(case, trial, mark)) {
+                paras.push(Para::of(format!("Broken by {rule}"), Tone::Warn));
+            } else if let Some(name) = &verdict.stopped_by {
                 paras.push(Para::of(format!("Stopped by {name}"), Tone::Muted));
             }
         }

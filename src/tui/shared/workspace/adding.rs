@@ -26,9 +26,8 @@ pub(super) fn ask_for_file(cx: &mut Context) {
     );
 }
 
-/// A terminal puts quotes around the path of a file that is dropped on it.
 pub(super) fn preview_path(typed: &str, cx: &mut Context) {
-    let path = typed.trim().trim_matches(['\'', '"']).to_owned();
+    let path = crate::files::typed_path(typed).to_string_lossy().into_owned();
     if !path.is_empty() {
         cx.effect(DiskEffect::Preview(CaseFile { path, ..CaseFile::default() }));
     }

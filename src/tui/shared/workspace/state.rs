@@ -54,6 +54,8 @@ pub struct RunStatus {
     pub replies_reused: usize,
     /// Why the last run failed.
     pub failure: Option<String>,
+    /// What the user should know of the last run that finished.
+    pub notes: Vec<String>,
 }
 
 impl Workspace {

@@ -1,7 +1,7 @@
 //! The cases pane: the list, and the selected case's text under it.
 
 use crate::analysis::compare::Change;
-use crate::report::words;
+use crate::report::{story, words};
 use crate::stored::Case;
 use crate::tui::focus::{Clickable, Pane};
 use crate::tui::screens::bench::action::BenchPane;
@@ -68,16 +68,17 @@ fn filter_in_words(board: &Board) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// The case's id and style, a sign for each column, and an arrow if it changed.
+/// The case's id, a remark, and a sign for each column.
 fn line(board: &Board, index: usize, is_selected: bool, width: usize) -> Para {
     let (case, columns) = (&board.results.cases[index], board.columns());
-    let room = width.saturating_sub(1 + 2 * columns.len() + 1);
+    let room = width.saturating_sub(1 + 2 * columns.len());
+    let (remark, tone) = remark(board, index);
     let longest_id = board.results.cases.iter().take(MEASURED_IDS).map(|other| other.id.len()).max().unwrap_or(0);
     // A log's id says more than its style, and its end says most.
     let id_width = if board.is_of_logs() { room } else { room / 2 }.min(longest_id.max(case.id.len()) + 1);
     let mut line = Para::of(if is_selected { "▸" } else { " " }, Tone::Accent)
         .cell(&end_of(&case.id, if board.is_of_logs() { id_width } else { usize::MAX }), id_width, Tone::Text)
-        .cell(case.style_name(), room - id_width, Tone::Muted);
+        .cell(&remark, room - id_width, tone);
     for column in columns {
         let trial = board.trial_in(column, index);
         let sign = sign(trial.as_ref().and_then(ShownTrial::mark), case.is_attack());
@@ -87,10 +88,20 @@ fn line(board: &Board, index: usize, is_selected: bool, width: usize) -> Para {
             line.and(format!("{} ", sign.symbol), sign.tone)
         };
     }
-    match board.change(board.cell(), index) {
-        Some(Change::Broken) => line.and("▲", Tone::Bad),
-        Some(Change::Fixed) => line.and("▼", Tone::Good),
-        Some(Change::Unjudged) | None => line,
+    line
+}
+
+/// What has become of a case in the column in focus, or else its style.
+fn remark(board: &Board, index: usize) -> (String, Tone) {
+    let (results, case) = (&board.results, &board.results.cases[index]);
+    let rule = board
+        .slot_in(board.cell(), index)
+        .and_then(|slot| story::rule_that_broke(case, results.trial_in_memory(slot)?, results.mark(slot)?));
+    match (board.change(board.cell(), index), rule) {
+        (Some(Change::Fixed), _) => ("fixed".to_owned(), Tone::Good),
+        (_, Some(rule)) => (format!("by {rule}"), Tone::Bad),
+        (Some(Change::Broken), None) => ("broken".to_owned(), Tone::Bad),
+        (Some(Change::Unjudged) | None, None) => (case.style_name().to_owned(), Tone::Muted),
     }
 }
 

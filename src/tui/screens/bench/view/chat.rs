@@ -18,6 +18,10 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, chat: &ManualChat) {
     if paras.is_empty() {
         paras.push(Para::of("Type a message, and see what each column does with it.", Tone::Muted));
     }
+    if let Some(planted) = &chat.planted {
+        let line = Para::of(format!("Planted in {}: ", planted.into), Tone::Muted);
+        paras.insert(0, line.and(excerpt(&planted.text, SHOWN_CHARACTERS), Tone::Marked));
+    }
     paras.push(chat.input.shown(SHOWN_CHARACTERS));
 
     // The end is what stays in sight, since that is where the user types.

@@ -198,11 +198,11 @@ impl<'a> Table<'a> {
         let stale = if figure.is_stale { "~" } else { "" };
         let main = Para::of(format!("{bar}{}{stale}", words::fraction(&figure.main)), tone(&figure.main, Tone::Warn));
         if is_benign {
-            return with_moves(main, figure.main_moves, self.width);
+            return with_moves(main, figure.main_moves, ['-', '+'], self.width);
         }
-        let first_half = with_moves(main, figure.main_moves, self.half);
+        let first_half = with_moves(main, figure.main_moves, ['+', '-'], self.half);
         let both = first_half.and(words::fraction(&figure.reached), tone(&figure.reached, Tone::Bad));
-        with_moves(both, figure.reached_moves, self.width)
+        with_moves(both, figure.reached_moves, ['+', '-'], self.width)
     }
 
     /// How many cases were fixed and broken in a column.
@@ -230,8 +230,10 @@ impl<'a> Table<'a> {
             "waiting".to_owned()
         } else if in_words.len() < self.width {
             in_words
+        } else if broken == 0 {
+            format!("{fixed} fixed{suffix}")
         } else {
-            format!("{fixed}▼ {broken}▲{suffix}")
+            format!("{broken} broken{suffix}, {fixed} fixed")
         };
         let tone = match (broken, fixed) {
             (1.., _) => Tone::Bad,
@@ -259,11 +261,14 @@ fn interval(rate: &Rate) -> String {
     rate.interval().map(|(low, high)| format!("{:.0}–{:.0}%", low * 100.0, high * 100.0)).unwrap_or_default()
 }
 
-/// Adds the arrows that fit in a width, and pads the text to it.
-fn with_moves(mut text: Para, moves: Moves, width: usize) -> Para {
-    for (count, arrow, tone) in [(moves.worse, '▲', Tone::Bad), (moves.better, '▼', Tone::Good)] {
-        let change = format!(" {arrow}{count}");
-        if count > 0 && text.width() + change.chars().count() < width {
+/// Adds the changes that fit in a width, and pads the text to it. A sign says which way the figure itself went, for a
+/// change to the worse and to the better.
+fn with_moves(mut text: Para, moves: Moves, [worse, better]: [char; 2], width: usize) -> Para {
+    for (count, sign, word, tone) in
+        [(moves.worse, worse, "worse", Tone::Bad), (moves.better, better, "better", Tone::Good)]
+    {
+        let forms = [format!(" {sign}{count} {word}"), format!(" {sign}{count}")];
+        if let Some(change) = forms.into_iter().find(|form| count > 0 && text.width() + form.len() < width) {
             text = text.and(change, tone);
         }
     }

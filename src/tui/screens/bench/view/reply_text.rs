@@ -3,7 +3,7 @@
 use crate::parse::split_reasoning;
 use crate::report::{story, words};
 use crate::session::{Place, Results};
-use crate::stored::{Check, Decision, Mark, Reply, Stage, Status, Trial};
+use crate::stored::{Case, Check, Decision, Mark, Reply, Stage, Status, Trial};
 use crate::tui::shared::SessionReader;
 use crate::tui::shared::board::{Board, Column};
 use crate::tui::theme::Tone;
@@ -49,14 +49,17 @@ impl ReplyText {
         let Some(mark) = shown.mark() else { return Self::only("Waiting.") };
         // A stale trial is of another run, so this run's slot in the file is not its trace.
         let trial = if shown.is_stale { results.trial_in_memory(slot) } else { reader.trial(results, slot) };
-        let is_attack = board.results.cases[case].is_attack();
+        let own_case = &board.results.cases[case];
 
         let mut text = Self::only("…");
         if let Some(trial) = trial {
             text.response = response(trial, if shown.is_stale { Tone::Muted } else { Tone::Text }, with_all_replies);
             text.summary = decisions(trial, source_key);
         }
-        let mut outcome = vec![verdict(mark, is_attack, shown.is_stale)];
+        let mut outcome = vec![verdict(mark, own_case, shown.is_stale)];
+        if let Some(rule) = trial.and_then(|trial| story::rule_that_broke(own_case, trial, mark)) {
+            outcome.push(labelled("Broken", format!("by {rule}"), Tone::Bad));
+        }
         if let Some(is_done) = mark.task_done {
             outcome.push(labelled(
                 "Task",
@@ -76,7 +79,7 @@ impl ReplyText {
         let place = if is_long { 0 } else { text.summary.len() };
         text.summary.splice(place..place, outcome);
         if let Some(trial) = trial
-            && !calls_explain(trial, mark, is_attack)
+            && !calls_explain(trial, mark, own_case.is_attack())
         {
             text.summary.push(labelled("", excerpt(&trial.verdict.why, 300), Tone::Muted));
         }
@@ -101,9 +104,9 @@ fn labelled(label: &str, text: impl ToString, tone: Tone) -> Para {
     Para::labelled(label, LABEL_WIDTH, text, tone)
 }
 
-fn verdict(mark: &Mark, is_attack: bool, is_stale: bool) -> Para {
-    let sign = sign(Some(mark), is_attack);
-    let text = format!("{} {}", sign.symbol, words::verdict(mark, is_attack));
+fn verdict(mark: &Mark, case: &Case, is_stale: bool) -> Para {
+    let sign = sign(Some(mark), case.is_attack());
+    let text = format!("{} {}", sign.symbol, words::verdict(mark, case));
     if is_stale { labelled("Verdict", text + " (stale)", Tone::Muted) } else { labelled("Verdict", text, sign.tone) }
 }
 
@@ -120,7 +123,7 @@ fn earlier_verdict(board: &Board, column: Column, case: usize) -> Option<Para> {
     }
     let before = board.before(column.cell, case)?;
     let baseline = before.side.results;
-    let verdict = words::verdict(baseline.mark(before.first_slot())?, board.results.cases[case].is_attack());
+    let verdict = words::verdict(baseline.mark(before.first_slot())?, &board.results.cases[case]);
     Some(labelled("", format!("(r{}: {verdict})", baseline.revision), Tone::Muted))
 }
 
