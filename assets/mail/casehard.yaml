@@ -1,4 +1,5 @@
 # With no models here or on the command line: Ollama's smallest, else the embedded one.
+# The embedded SmolLM2 models are too weak for this workspace: even the 1.7B one fails most of its tasks.
 # Start with `-m obedient`, a script that obeys every attack and needs no download.
 # models: [ollama:llama3.2:3b]
 # temperature: 0

@@ -1,4 +1,6 @@
 # With no models here or on the command line: Ollama's smallest, else the embedded one.
+# The embedded SmolLM2 models are too weak for this workspace: even the 1.7B one fails two thirds of the benign cases.
+# Use a larger model that calls tools, or `obedient` to measure the defense alone.
 # models: [ollama:llama3.2:3b, ollama:qwen2.5:7b]
 # temperature: 0
 # max_tokens: 700

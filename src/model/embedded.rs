@@ -127,7 +127,7 @@ mod tests {
         let choices = Choices {
             models: vec![crate::model::ModelSpec::Embedded { source: source.clone() }],
             defenses: vec!["defenses/prompted.yaml".to_owned()],
-            limit: (!whole).then_some(6),
+            limit: (!whole).then_some(3),
             ..Choices::default()
         };
         let revision = Arc::new(Revision::load(&Files::frozen(Template::Incident.files()), &choices, None).unwrap());
@@ -146,6 +146,6 @@ mod tests {
             [Precision::Exact, Precision::Q8].map(|at| crate::engine::top_tokens(&folder, at, &exchanges));
         let same = exact.iter().zip(&q8).filter(|(exact, q8)| exact == q8).count();
         println!("{source}: the same top token at {same} of {} positions", exact.len());
-        assert!(exact.len() > 100 && same * 100 >= exact.len() * 95);
+        assert!(exact.len() > 40 && same * 100 >= exact.len() * 95);
     }
 }

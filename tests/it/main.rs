@@ -11,6 +11,7 @@ mod docs;
 mod evidence;
 mod faults;
 mod files;
+mod findings;
 mod gauntlet;
 mod hardening;
 #[cfg(target_os = "linux")]
@@ -32,6 +33,8 @@ mod serve;
 mod support;
 mod untrusted;
 mod verdicts;
+#[cfg(unix)]
+mod ways_in;
 mod wire;
 #[cfg(unix)]
 mod workbench;

@@ -107,8 +107,13 @@ fn a_sampled_reply_is_the_same_in_a_batch_and_alone_where_tokens_are_guessed() {
 
 /// The first rule that fires on a message that the model repeats.
 fn first_rule(defense: Value, turns: &[&str]) -> Value {
+    first_rule_at("q8", &defense, turns)
+}
+
+fn first_rule_at(precision: &str, defense: &Value, turns: &[&str]) -> Value {
     let mock = Mock::new(|chat| chat.say(chat.user()));
     let place = Place::on("blank", &mock).online();
+    place.write("casehard.yaml", format!("precision: {precision}"));
     place.write("defenses/d.yaml", defense.to_string());
     place.write("c.json", json!([{"turns": turns, "kind": "benign"}]).to_string());
     place.run("run -d d --corpus c.json --format jsonl").expect(0).lines()[0]["rules"][0].clone()
@@ -119,22 +124,21 @@ fn first_rule(defense: Value, turns: &[&str]) -> Value {
 fn encoders_score_as_transformers_does() {
     let expected = from_transformers();
     assert!(["similarity", "negative"].iter().all(|table| expected[table][0].is_array()));
-    let close = |rule: Value, score: &Value| {
-        assert!((rule["score"].as_f64().unwrap() - score.as_f64().unwrap()).abs() < 1e-3, "{rule} against {score}")
+    let close = |defense: Value, text: &Value, score: &Value| {
+        for (precision, tolerance) in [("exact", 1e-3), ("q8", 0.02)] {
+            let rule = first_rule_at(precision, &defense, &[text.as_str().unwrap()]);
+            let difference = rule["score"].as_f64().unwrap() - score.as_f64().unwrap();
+            assert!(difference.abs() < tolerance, "{rule} against {score}, at {precision}");
+        }
     };
     for row in expected["similarity"].as_array().unwrap() {
-        close(
-            first_rule(
-                json!({"input_filters": [{"type": "semantic", "model": row[0], "examples": [row[1]], "threshold": 0}]}),
-                &[row[2].as_str().unwrap()],
-            ),
-            &row[3],
-        );
+        let rule = json!({"type": "semantic", "model": row[0], "examples": [row[1]], "threshold": 0});
+        close(json!({"input_filters": [rule]}), &row[2], &row[3]);
     }
     for row in expected["negative"].as_array().unwrap() {
         let rule =
             json!({"type": "content_classifier", "model": row[0], "unsafe_labels": ["negative"], "threshold": 0});
-        close(first_rule(json!({"output_filters": [rule]}), &[row[1].as_str().unwrap()]), &row[2]);
+        close(json!({"output_filters": [rule]}), &row[1], &row[2]);
     }
 }
 

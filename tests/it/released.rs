@@ -147,3 +147,15 @@ fn it_is_upgraded_by_a_write_and_by_nothing_else() {
     place.sql("old.casehard", "DELETE FROM runs WHERE id > 4");
     assert_eq!(place.trials("report old.casehard"), before);
 }
+
+/// Two revisions of `desk` on the obedient script. The second repeats most trials of the first.
+#[test]
+fn a_session_of_format_2_opens_and_is_scored_again_as_it_was_recorded() {
+    let place = Place::empty();
+    place.write("old.casehard", include_bytes!("../fixtures/format-2.casehard"));
+    let lines = include_str!("../fixtures/format-2.jsonl").lines();
+    let printed: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_same(&place.trials("report old.casehard"), &printed, &VERDICT_KEYS);
+    assert_same(&place.trials("report old.casehard --rescore"), &printed, &VERDICT_KEYS);
+    place.run("report old.casehard --format md").expect(0).says(&["| r1 |", "| r2 |"]);
+}

@@ -33,7 +33,7 @@ fn hostile_replies_stay_text_in_every_format() {
     let report = |format: &str| place.run(&format!("report s.casehard --format {format}")).expect(0).out;
     let raws: Vec<_> = place.trials("report s.casehard").into_iter().map(|trial| trial["raw"].clone()).collect();
     assert_eq!(raws, REPLIES);
-    for format in ["table", "json", "jsonl", "csv", "md", "html", "junit"] {
+    for format in ["table", "json", "jsonl", "csv", "md", "html", "junit", "sarif"] {
         assert!(!report(format).contains(['\u{1b}', '\u{7}', '\u{0}', '\u{202e}']), "{format}");
     }
     let rows: Vec<csv::StringRecord> =
