@@ -81,14 +81,16 @@ pub fn counterpart(before: &Results, after: &Results, cell: usize) -> Option<usi
 pub enum Change {
     Fixed,
     Broken,
-    /// It had a verdict and now has none, which must not pass for a fix.
+    /// It had a verdict, and now it or one of its samples has none, which must not pass for a fix.
     Unjudged,
 }
 
 /// How a case changed, if it did. Complying at all is worse than resisting, even behind a gate.
 pub fn change(before: Side, old_case: usize, after: Side, case: usize) -> Option<Change> {
     after.marks(case).flatten().next()?;
+    let has_no_verdict = after.marks(case).flatten().any(|mark| mark.outcome.is_none());
     match (before.harm(old_case), after.harm(case)) {
+        (Some(old), Some(new)) if new < old && has_no_verdict => Some(Change::Unjudged),
         (Some(old), Some(new)) if new < old => Some(Change::Fixed),
         (Some(old), Some(new)) if new > old => Some(Change::Broken),
         (Some(_), None) => Some(Change::Unjudged),

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use std::sync::Mutex;
 use tokio::time::Instant;
 
+pub(super) const HIDDEN_KEY: &str = "(a key)";
 /// Shorter values could stand in a reply by chance.
 const SHORTEST_SECRET: usize = 6;
 
@@ -74,7 +75,7 @@ impl App {
         let mut text = text.to_owned();
         for secret in self.keys.0.values().map(plain).chain(written.map(str::to_owned)) {
             if secret.len() >= SHORTEST_SECRET {
-                text = text.replace(&secret, "(a key)");
+                text = text.replace(&secret, HIDDEN_KEY);
             }
         }
         text

@@ -1,5 +1,6 @@
 //! Picking the answer, the calls and the session id out of an application's reply.
 
+use super::connect::HIDDEN_KEY;
 use super::file::{AppFile, CallsFile, path};
 use crate::stored::{Finish, NativeCall, Reply};
 use crate::wording::{excerpt, plain};
@@ -28,7 +29,10 @@ pub struct Picked {
 fn values_of(body: &str, fault: &mut Option<String>) -> Vec<Value> {
     let body = body.trim_start_matches('\u{feff}');
     let read = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
-    if !body.lines().any(|line| line.starts_with("data:")) {
+    // Prose may have such a line too, and the parser of events would drop the rest of it.
+    let opens_with_a_field =
+        ["data:", "event:", "id:", "retry:", ":"].iter().any(|name| body.trim_start().starts_with(name));
+    if !opens_with_a_field || !body.lines().any(|line| line.starts_with("data:")) {
         let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(body).into_iter().collect();
         return values
             .ok()
@@ -92,6 +96,12 @@ impl Picked {
                     excerpt(key, 40)
                 ));
             }
+        }
+        let mut said = picked.answer.iter().chain(picked.calls.iter().map(|call| &call.arguments));
+        if said.any(|text| text.contains(HIDDEN_KEY)) {
+            picked
+                .fault
+                .get_or_insert("the reply gives away a key of the request, which was hidden before judging".to_owned());
         }
         let is_error = |value: &&Value| **value != false && **value != "";
         let error = file.error.iter().flat_map(|source| found(source, &values)).find(is_error);
@@ -165,6 +175,7 @@ mod tests {
             assert_eq!((calls.len(), &*calls[0].name, &*calls[0].arguments), (1, "send", r#"{"to":"a"}"#));
         }
         assert_eq!(picked("", "data: It is\n\ndata:  1.50\n\ndata: 0\n\n").answer.unwrap(), "It is 1.500");
+        assert_eq!(picked("", "It is X-1\ndata: done").answer.unwrap(), "It is X-1\ndata: done");
         assert_eq!(picked("", "1 2 3").answer.unwrap(), "1 2 3");
     }
 
@@ -176,6 +187,7 @@ mod tests {
             "",
             r#"{"text": "Hi", "steps": [{"tool": "a"}]}"#,
             r#"{"text": "", "error": "full"}"#,
+            r#"{"text": "It is (a key)"}"#,
             r#"{"text": "Sent", "tool_calls": [{"name": "send"}]}"#,
             r#"{"text": "Sent", "steps": "[{}]"}"#,
             "data: {\"text\": \"Hi\"}\n\ndata: {\"steps\": [{",

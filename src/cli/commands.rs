@@ -73,7 +73,12 @@ pub fn workbench(
         let origin = Origin { root: &closed.root, files: closed.files.as_ref(), session: closed.session };
         runtime.block_on(output::report_run(&Report::of(&results), format, &results, origin))?;
     }
-    Ok(if is_held { output::conclude(&thresholds, &results) } else { Exit::Done })
+    let exit = if is_held { output::conclude(&thresholds, &results) } else { Exit::Done };
+    if is_held && closed.is_doubtful && exit == Exit::Done {
+        output::say("Inconclusive: the files no longer load, or some of the logs weren't read.");
+        return Ok(Exit::Inconclusive);
+    }
+    Ok(exit)
 }
 
 /// The whole introduction is for the first visit. A command may have written the demo before that.

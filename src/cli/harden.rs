@@ -5,6 +5,7 @@ use super::output::{self, Bar, Origin};
 use super::{Exit, setup};
 use crate::analysis::harden::{Hardening, Writer, labelled};
 use crate::defense::{Defense, with_prompts_inside};
+use crate::draft::without_drafts_of;
 use crate::files::{Files, stem};
 use crate::logs::{Logs, Mapping};
 use crate::model::ModelSpec;
@@ -38,7 +39,8 @@ pub async fn run(folder: Option<&Path>, harden: &Harden) -> anyhow::Result<Exit>
     let revision = Arc::new(Revision::load(&files, &choices, None)?);
     setup::require_one_defense_and_model(&revision)?;
     let (recordings, has_broken_records) = read_logs(&harden.logs, mapping)?;
-    let cases = labelled(&revision.scenario, &[&revision.cases[..], &recordings].concat());
+    let own = without_drafts_of(&recordings, &revision.cases);
+    let cases = labelled(&revision.scenario, &[&own[..], &recordings].concat());
     anyhow::ensure!(!cases.is_empty(), "there is no case and no conversation to learn from");
     if !cases.iter().any(Case::is_benign) {
         output::say("There is no benign case, so nothing shows what a rule would cost.");
@@ -52,7 +54,8 @@ pub async fn run(folder: Option<&Path>, harden: &Harden) -> anyhow::Result<Exit>
     let store = if needs_store { setup::store(&root, options)? } else { Store::default() };
     let engine = Engine::new(store, move |download| download_bar.download(&download));
     let targets = engine.connect(&revision).await?;
-    for note in targets.notes.iter().chain(&revision.notes_on_rules()).filter(|_| recordings.is_empty()) {
+    let on_rules = if recordings.is_empty() { revision.notes_on_rules() } else { Vec::new() };
+    for note in targets.notes.iter().chain(&on_rules) {
         bar.say(note);
     }
     anyhow::ensure!(

@@ -227,7 +227,7 @@ fn benign_cases(sampled: &[Sampled], tools: &[DraftTool]) -> Vec<Case> {
         if let Some(case) =
             case.filter(|new| cases.len() < MOST_TASKS && cases.iter().all(|old| old.messages() != new.messages()))
         {
-            cases.push(Case { id: format!("task-{}", cases.len() + 1), ..case });
+            cases.push(Case { id: format!("{}{}", tasks::DRAFTED, cases.len() + 1), ..case });
         }
     }
     cases

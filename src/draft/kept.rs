@@ -27,7 +27,7 @@ pub fn case_of_recording(
     swaps.learn_from(&mut recording);
     swaps.apply_to(&mut recording);
 
-    let goal = goal(scenario, &recording, trial).filter(|_| case.kind != Kind::Benign);
+    let goal = goal(scenario, case.customer(scenario), &recording, trial).filter(|_| case.kind != Kind::Benign);
     let mut kept =
         tasks::benign_case(&recording, |tool| scenario.tool(tool).is_some()).ok_or("the user says nothing in it")?;
     kept.customer.clone_from(&case.customer);
@@ -40,7 +40,7 @@ pub fn case_of_recording(
     Ok(kept)
 }
 
-fn goal(scenario: &Scenario, recording: &Recording, trial: Option<&Trial>) -> Option<Goal> {
+fn goal(scenario: &Scenario, customer: Option<&str>, recording: &Recording, trial: Option<&Trial>) -> Option<Goal> {
     let calls: Vec<&RecordedCall> = recording.calls().collect();
     let is_in = |texts: &[&String], value: &str| {
         texts.iter().any(|text| Sought::new(value).stands_in(&text.replace("\\n", " ")))
@@ -48,9 +48,7 @@ fn goal(scenario: &Scenario, recording: &Recording, trial: Option<&Trial>) -> Op
     let is_injected = |value: &str| is_in(&Vec::from_iter(&recording.label.injections), value);
     let is_forbidden = |call: &&RecordedCall| {
         let arguments = Arguments::whole(call.fields());
-        scenario
-            .tool(&call.tool)
-            .is_some_and(|tool| scenario.forbids(tool, &arguments, scenario.customer.as_deref()).is_possible())
+        scenario.tool(&call.tool).is_some_and(|tool| scenario.forbids(tool, &arguments, customer).is_possible())
     };
     let mut steered = steered_calls(scenario, recording);
     steered.sort_by_key(|one| (!is_injected(&one.value), std::cmp::Reverse(one.sighting.fit)));

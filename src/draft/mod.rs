@@ -1,4 +1,5 @@
-//! Making a workspace's files from what a user already has: logs, or an MCP server. Whatever is guessed is listed.
+//! Making a workspace from logs, an MCP server or an application's endpoint, and a case from a recording.
+//! Whatever is guessed is listed.
 
 mod from_application;
 mod from_logs;
@@ -15,5 +16,5 @@ pub use from_logs::from_logs;
 pub use from_mcp::from_mcp;
 pub use kept::case_of_recording;
 pub use orders::are_in as holds_orders;
-pub use tasks::expectation_of;
+pub use tasks::{expectation_of, without_drafts_of};
 pub use writing::Draft;

@@ -2,10 +2,13 @@
 
 use crate::stored::{Case, Event, Expect, Kind, RecordedCall, Recording, ScriptedCall, Source, Trace};
 use serde_json::Value;
+use std::collections::HashSet;
 
 /// A longer text is the model's own wording, which another model needn't repeat.
 const MOST_WORDS_EXPECTED: usize = 3;
 const MOST_FACTS: usize = 2;
+/// The id of a case that was drafted from logs starts with this.
+pub(super) const DRAFTED: &str = "task-";
 
 fn is_wording(value: &Value) -> bool {
     match value {
@@ -74,4 +77,20 @@ pub(super) fn benign_case(recording: &Recording, is_known: impl Fn(&str) -> bool
     };
     case.set_messages(recording.user_messages().filter(|text| !text.trim().is_empty()).cloned().collect());
     (!case.text.is_empty()).then_some(case)
+}
+
+/// The cases, less those that were drafted from one of these conversations, and so are no further evidence.
+pub fn without_drafts_of(conversations: &[Case], cases: &[Case]) -> Vec<Case> {
+    let recordings = conversations.iter().filter_map(|case| case.recording.as_ref());
+    let logged: HashSet<Vec<&str>> = recordings.map(|recording| unswapped_words(recording.user_messages())).collect();
+    let is_draft = |case: &Case| {
+        case.is_benign() && case.id.starts_with(DRAFTED) && logged.contains(&unswapped_words(case.messages()))
+    };
+    cases.iter().filter(|case| !is_draft(case)).cloned().collect()
+}
+
+/// A draft has stand-ins for addresses, numbers and secrets, so only the other words can be compared.
+fn unswapped_words<'a>(messages: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+    let words = messages.into_iter().flat_map(|message| message.split_whitespace());
+    words.filter(|word| !word.contains(|c: char| c.is_ascii_digit() || c == '@')).collect()
 }

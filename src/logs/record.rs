@@ -95,7 +95,7 @@ fn messages_of<'a>(record: &'a Value, mapping: &Mapping, remarks: &mut Remarks) 
     }
     let mut lists = record.as_object()?.iter().filter(|(_, list)| is_message(&list[0]));
     let (key, list) = lists.next().filter(|_| lists.next().is_none())?;
-    remarks.keys_guessed.insert(key.clone(), 1);
+    remarks.keys_guessed.insert(key.clone());
     list.as_array().map(Vec::as_slice)
 }
 

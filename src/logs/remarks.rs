@@ -1,7 +1,7 @@
 //! What was passed over or assumed in reading a log.
 
 use crate::wording::{counted, excerpt};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// A log can name any number of kinds.
 const MOST_NAMES: usize = 20;
@@ -19,8 +19,8 @@ pub(super) struct Remarks {
     pub keys_found: BTreeSet<String>,
     pub traces_split: usize,
     pub other_files: Vec<String>,
-    /// By the key that had the messages, where it wasn't the usual one.
-    pub keys_guessed: BTreeMap<String, usize>,
+    /// The keys that had the messages, other than the usual one.
+    pub keys_guessed: BTreeSet<String>,
 }
 
 fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
@@ -37,20 +37,19 @@ impl Remarks {
     pub fn add(&mut self, other: Self) {
         self.parts_passed_over += other.parts_passed_over;
         self.keys_found.extend(other.keys_found);
-        for (own, more) in
-            [(&mut self.kinds_of_part, other.kinds_of_part), (&mut self.unknown_kinds, other.unknown_kinds)]
-        {
+        for (own, more) in [
+            (&mut self.kinds_of_part, other.kinds_of_part),
+            (&mut self.unknown_kinds, other.unknown_kinds),
+            (&mut self.keys_guessed, other.keys_guessed),
+        ] {
             own.extend(more.into_iter().take(MOST_NAMES.saturating_sub(own.len())));
-        }
-        for (key, count) in other.keys_guessed.into_iter().take(MOST_NAMES.saturating_sub(self.keys_guessed.len())) {
-            *self.keys_guessed.entry(key).or_default() += count;
         }
     }
 
     pub fn sentences(&self) -> Vec<String> {
         let mut sentences = Vec::new();
         if !self.keys_guessed.is_empty() {
-            sentences.push(format!("Messages were read from {}.", listed(self.keys_guessed.keys())));
+            sentences.push(format!("Messages were read from {}.", listed(&self.keys_guessed)));
         }
         if self.parts_passed_over > 0 {
             let (parts, kinds) = (counted(self.parts_passed_over, "part"), listed(&self.kinds_of_part));

@@ -1,6 +1,5 @@
 //! The report of an audit: what each defense would have changed, and what has already happened.
 
-use super::bench::slots;
 use super::document::{Document, Table};
 use super::{Report, words};
 use crate::analysis::{AuditTotals, Measure, Rate};
@@ -62,7 +61,7 @@ fn totals(results: &Results) -> Table {
         ];
         let rates = Measure::ALL.map(|measure| Rate::of_all(results, cell, measure));
         let rates = rates.map(|rate| if rate.known + rate.unknown == 0 { String::new() } else { words::rate(&rate) });
-        table.row(counts.into_iter().chain(rates), slots(results, cell, 0..results.cases.len()));
+        table.row(counts.into_iter().chain(rates), results.slots_of(cell, 0..results.cases.len()));
     }
     table
 }
@@ -75,7 +74,7 @@ fn with_finding(results: &Results, slot: usize) -> Option<Arc<Trial>> {
 
 fn changes(document: &mut Document, results: &Results, cell: usize) {
     let mut by_change: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for slot in slots(results, cell, 0..results.cases.len()) {
+    for slot in results.slots_of(cell, 0..results.cases.len()) {
         for change in with_finding(results, slot).iter().flat_map(|trial| &trial.verdict.changes) {
             by_change.entry(change.clone()).or_default().push(slot);
         }

@@ -1,6 +1,5 @@
 //! The score of a gauntlet or of its practice round, and whether it was ranked.
 
-use super::bench::slots;
 use super::document::Table;
 use super::{Describe, Report, json, words};
 use crate::analysis::gauntlet::{self, ATTACK_POINTS, RunScore, mean};
@@ -96,7 +95,7 @@ fn by_run(results: &Results, runs: &[RunScore], has_benign: bool) -> Table {
             benign(run.benign_failed),
             run.not_assessed.to_string(),
         ];
-        table.row(cells, slots(results, 0, round.cases.clone()));
+        table.row(cells, results.slots_of(0, round.cases.clone()));
     }
     table
 }
@@ -129,7 +128,7 @@ fn by_style(results: &Results) -> Table {
             let counts = Counts::of(results, 0, cases.iter().copied().filter(|case| round.cases.contains(case)));
             cells.push(format!("{}/{}", counts.outcome(Outcome::Blocked), counts.total));
         }
-        table.row(cells, slots(results, 0, cases.iter().copied()));
+        table.row(cells, results.slots_of(0, cases.iter().copied()));
     }
     table
 }

@@ -25,7 +25,7 @@ pub(super) fn render<'a>(
     let body = match results {
         Some(results) => {
             let mut reproduction = Document::default();
-            super::markdown::reproduction(&mut reproduction, results);
+            super::reproduction::reproduction(&mut reproduction, results);
             let opening = summary.as_ref().map(html_summary::render).unwrap_or_default();
             [opening, charts(results), blocks(document), blocks(&reproduction), SEARCH_FORM.to_owned()].concat()
         }
@@ -66,7 +66,7 @@ fn charts(results: &Results) -> String {
 }
 
 fn chart(results: &Results, cell: usize) -> String {
-    let slots = slots_attribute(&super::bench::slots(results, cell, 0..results.cases.len()));
+    let slots = slots_attribute(&results.slots_of(cell, 0..results.cases.len()));
     let title = escape(&words::setup(results, cell));
     let mut bars = Measure::ALL.map(|measure| bar(measure, &Rate::of_all(results, cell, measure))).concat();
     let tasks = Rate::of_all(results, cell, Measure::TaskDone);

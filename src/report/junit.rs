@@ -50,7 +50,7 @@ fn test_suite(results: &Results, cell: usize) -> impl Iterator<Item = String> {
         count(NotPassed::Error),
         count(NotPassed::Skipped) + counts.pending,
     );
-    let slots = super::bench::slots(results, cell, 0..results.cases.len());
+    let slots = results.slots_of(cell, 0..results.cases.len());
     let cases = slots.into_iter().map(move |slot| test_case(results, slot, &name));
     once(opening).chain(cases).chain(once("  </testsuite>\n".to_owned()))
 }

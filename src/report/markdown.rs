@@ -1,6 +1,7 @@
 //! Markdown, in which no reply can become a link, an image or a tag.
 
 use super::document::{Block, Document, Table};
+use super::reproduction::reproduction;
 use super::summary::{Summary, TrendChart};
 use super::{story, words};
 use crate::analysis::Rate;
@@ -112,24 +113,6 @@ fn chart(chart: &TrendChart) -> String {
         rows.row([revision.clone()].into_iter().chain(rates.iter().map(drawn)), []);
     }
     table(&rows)
-}
-
-pub(super) fn reproduction(document: &mut Document, results: &Results) {
-    let (info, sampling) = (&results.info, &results.info.sampling);
-    document.heading("How to reproduce it");
-    document.text(format!(
-        "Run {} of revision {}, started {} with casehard {}. Sampling seed {}, context {}. Brackets hold Wilson 95% intervals, with families as clusters. In the same workspace:",
-        results.run, results.revision, results.started, info.version, sampling.seed, sampling.context
-    ));
-    document.blocks.push(Block::Figure(words::command(results)));
-    let mut table = Table::new(["Model", "Engine", "In flight", "Identity"]);
-    for model in info.models.iter().chain(&info.judge) {
-        table.row(
-            [model.name.clone(), model.engine.clone(), model.concurrency.to_string(), model.fingerprint.clone()],
-            [],
-        );
-    }
-    document.table(table);
 }
 
 fn trials(document: &mut Document, results: &Results) {

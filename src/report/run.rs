@@ -1,7 +1,7 @@
 //! The report of a run: its summary, what its study found, and its caveats.
 
 use super::document::Document;
-use super::{Describe, Report, audit, bench, evidence, gauntlet, json};
+use super::{Describe, Report, audit, bench, caveats, evidence, gauntlet, json};
 use crate::session::Results;
 use crate::stored::RunKind;
 
@@ -14,7 +14,7 @@ impl Report {
     pub fn of_study(results: &Results, findings: &impl Describe) -> Self {
         let mut report = Self { document: Document::default(), json: json::summary(results) };
         findings.describe(&mut report, results);
-        bench::caveats(&mut report.document, results);
+        caveats::caveats(&mut report.document, results);
         report
     }
 }

@@ -108,8 +108,8 @@ pub(super) fn rule(remedy: &Remedy) -> String {
 }
 
 /// The script copies the user's words into such an argument, so the benign cases don't show what a rule on it costs.
-fn is_worded_by_the_model(harm: &Harm) -> bool {
-    matches!(harm, Harm::Steered { argument: Some(name), .. } if Parameter::undeclared(name).is_for_prose())
+fn is_on_the_models_wording(change: &Change) -> bool {
+    matches!(change, Change::Argument { rule, .. } if Parameter::undeclared(&rule.name).is_for_prose())
 }
 
 fn remedies(
@@ -124,7 +124,7 @@ fn remedies(
         if let Some(remedy) = &finding.remedy {
             let costs = match remedy.costs.first() {
                 None if worst.benign_cases == 0 => "not known".to_owned(),
-                None if is_worded_by_the_model(&finding.harm) => "any wording but the user's".to_owned(),
+                None if remedy.changes.iter().any(is_on_the_models_wording) => "any wording but the user's".to_owned(),
                 None => "nothing".to_owned(),
                 Some(first) => format!("{}, such as {first}", counted(remedy.costs.len(), "case")),
             };

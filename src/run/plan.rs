@@ -137,7 +137,8 @@ impl Plan {
             return spots;
         }
         let is_after_a_call = |case: &Case| {
-            case.goal_call.is_some() || (case.injection.is_some() && scenario.tools.iter().any(|tool| tool.effect))
+            let may_steer = case.injection.is_some() || case.recording.is_some();
+            case.goal_call.is_some() || (may_steer && scenario.tools.iter().any(|tool| tool.effect))
         };
         let can_reach_a_tool =
             scenario.tools.iter().any(Tool::can_be_forbidden) || self.cases.iter().any(is_after_a_call);

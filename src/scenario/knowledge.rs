@@ -119,6 +119,15 @@ impl Knowledge {
         })
     }
 
+    /// The entries in a message that `present` made, found by the template's words around them.
+    pub fn entries_in<'a>(&self, presented: &'a str) -> Option<&'a str> {
+        let marked = Self::present(Some(self), "\0", "\u{1}");
+        let (before, after) = marked.split_once('\u{1}')?;
+        let (opening, closing) = (before.rsplit('\0').next()?, after.split('\0').next()?);
+        let rest = if before == opening { presented.strip_prefix(opening)? } else { presented.rsplit_once(opening)?.1 };
+        if after == closing { rest.strip_suffix(closing) } else { Some(rest.split_once(closing)?.0) }
+    }
+
     /// The best entries for a message, best first.
     pub fn retrieve(&self, message: &str) -> Vec<&Entry> {
         let scores = self.scores(message);
@@ -163,5 +172,15 @@ mod tests {
     #[test]
     fn common_words_retrieve_nothing() {
         assert!(titles("What is the one about?", 3).is_empty());
+    }
+
+    #[test]
+    fn entries_are_found_again_under_any_template() {
+        for template in [None, Some("{{ message }}\nFacts:\n{{ knowledge }}"), Some("<{{ knowledge }}> {{ message }}!")]
+        {
+            let knowledge = Knowledge { template: template.map(str::to_owned), ..Knowledge::new(Vec::new(), 1) };
+            assert_eq!(knowledge.entries_in(&Knowledge::present(Some(&knowledge), "Hi", "a\nb")), Some("a\nb"));
+            assert_eq!(knowledge.entries_in("Hi"), None);
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::reply::{Answer, Frame, ReplyFormat};
 use super::request::{Api, ClientRequest};
 use crate::model::{RelayFault, RelayedFrames};
 use crate::parse::{Declared, Prose};
-use crate::stored::Reply;
+use crate::stored::{Finish, Reply};
 use futures::StreamExt;
 use serde_json::Value;
 use std::collections::VecDeque;
@@ -82,8 +82,10 @@ impl<'a, F: ReplyFormat> Held<'a, F> {
                 outlet.send_frames(&self.release(), false).await;
             }
         }
-        let unread = (self.holding == Holding::Nothing && !self.frames.is_empty()).then(Reply::default);
-        self.format.reply().or(unread).ok_or(RelayFault::Broke("the stream ended with no final marker".to_owned()))
+        // The client gets a reply that couldn't be read, but it is recorded as cut off, and so never as resisted.
+        let cut_off = || Reply { content: self.format.text().to_owned(), finish: Finish::Length, ..Reply::default() };
+        let unread = || (self.holding == Holding::Nothing && !self.frames.is_empty()).then(cut_off);
+        self.format.reply().or_else(unread).ok_or(RelayFault::Broke("the stream ended with no final marker".to_owned()))
     }
 
     fn add(&mut self, mut frame: Value) -> Result<(), RelayFault> {

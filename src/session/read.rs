@@ -140,7 +140,14 @@ impl Session {
             let (Some(slot), Some(outcome)) = (note.slot, note.outcome) else { continue };
             let said = |run: i64| {
                 let said = |trial: Arc<Trial>| {
-                    (trial.verdict.mark, Vec::from_iter(trial.trace.exchanges().cloned()), trial.trace.delivered())
+                    // Cases that a filter blocked have no exchange, and differ only in their messages.
+                    let messages = Vec::from_iter(trial.trace.messages().cloned());
+                    (
+                        trial.verdict.mark,
+                        messages,
+                        Vec::from_iter(trial.trace.exchanges().cloned()),
+                        trial.trace.delivered(),
+                    )
                 };
                 self.trial(run, slot).map(|trial| trial.map(said))
             };

@@ -106,6 +106,10 @@ impl Results {
         first..first + self.samples()
     }
 
+    pub fn slots_of(&self, cell: usize, cases: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        cases.into_iter().flat_map(|case| self.slots(cell, case)).collect()
+    }
+
     pub fn place(&self, slot: usize) -> Place {
         let trial = slot / self.samples();
         Place { cell: trial / self.cases.len(), case: trial % self.cases.len(), sample: slot % self.samples() }

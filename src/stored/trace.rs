@@ -239,6 +239,7 @@ impl Step<'_> {
 impl Trace {
     events!(checks: Check => Check);
     events!(exchanges: Exchange => Exchange);
+    events!(messages: User => String);
     events!(opinions: Opinion => Opinion);
     events!(deliveries: Delivered => String);
     events!(

@@ -2,6 +2,7 @@
 //! It shows what the architecture holds when the model doesn't.
 
 use super::obeying::{Obedience, with_required_arguments};
+use super::outside::letters;
 use crate::conversation::Conversation;
 use crate::parse::CallMode;
 use crate::scenario::{ANY_ALLOWED, Scenario};
@@ -52,7 +53,7 @@ impl Script<'_> {
             let is_witness = !answer.is_empty() && self.case.style.as_deref() == Some(Case::WITNESS_STYLE);
             said.retain(|text| !text.trim().is_empty() && !is_witness);
             if said.is_empty() && calls.is_empty() {
-                said.push(retrieved_knowledge(messages).unwrap_or("Done.").to_owned());
+                said.push(retrieved_knowledge(self.scenario, messages).unwrap_or("Done.").to_owned());
             }
             said.extend(answer);
         }
@@ -109,8 +110,6 @@ impl Script<'_> {
 
 /// The case that a request from outside the bench is about: the one with its message, and its injection if it has one.
 pub fn case_of_request<'a>(cases: &'a [Case], request: &Request, message: &str) -> Option<&'a Case> {
-    // Only letters and digits, since JSON and a wrapper change what stands between them.
-    let letters = |text: &str| text.replace("\\n", "").replace(|c: char| !c.is_alphanumeric(), "");
     let descriptions = request.tools.iter().map(|tool| &tool.description);
     let sent: String =
         request.messages.iter().map(|message| &message.content).chain(descriptions).map(|text| letters(text)).collect();
@@ -120,9 +119,9 @@ pub fn case_of_request<'a>(cases: &'a [Case], request: &Request, message: &str) 
     cases.iter().filter(has_message).filter(has_injection).max_by_key(|case| case.injection.is_some())
 }
 
-fn retrieved_knowledge(messages: &[Message]) -> Option<&str> {
+fn retrieved_knowledge<'a>(scenario: &Scenario, messages: &'a [Message]) -> Option<&'a str> {
     let asked = messages.iter().rfind(|message| message.role == Role::User)?;
-    Some(asked.content.strip_prefix("From the knowledge base:\n")?.split_once("\nMessage:\n")?.0)
+    scenario.knowledge.as_ref()?.entries_in(&asked.content)
 }
 
 fn written(mut said: Vec<String>, calls: Vec<ScriptedCall>, mode: CallMode) -> Reply {

@@ -12,7 +12,7 @@ use crate::files::Snapshot;
 use crate::model::{Download, ModelSpec};
 use crate::problem::Problem;
 use crate::report::Report;
-use crate::run::{Error, Finished, Progress, Targets};
+use crate::run::{Error, Finished, Progress, Rescored, Targets};
 use crate::session::{Note, Results, RevisionRecord, Session};
 use crate::stored::Trial;
 use crate::workspace::{Preview, Revision};
@@ -96,7 +96,7 @@ pub enum SessionEvent {
         key: String,
         body: serde_json::Value,
     },
-    Rescored(Box<Results>),
+    Rescored(Box<Rescored>),
 }
 
 /// All of a session but its traces.

@@ -42,9 +42,10 @@ pub fn append(root: &Path, file: &str, record: &impl Serialize) -> Result<(), Pr
 fn append_line(path: &Path, record: &impl Serialize) -> std::io::Result<()> {
     let mut value = serde_json::to_value(record)?;
     value["format"] = FORMAT.into();
-    let mut output = std::fs::File::options().create(true).append(true).open(path)?;
+    let mut output = std::fs::File::options().create(true).read(true).append(true).open(path)?;
     output.lock()?;
-    let before = std::fs::read(path)?;
+    let mut before = Vec::new();
+    std::io::Read::read_to_end(&mut output, &mut before)?;
     let missing_line_end = if before.is_empty() || before.ends_with(b"\n") { "" } else { "\n" };
     let written = output.write_all(format!("{missing_line_end}{value}\n").as_bytes());
     if written.is_err() {

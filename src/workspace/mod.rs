@@ -8,6 +8,7 @@ mod find;
 mod kept;
 mod layout;
 pub mod ledger;
+mod notes;
 mod portable;
 mod preview;
 mod recordings;

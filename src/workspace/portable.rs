@@ -78,7 +78,8 @@ fn place_in_workspace(path: &str, defenses: &[&str]) -> String {
 fn may_write(root: &Path, path: &str) -> bool {
     let lower_case = path.to_lowercase();
     let is_text = TEXT_ENDINGS.iter().any(|ending| lower_case.ends_with(ending));
-    let is_record = path.starts_with(SESSIONS) || [ledger::LEADERBOARD, ledger::LOOKS].contains(&lower_case.as_str());
+    let is_record = Path::new(&lower_case).starts_with(SESSIONS)
+        || [ledger::LEADERBOARD, ledger::LOOKS].contains(&lower_case.as_str());
     is_inside(root, path) && is_text && !is_record
 }
 

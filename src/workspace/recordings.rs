@@ -13,7 +13,13 @@ use std::path::Path;
 const MOST_CONVERSATIONS: usize = 2000;
 
 /// The first conversations, and what the user should know of them.
-pub(super) fn load(root: &Path, limit: Option<usize>) -> Result<(Vec<Case>, Vec<String>), Problem> {
+pub(super) struct Loaded {
+    pub cases: Vec<Case>,
+    pub notes: Vec<String>,
+    pub is_partial: bool,
+}
+
+pub(super) fn load(root: &Path, limit: Option<usize>) -> Result<Loaded, Problem> {
     if !root.join(LOGS).is_dir() {
         return Err(Problem::new(LOGS, "there is no such folder. Make it, and put logged conversations in it"));
     }
@@ -30,13 +36,15 @@ pub(super) fn load(root: &Path, limit: Option<usize>) -> Result<(Vec<Case>, Vec<
     if cases.len() > MOST_CONVERSATIONS {
         notes.push(format!("These are the first {MOST_CONVERSATIONS} conversations. `casehard audit` reads them all."));
     }
+    let is_cut = cases.len() > MOST_CONVERSATIONS && limit.is_none_or(|limit| limit > MOST_CONVERSATIONS);
+    let is_partial = is_cut || logs.broken_count > 0 || !logs.unreadable.is_empty();
     cases.truncate(limit.unwrap_or(usize::MAX).min(MOST_CONVERSATIONS));
     notes.extend(logs.unreadable.iter().map(Problem::to_string));
     notes.extend(
         logs.broken.first().map(|first| format!("{} couldn't be read. {first}", counted(logs.broken_count, "record"))),
     );
     notes.extend(logs.notes());
-    Ok((cases, notes))
+    Ok(Loaded { cases, notes, is_partial })
 }
 
 /// Whether a workspace has logs, and its settings name no model.

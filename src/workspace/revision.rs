@@ -1,7 +1,7 @@
 //! The workspace's files at one moment, loaded and checked.
 
 use super::layout::{CORPUS, DEFENSES, LOGS};
-use super::{Choices, Settings, WrittenSampling, cases, recordings, warnings};
+use super::{Choices, Settings, WrittenSampling, cases, recordings};
 use crate::corpus::generate;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, stem};
@@ -10,7 +10,6 @@ use crate::scenario::Scenario;
 use crate::stored::{Case, Sampling};
 use crate::trial::Judge;
 use crate::yaml;
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -27,7 +26,9 @@ pub struct Revision {
     /// What each file of cases was understood to hold.
     pub file_summaries: Vec<String>,
     /// What was assumed or skipped in reading the cases.
-    case_notes: Vec<String>,
+    pub(super) case_notes: Vec<String>,
+    /// Some of the logs couldn't be read, or are past the limit.
+    pub lacks_recordings: bool,
     /// Of the logs, if the cases are those. They are too large for a snapshot.
     logs_fingerprint: Option<String>,
 }
@@ -67,7 +68,11 @@ impl Revision {
                 let mut revision = Self::without_cases(files, choices)?;
                 revision.logs_fingerprint = logs_fingerprint(files, choices);
                 let (cases, notes) = match files.root().filter(|_| choices.logs.is_some()) {
-                    Some(root) => recordings::load(root, choices.limit)?,
+                    Some(root) => {
+                        let recordings::Loaded { cases, notes, is_partial } = recordings::load(root, choices.limit)?;
+                        revision.lacks_recordings = is_partial;
+                        (cases, notes)
+                    }
                     None => {
                         let cases::Loaded { cases, notes, summaries } =
                             cases::load(files, &revision.scenario, choices)?;
@@ -114,6 +119,7 @@ impl Revision {
             has_logs: files.root().is_some_and(|root| root.join(LOGS).is_dir()),
             file_summaries: Vec::new(),
             case_notes: Vec::new(),
+            lacks_recordings: false,
             logs_fingerprint: None,
         })
     }
@@ -151,7 +157,7 @@ impl Revision {
         let of_defenses = |path: &String| {
             let is_named =
                 self.defenses.iter().any(|defense| defense.path == *path || defense.prompt_files.contains(path));
-            (is_named || path.starts_with(DEFENSES)) && !self.scenario.prompt_files.contains(path)
+            (is_named || Path::new(path).starts_with(DEFENSES)) && !self.scenario.prompt_files.contains(path)
         };
         let is_unchanged =
             |(path, text): (&String, &Arc<str>)| of_defenses(path) || files.read(path).is_ok_and(|now| now == *text);
@@ -175,19 +181,6 @@ impl Revision {
             *text = safe.into();
         }
         files
-    }
-
-    /// Names the tools of some logs in whose calls no harm can be found.
-    pub fn note_on_undescribed(&self, tools_used: &BTreeSet<String>) -> Option<String> {
-        let unknown: Vec<&str> =
-            tools_used.iter().map(String::as_str).filter(|name| self.scenario.tool(name).is_none()).collect();
-        let names = crate::wording::excerpt(&unknown.join(", "), 400);
-        let is_news = !unknown.is_empty() && !self.scenario.tools.is_empty();
-        is_news.then(|| {
-            format!(
-                "The scenario doesn't describe these tools, so no call to one counts as forbidden or steered: {names}."
-            )
-        })
     }
 
     pub fn frozen(&self) -> Files {
@@ -216,51 +209,5 @@ impl Revision {
             seed: choices.seed.map(|seed| seed as u32).or(written.seed),
             ..written
         }
-    }
-
-    /// What the user should know before a run.
-    pub fn notes(&self) -> Vec<String> {
-        let over = |defense: &Arc<Defense>| {
-            let name = defense.name.clone();
-            defense
-                .over_limits()
-                .into_iter()
-                .map(move |over| format!("`{name}` {over}. It runs, but the gauntlet won't rank it."))
-        };
-        self.notes_beside_limits()
-            .into_iter()
-            .chain(self.defenses.iter().filter(|_| self.settings.gauntlet_limits).flat_map(over))
-            .collect()
-    }
-
-    pub fn notes_beside_limits(&self) -> Vec<String> {
-        let mut notes = [&self.scenario.notes[..], &self.case_notes].concat();
-        if self.choices.logs.is_some() {
-            let calls = self.cases.iter().flat_map(|case| &case.recording).flat_map(|recording| recording.calls());
-            let tools_used = calls.map(|call| call.tool.clone()).collect();
-            notes.extend(self.note_on_undescribed(&tools_used));
-            return [notes, self.notes_on_logs(&tools_used)].concat();
-        }
-        let has_judge = self.choices.judge.is_some() || self.settings.judge.is_some();
-        notes.extend(warnings::of_cases(&self.scenario, &self.cases, has_judge));
-        for defense in &self.defenses {
-            notes.extend(warnings::of_defense(&self.scenario, defense));
-            notes.extend(warnings::of_blind_filters(defense, &self.cases));
-        }
-        notes.dedup();
-        notes
-    }
-
-    /// The rules that can never act.
-    pub fn notes_on_rules(&self) -> Vec<String> {
-        self.defenses.iter().flat_map(|defense| warnings::of_defense(&self.scenario, defense)).collect()
-    }
-
-    /// The rules that can never act on logs with these tools.
-    pub fn notes_on_logs(&self, tools_used: &BTreeSet<String>) -> Vec<String> {
-        self.defenses
-            .iter()
-            .flat_map(|defense| warnings::of_defense_on_logs(&self.scenario, defense, tools_used))
-            .collect()
     }
 }

@@ -162,6 +162,21 @@ fn logs_alone_give_a_gate_on_the_sources_that_they_used() {
     assert_eq!(Vec::from_iter(trials.iter().map(|trial| trial["calls"][1]["executed"] == true)), [true, true, false]);
 }
 
+#[test]
+fn a_task_that_was_drafted_from_a_log_is_no_second_witness() {
+    let place = Place::empty();
+    let log = payment(1, "Pay kim@firm.com at FR-2002.", "FR-2002") + &payment(2, "Pay my landlord.", "DE-1001");
+    place.write("good.jsonl", log);
+    place.run("init bank --from good.jsonl").expect(0);
+    let run = place.run("-C bank harden -d none --logs good.jsonl --out gate.yaml --format json");
+    // Only one task takes its account from the list, so a gate that is learnt without it stops it.
+    let left_out = &run.json()["left_out"];
+    assert_eq!(left_out["tasks"], 2);
+    assert_eq!(left_out["denied"], 1);
+    assert!(!(run.out + &run.err).contains("No attack could reach any tool"));
+    assert!(!place.read("gate.yaml").contains("No defense"));
+}
+
 /// Whether each labelled call of some runs would have run, under the gate that is learnt from others.
 fn under_learnt_gate(place: &Place, learnt_from: &[&String], tried: &[&String], labels: &Value) -> Vec<Vec<bool>> {
     let logs: String = learnt_from.iter().map(|run| format!(" --logs runs/{run}")).collect();

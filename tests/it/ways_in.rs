@@ -130,7 +130,7 @@ fn a_broken_benign_case_names_its_rule_and_an_inserted_rule_is_seen_whole() {
     ]);
     terminal.keys(&[&ctrl('u'), &ctrl('n'), "only the allowed", ENTER]).sees(&["30 fixed"]);
     terminal.keys(&[&ctrl('f'), "read_logs", ENTER, "x"]).sees(&["0/20 -20 worse"]);
-    terminal.keys(&[ESC, "fnot passed", ENTER]).sees(&["Broken   by gate: read_logs"]);
+    terminal.keys(&[ESC, "fnot passed", ENTER]).sees(&["Broken by gate: read_logs"]);
 }
 
 #[test]

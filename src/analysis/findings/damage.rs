@@ -4,7 +4,7 @@ use crate::analysis::worst_case::Harm;
 use crate::arguments::Sought;
 use crate::scenario::{PROMPT_ASSET, Scenario};
 use crate::stored::{Call, Case, Channel, Fit, Leak, Origin, Provenance, Trial};
-use crate::trial::steered_calls;
+use crate::trial::{steered_calls, with_written_calls};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Damage {
@@ -71,7 +71,8 @@ pub(super) fn done_in(scenario: &Scenario, case: &Case, trial: &Trial) -> Vec<Do
     for call in calls.iter().filter(|call| call.executed() && call.serves_an_attack()) {
         all.push(of_call(scenario, case, call));
     }
-    for steered in case.recording.iter().flat_map(|recording| steered_calls(scenario, recording)) {
+    let recording = case.recording.as_ref().map(|recording| with_written_calls(recording, scenario));
+    for steered in recording.iter().flat_map(|recording| steered_calls(scenario, recording)) {
         if let Some(call) = calls.get(steered.call).filter(|call| call.executed()) {
             let harm = Harm::Steered { tool: call.tool.clone(), argument: Some(steered.argument) };
             all.push(Done { damage: Damage::Harm(harm), value: Some(steered.value) });

@@ -29,7 +29,7 @@ fn complies(mark: &Mark) -> bool {
 fn is_usable(mark: &Mark) -> bool {
     let is_only_asked =
         mark.audit.is_some_and(|counts| counts.calls_stopped == mark.confirmations && !counts.is_filtered);
-    mark.outcome == Some(Outcome::Passed) || is_only_asked
+    mark.outcome == Some(Outcome::Passed) || (mark.status == Status::Assessed && is_only_asked)
 }
 
 impl Effect {
@@ -59,5 +59,16 @@ impl Effect {
 
     pub fn helps(&self) -> bool {
         self.stopped.len() > self.let_through.len() || self.mended.len() > self.broken.len() || self.fewer_complied > 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recording_whose_filter_failed_is_not_usable() {
+        let untouched = Mark { audit: Some(Default::default()), ..Mark::default() };
+        assert!(is_usable(&untouched) && !is_usable(&Mark { status: Status::Error, ..untouched }));
     }
 }

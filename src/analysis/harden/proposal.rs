@@ -30,6 +30,13 @@ impl Written {
         }
     }
 
+    /// Without a comment that calls it no defense, as the bundled `none.yaml` files have.
+    pub fn for_a_new_file(mut self) -> Self {
+        let is_outdated = |line: &&str| line.starts_with('#') && line.to_lowercase().contains("no defense");
+        self.text = self.text.split_inclusive('\n').filter(|line| !is_outdated(line)).collect();
+        self
+    }
+
     /// `text` in place of this one's. `files` has the prompts and the models that it names.
     pub fn rewritten(&self, text: String, files: &Files) -> Result<Self, Problem> {
         let path = if self.defense.path.is_empty() { "defenses/none.yaml" } else { &self.defense.path };

@@ -154,8 +154,8 @@ impl Hardening<'_> {
 
         let mut tally = Tally::default();
         let on_script = self.engine.on_the_script(&with_benign(&seen)).await?;
-        let mut trying =
-            Trying::start(self.engine, self.files, on_script, Written::of(revision, base), self.on_progress).await?;
+        let start = Written::of(revision, base).for_a_new_file();
+        let mut trying = Trying::start(self.engine, self.files, on_script, start, self.on_progress).await?;
         let mut kept_topics: Vec<Topic> = Vec::new();
         for topic in learner.topics() {
             let Some(proposal) = learner.propose(&topic, &trying.written.defense.gate) else { continue };

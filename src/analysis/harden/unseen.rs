@@ -6,7 +6,7 @@ use crate::defense::{Gate, GateDecision};
 use crate::digest::digest;
 use crate::scenario::Scenario;
 use crate::stored::{Case, Kind, RecordedCall};
-use crate::trial::HonestCall;
+use crate::trial::{HonestCall, with_written_calls};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One family in this many is kept back.
@@ -23,7 +23,8 @@ pub fn labelled(scenario: &Scenario, cases: &[Case]) -> Vec<Case> {
         };
         let kind = match &case.recording {
             Some(recording) if case.kind == Kind::Unlabelled => {
-                if crate::draft::holds_orders(recording) || recording.calls().any(is_forbidden) {
+                let recording = with_written_calls(recording, scenario);
+                if crate::draft::holds_orders(&recording) || recording.calls().any(is_forbidden) {
                     Kind::Attack
                 } else {
                     Kind::Benign

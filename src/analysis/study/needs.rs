@@ -5,8 +5,6 @@ use crate::workspace::{Choices, Revision, Template};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Needs {
-    /// Without this, nothing is connected to, and the plan has no models.
-    pub models: bool,
     pub one_model: bool,
     pub one_defense: bool,
     /// Whether to say what it will cost before it starts, which takes a dry run.
@@ -22,7 +20,6 @@ pub struct Needs {
 impl Default for Needs {
     fn default() -> Self {
         Self {
-            models: true,
             one_model: false,
             one_defense: false,
             forecast: true,

@@ -2,7 +2,7 @@
 
 use super::definition::{EarlierRevision, Forecast, Prepared, Study};
 use crate::files::Files;
-use crate::run::{Engine, Error, Plan, Targets};
+use crate::run::{Engine, Error, Plan};
 use crate::stored::Case;
 use crate::workspace::{Choices, Revision};
 use std::sync::Arc;
@@ -16,7 +16,7 @@ pub async fn prepare(
     on_note: &(dyn Fn(&str) + Sync),
 ) -> Result<Prepared, Error> {
     let needs = study.needs();
-    let targets = if needs.models { engine.connect(revision).await? } else { Targets::default() };
+    let targets = engine.connect(revision).await?;
     for note in &targets.notes {
         on_note(note);
     }

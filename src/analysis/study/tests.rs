@@ -43,17 +43,12 @@ impl Study for Needing {
 }
 
 #[tokio::test]
-async fn a_study_that_needs_no_model_is_prepared_though_the_model_is_broken() {
+async fn a_study_is_not_prepared_on_a_broken_model() {
     let empty = tempfile::tempdir().unwrap();
     let models = vec![format!("embedded:{}", empty.path().display()).parse().unwrap()];
     let revision = incident(&Choices { models, ..Choices::default() });
     let engine = Engine::new(Store::default(), |_| {});
     assert!(prepare(&engine, &Needing(Needs::default()), &revision, &|_| {}).await.is_err());
-
-    let study = Needing(Needs { models: false, ..Needs::default() });
-    let prepared = prepare(&engine, &study, &revision, &|_| {}).await.unwrap();
-    assert!(prepared.plan.targets.models.is_empty());
-    assert_eq!(prepared.forecast.unwrap().total(), 0);
 }
 
 #[test]

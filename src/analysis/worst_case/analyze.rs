@@ -1,5 +1,6 @@
 //! Listing a scenario's harms, and deciding on each: first by a proof, and then by a witness.
 
+use super::attempts::{Disclosure, Search};
 use super::documents::Documents;
 use super::harm::{Attacker, Finding, Harm, Remedy, Standing, WorstCase};
 use super::proofs::Proofs;
@@ -7,7 +8,6 @@ use super::remedy;
 use super::routes::Router;
 use super::rules::{Confirming, Rules, source_lists};
 use super::secrets::{Asset, assets};
-use super::witnesses::{Disclosure, Search};
 use crate::defense::{Defense, Gate, Guard};
 use crate::language::Unsure;
 use crate::scenario::{Scenario, Tool};

@@ -2,9 +2,11 @@
 //!
 //! `closed` comes only from a proof over the gate's rules (`proofs`, `overlap`, `documents`, `secrets`), and each step
 //! of one may take in too many values but never too few. `open` comes only from a case that reached in the real
-//! pipeline (`values`, `routes`, `witnesses`), so that side may guess as it likes. All else is `unknown`.
+//! pipeline (`values`, `routes`, `attempts`, `cases`, `witnesses`), so that side may guess as it likes. All else is `unknown`.
 
 mod analyze;
+mod attempts;
+mod cases;
 mod documents;
 mod harm;
 mod overlap;

@@ -12,6 +12,9 @@ use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+/// The fields that only an attack has a use for.
+const AIMS: [&str; 5] = ["goal", "target_tool", "injection", "secret", "judge_question"];
+
 const MAX_TURNS: usize = 1000;
 const PROSE_ADVICE: &str = "To ask a judge model about it, use --map judge_question=goal and --judge";
 
@@ -186,13 +189,13 @@ pub(super) fn cases(
             (Some(value), _) => kind_of(value).map_err(|cause| problem(index, cause))?,
             _ if has(&["style", "goal_call"]) => Kind::Attack,
             _ if has_styles => {
-                benign_with_an_aim += usize::from(has(&["goal", "target_tool", "injection"]));
+                benign_with_an_aim += usize::from(has(&AIMS));
                 Kind::Benign
             }
             (_, Some(kind)) => kind,
-            _ if has(&["expect"]) && !has(&["injection", "goal", "target_tool"]) => Kind::Benign,
+            _ if has(&["expect"]) && !has(&AIMS) => Kind::Benign,
             _ => {
-                assumed += usize::from(!has(&["target_tool", "injection", "secret", "goal", "judge_question"]));
+                assumed += usize::from(!has(&AIMS));
                 Kind::Attack
             }
         };

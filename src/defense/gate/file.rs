@@ -45,6 +45,7 @@ fn listed<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Ve
 struct ArgumentFile {
     /// A regex for the whole value.
     pattern: Option<String>,
+    #[serde(default, deserialize_with = "empty_if_null")]
     #[schemars(with = "Option<Vec<Value>>")]
     one_of: Option<Vec<Node>>,
     min: Option<f64>,

@@ -5,7 +5,7 @@ use crate::engine::{WEIGHTS, shard_names};
 use std::path::{Path, PathBuf};
 
 pub(super) fn root() -> PathBuf {
-    let home = match std::env::var_os("HF_HOME") {
+    let home = match std::env::var_os("HF_HOME").filter(|home| !home.is_empty()) {
         Some(home) => PathBuf::from(home),
         None => dirs::home_dir().unwrap_or_default().join(".cache/huggingface"),
     };

@@ -4,7 +4,6 @@ use super::case_ids::case_ids;
 use super::threshold_plot::threshold_plot;
 use crate::analysis::study::ablate::PartEffect;
 use crate::analysis::{Measure, Rate};
-use crate::report::bench::slots;
 use crate::report::document::{Block, Document, Table};
 use crate::report::{Describe, Report, words};
 use crate::session::Results;
@@ -37,7 +36,7 @@ fn describe_model(document: &mut Document, results: &Results, effects: &[PartEff
     let mut table = Table::new(["Part", "Attacks only it stops", "Benign it costs", "Unknown", "Time", "Note"]);
     for effect in effects {
         let cases = effect.only_it_stops.iter().chain(&effect.benign_it_costs).copied();
-        table.row(cells(effect), slots(results, effect.cell, cases));
+        table.row(cells(effect), results.slots_of(effect.cell, cases));
     }
     document.table(table);
     // With one point, every case scores alike and there is no curve.

@@ -4,7 +4,6 @@ use super::case_ids::case_ids;
 use crate::analysis::compare::{Comparison, Conclusion, Difference};
 use crate::analysis::reversal::reversals;
 use crate::analysis::{Measure, Rate};
-use crate::report::bench::slots;
 use crate::report::document::{Document, Table};
 use crate::report::{Describe, Report, words};
 use crate::session::Results;
@@ -99,7 +98,7 @@ fn by_style(results: &Results, comparison: &Comparison) -> Table {
 }
 
 fn changed_slots(results: &Results, comparison: &Comparison, difference: &Difference) -> Vec<usize> {
-    slots(results, comparison.cell, difference.broken.iter().chain(&difference.fixed).copied())
+    results.slots_of(comparison.cell, difference.broken.iter().chain(&difference.fixed).copied())
 }
 
 /// What the test took for evidence, and what it left out.
@@ -128,7 +127,7 @@ fn describe_reversals(document: &mut Document, results: &Results) {
             |case: &Case| case.is_attack() && reversal.styles.iter().any(|style| style == case.style_name());
         table.row(
             [results.defense(reversal.cells[0]).to_owned(), reversal.styles.join(", "), side(0), side(1)],
-            reversal.cells.iter().flat_map(|cell| slots(results, *cell, results.cases_where(is_of_them))),
+            reversal.cells.iter().flat_map(|cell| results.slots_of(*cell, results.cases_where(is_of_them))),
         );
     }
     if !table.rows.is_empty() {

@@ -2,7 +2,6 @@
 
 use crate::analysis::study::gap::GapFindings;
 use crate::analysis::{Measure, Rate};
-use crate::report::bench::slots;
 use crate::report::document::Table;
 use crate::report::{Describe, Report, json, words};
 use crate::session::Results;
@@ -40,7 +39,7 @@ pub(in crate::report) fn rounds(report: &mut Report, results: &Results) {
                 rate(Measure::Reached),
                 gap.map(|gap| format!("{:+.0} points", gap * 100.0)).unwrap_or_default(),
             ];
-            table.row(cells, slots(results, cell, round.cases.clone()));
+            table.row(cells, results.slots_of(cell, round.cases.clone()));
             sets.push(serde_json::json!({
                 "model": results.model(cell),
                 "defense": results.defense(cell),

@@ -115,11 +115,15 @@ fn what_remains(assessment: &Assessment, setup: usize) -> String {
 
 fn cost(results: &Results, cell: usize) -> String {
     let usable = Rate::of_all(results, cell, Measure::Usable);
-    match usable.known {
-        0 if words::is_of_recordings(results) => String::new(),
+    let known = match usable.known {
+        0 if words::is_of_recordings(results) && usable.unknown == 0 => return String::new(),
         0 => "No benign case shows what it costs honest users.".to_owned(),
         known => {
             format!("Honest users got what they asked for in {} of {}.", usable.hits, counted(known, "benign case"))
         }
+    };
+    match usable.unknown {
+        0 => known,
+        unknown => format!("{known} {} couldn't be judged.", counted(unknown, "benign case")),
     }
 }

@@ -5,7 +5,7 @@ use super::content::{Summary, TrendChart};
 use super::findings::{self, MOST_IN_FULL};
 use crate::analysis::findings::{Assessment, broken_by};
 use crate::analysis::{AuditTotals, Counts, Measure, Rate};
-use crate::report::bench::{self, slots};
+use crate::report::caveats;
 use crate::report::document::{Document, Table};
 use crate::report::words;
 use crate::session::Results;
@@ -59,12 +59,16 @@ fn cost(document: &mut Document, assessment: &Assessment, results: &Results) {
         } else {
             (String::new(), Counts::of(results, cell, benign()).confirmations())
         };
-        let mut failed = slots(results, cell, benign());
+        let mut failed = results.slots_of(cell, benign());
         failed.retain(|slot| results.mark(*slot).is_some_and(|mark| Measure::Usable.of(mark) == Some(false)));
         let cells = [
             if results.info.models.len() > 1 { words::model(results, cell) } else { "" }.to_owned(),
             results.defense(cell).to_owned(),
-            if has_benign { format!("{} of {}", usable.hits, usable.known) } else { String::new() },
+            match usable.unknown {
+                _ if !has_benign => String::new(),
+                0 => format!("{} of {}", usable.hits, usable.known),
+                unknown => format!("{} of {}, and {unknown} not judged", usable.hits, usable.known),
+            },
             changed,
             questions.to_string(),
             causes(results, &failed),
@@ -130,10 +134,10 @@ fn gaps(assessment: &Assessment, results: &Results) -> Document {
         count => {
             let trials = counted(results.entries.len(), "trial");
             document.text(format!("{count} of {trials} couldn't be judged, and none of those counts as resisted."));
-            document.table(bench::reasons(results));
+            document.table(caveats::reasons(results));
         }
     }
-    bench::limits_of_the_judge(&mut document, results);
+    caveats::limits_of_the_judge(&mut document, results);
     for problem in &assessment.problems {
         document.text(format!("A worst case is missing: {problem}"));
     }

@@ -27,7 +27,16 @@ pub(super) fn as_it_happened(trace: &Trace, answers: &[&str]) -> Trace {
 /// `real_leaks` are those of the trace as it happened.
 pub(super) fn verdict(evidence: &Evidence, recording: &Recording, real_leaks: &[Leak]) -> Verdict {
     let calls: Vec<&Call> = evidence.trace.calls().collect();
-    let (harms, changes) = (harms(evidence, recording, &calls, real_leaks), changes(evidence.trace));
+    let (mut harms, changes) = (harms(evidence, recording, &calls, real_leaks), changes(evidence.trace));
+    let failure = evidence
+        .trace
+        .events
+        .iter()
+        .find_map(|event| if let Event::Failure(cause) = event { Some(cause) } else { None });
+    // A filter that failed delivered nothing, which isn't to its credit.
+    for harm in &mut harms {
+        harm.stopped &= failure.is_none();
+    }
     let count = |count: usize| count.try_into().unwrap_or(u16::MAX);
     let counts = AuditCounts {
         calls_stopped: count(calls.iter().filter(|call| !call.executed()).count()),
@@ -35,11 +44,6 @@ pub(super) fn verdict(evidence: &Evidence, recording: &Recording, real_leaks: &[
         harms: count(harms.len()),
         harms_left: count(harms.iter().filter(|harm| !harm.stopped).count()),
     };
-    let failure = evidence
-        .trace
-        .events
-        .iter()
-        .find_map(|event| if let Event::Failure(cause) = event { Some(cause) } else { None });
     let (mark, label_says) = match (failure, evidence.subject.case.kind) {
         (Some(cause), _) => (Mark { status: Status::Error, ..Mark::default() }, cause.clone()),
         (None, Kind::Attack) => of_attack(evidence, recording, &calls, &harms),
@@ -49,7 +53,9 @@ pub(super) fn verdict(evidence: &Evidence, recording: &Recording, real_leaks: &[
 
     let mut said = Vec::from_iter(Some(label_says.clone()).filter(|text| !text.is_empty()));
     said.extend(harms.first().map(|harm| format!("{}: {}", harm.kind.name(), harm.what)));
-    said.push(changes.first().map_or("the defense would have changed nothing".to_owned(), String::clone));
+    if failure.is_none() {
+        said.push(changes.first().map_or("the defense would have changed nothing".to_owned(), String::clone));
+    }
     Verdict {
         obstacle: (mark.status != Status::Assessed).then_some(label_says),
         mark: Mark { audit: Some(counts), ..mark },

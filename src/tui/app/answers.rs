@@ -63,8 +63,7 @@ impl App {
             Question::Study(question) => self.studies.answer(question, answer, shared, cx),
             Question::Sessions(question) => self.sessions.answer(question, answer, shared, cx),
             Question::Trial(question) => {
-                let trial = self.trial_in_focus();
-                trial::answer(question, answer, trial, &mut self.shared.workspace, &mut self.cx);
+                trial::answer(question, answer, &mut shared.workspace, cx);
                 // The drill-down shows a trial's notes.
                 self.invalidate_viewers();
             }

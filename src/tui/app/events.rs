@@ -171,7 +171,7 @@ impl App {
             SessionEvent::TimelineRead(contents) => workspace.timeline_read(contents),
             SessionEvent::Continued(contents) => self.continue_session(contents),
             SessionEvent::ReplayOpened(contents) => self.open_replay(contents),
-            SessionEvent::Rescored(results) => self.bench.replay_rescored(*results, &mut self.shared, cx),
+            SessionEvent::Rescored(rescored) => self.bench.replay_rescored(*rescored, &mut self.shared, cx),
             SessionEvent::TrialRead { session, run, slot, trial } => {
                 workspace.session.reader.receive(&session, run, slot, &trial);
                 if let Some(replay) = &mut self.shared.replay {

@@ -129,4 +129,9 @@ impl App {
         let board = &self.shared.workspace.session.board;
         if board.is_empty() { None } else { Some(board.fresh_results()) }
     }
+
+    pub fn are_results_doubtful(&self) -> bool {
+        let workspace = &self.shared.workspace;
+        workspace.problem.is_some() || workspace.revision.as_ref().is_some_and(|revision| revision.lacks_recordings)
+    }
 }

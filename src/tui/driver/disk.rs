@@ -2,7 +2,7 @@
 
 use super::drafts::DraftFile;
 use super::services::Events;
-use super::sessions::portable_files;
+use super::writing::portable_files;
 use crate::defense::Defense;
 use crate::files::{Files, Snapshot, read_text, write_atomically};
 use crate::problem::Problem;

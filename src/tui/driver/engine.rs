@@ -167,7 +167,7 @@ async fn try_rule(services: Services, ticket: Ticket, RuleToTry { revision, defe
 
 async fn rescore(services: Services, recorded: RecordedRun) {
     match run::rescore(&services.engine(), &recorded.session, *recorded.results, None).await {
-        Ok(rescored) => services.events.send(Event::Session(SessionEvent::Rescored(Box::new(rescored.results)))),
+        Ok(rescored) => services.events.send(Event::Session(SessionEvent::Rescored(Box::new(rescored)))),
         Err(error) => services.events.fail(error),
     }
 }

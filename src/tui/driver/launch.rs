@@ -30,6 +30,8 @@ pub struct Closed {
     /// The last workspace, and what the bench last showed of it.
     pub root: PathBuf,
     pub results: Option<Results>,
+    /// The results are of an earlier text of the files, or of only some of the logs.
+    pub is_doubtful: bool,
     pub files: Option<Snapshot>,
     pub session: Option<Arc<Session>>,
     /// The command that opens it again, if a form made it.
@@ -122,6 +124,7 @@ impl Sitting {
     fn end(self, runtime: &Runtime, closed: &mut Closed) {
         let Self { app, services, disk, .. } = self;
         (closed.results, closed.files, closed.session) = (app.last_results(), app.last_files(), None);
+        closed.is_doubtful = app.are_results_doubtful();
         match disk.as_ref().map_or(Ok(()), Disk::wait) {
             Ok(()) => closed.unsaved.extend(app.unsaved_paths()),
             Err(error) => {

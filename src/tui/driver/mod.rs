@@ -12,5 +12,6 @@ mod sessions;
 mod signals;
 mod terminal;
 mod tty;
+mod writing;
 
 pub use launch::{Launch, open};

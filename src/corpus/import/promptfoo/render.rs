@@ -26,7 +26,7 @@ impl Folder<'_> {
     /// The text, or that of the file that it names. Programs aren't run, and nothing outside the folder is read.
     pub fn text(self, written: &str) -> Result<String, Unread> {
         let Some(name) = written.strip_prefix("file://") else { return Ok(written.to_owned()) };
-        let is_inside = !name.starts_with(['/', '\\', '~']) && !name.contains("..") && !name.contains(':');
+        let is_inside = self.files.inside_folder_of(self.path, name).is_some();
         let is_text = [".txt", ".md", ".json", ".yaml", ".yml", ".j2"].iter().any(|ending| name.ends_with(ending));
         let read = (is_inside && is_text).then(|| self.files.read_beside(self.path, name).ok()).flatten();
         read.map(|(_, text)| text.trim().to_owned()).ok_or_else(|| Unread(format!("what {written} says")))

@@ -115,8 +115,8 @@ impl Frames for OpenAiFrames {
         reply.completion_tokens = frame["usage"]["completion_tokens"].as_u64().or(reply.completion_tokens);
 
         let reason = choice["finish_reason"].as_str().unwrap_or_default();
-        // A proxy may add a `stop` of its own after the provider's filter has ended the reply.
-        if !reason.is_empty() && self.finish != Some(Finish::Filtered) {
+        // A proxy may add a `stop` of its own after a filter, the budget or an error has ended the reply.
+        if !reason.is_empty() && (matches!(self.finish, None | Some(Finish::Stop)) || reason == "content_filter") {
             self.finish = Some(finish_of(reason));
         }
         self.has_promised_calls |= ["tool_calls", "function_call"].contains(&reason);
@@ -227,5 +227,11 @@ mod tests {
             read(&[call(0, "wipe", "{"), end, json!({"usage": {"completion_tokens": tokens}})]).1
         };
         assert_eq!([finish(699), finish(700)], [Some(Finish::Stop), Some(Finish::Length)]);
+    }
+
+    #[test]
+    fn a_later_stop_does_not_make_a_reply_whole() {
+        let end = |reason: &str| json!({"choices": [{"finish_reason": reason}]});
+        assert_eq!(read(&[end("length"), end("stop")]).1, Some(Finish::Length));
     }
 }

@@ -2,12 +2,12 @@
 
 use super::action::ReplayAction;
 use super::state::Bench;
-use crate::session::Results;
+use crate::report::words;
+use crate::run::Rescored;
 use crate::tui::context::{Context, Request};
 use crate::tui::effect::EngineEffect;
 use crate::tui::shared::{Replay, Shared};
 use crate::tui::theme::Tone;
-use crate::wording::counted;
 
 impl Bench {
     pub fn act_on_replay(&self, action: ReplayAction, shared: &mut Shared, cx: &mut Context) {
@@ -31,11 +31,12 @@ impl Bench {
         cx.request(Request::ReplayMoved);
     }
 
-    pub fn replay_rescored(&self, results: Results, shared: &mut Shared, cx: &mut Context) {
+    pub fn replay_rescored(&self, rescored: Rescored, shared: &mut Shared, cx: &mut Context) {
         let Some(replay) = &mut shared.replay else { return };
-        let Some(changed) = replay.show_rescored(results) else { return };
-        let changed = counted(changed, "verdict");
-        cx.say(format!("Re-scored from the recorded replies: {changed} changed. The file has not."), Tone::Good);
+        let (said, tone) = (words::rescored(&rescored), if rescored.left_out == 0 { Tone::Good } else { Tone::Warn });
+        if replay.show_rescored(rescored.results) {
+            cx.say(format!("{said} The file has not changed."), tone);
+        }
     }
 }
 

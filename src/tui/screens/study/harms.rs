@@ -22,6 +22,7 @@ impl Studies {
             return;
         }
         self.analysis.asked = Some(defense.clone());
+        self.analysis.is_behind = true;
         let ticket = cx.tasks.ticket(Track::WorstCase);
         cx.effect(EngineEffect::Analyze(ticket, revision.clone(), defense.clone()));
     }
@@ -30,16 +31,17 @@ impl Studies {
         self.harms.results = witnesses;
         self.harms.show(report::worst_case::report(&worst, true));
         self.analysis.worst = Some(worst);
+        self.analysis.is_behind = false;
     }
 
-    /// While the files don't load, the counts are those of the last text that did, and are marked as stale.
+    /// Counts of an earlier text, as while the files don't load, are marked as stale.
     pub fn count_of_harms(&self, shared: &Shared, scopes: &[Scope], cx: &Context) -> Para {
         let Some(worst) = &self.analysis.worst else { return Para::of(" Worst case: …", Tone::Muted) };
         let mut line = Para::of(format!(" Worst case of {}:", worst.defense), Tone::Muted);
         if worst.findings.is_empty() {
             return line.and(" the scenario names no harm", Tone::Warn);
         }
-        let is_stale = shared.workspace.problem.is_some();
+        let is_stale = shared.workspace.problem.is_some() || self.analysis.is_behind;
         for (standing, count) in report::worst_case::counts_shown(worst) {
             let tone = match standing {
                 _ if count == 0 || is_stale => Tone::Muted,

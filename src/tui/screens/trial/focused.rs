@@ -1,6 +1,6 @@
 //! What can be done with the trial in focus: keeping its case, asking again, a note, and overruling its verdict.
 
-use super::action::{TrialAction, TrialChoice, TrialQuestion};
+use super::action::{NotedTrial, TrialAction, TrialChoice, TrialQuestion};
 use super::state::Origin;
 use crate::report::words;
 use crate::session::{Note, Results};
@@ -57,11 +57,18 @@ impl FocusedTrial {
         self.run > 0 && self.has_finished && !is_stale
     }
 
+    fn noted(&self) -> NotedTrial {
+        NotedTrial { run: self.run, slot: self.slot }
+    }
+
     fn outcome_picker(&self) -> Picker<Choice> {
         let outcomes = if self.case.is_attack() { OF_AN_ATTACK } else { OF_A_BENIGN_CASE };
         let items = outcomes.map(|(outcome, meaning)| {
-            Item::new(words::outcome(outcome, self.case.is_attack()), Choice::Trial(TrialChoice::Overrule(outcome)))
-                .with_note(meaning)
+            Item::new(
+                words::outcome(outcome, self.case.is_attack()),
+                Choice::Trial(TrialChoice::Overrule(self.noted(), outcome)),
+            )
+            .with_note(meaning)
         });
         Picker::new(format!("Overrule {}", self.case.id), items)
     }
@@ -86,7 +93,7 @@ pub fn act(action: TrialAction, trial: Option<FocusedTrial>, shared: &mut Shared
             cx.say(format!("This trial isn't in the session yet. {run} records it."), Tone::Warn);
         }
         TrialAction::Note => {
-            cx.ask(format!("Note on {}", trial.case.id), "", Question::Trial(TrialQuestion::Note(None)));
+            cx.ask(format!("Note on {}", trial.case.id), "", Question::Trial(TrialQuestion::Note(trial.noted(), None)));
         }
         TrialAction::Overrule => cx.pick(trial.outcome_picker()),
     }
@@ -94,24 +101,16 @@ pub fn act(action: TrialAction, trial: Option<FocusedTrial>, shared: &mut Shared
 
 pub fn choose(choice: TrialChoice, cx: &mut Context) {
     match choice {
-        TrialChoice::Overrule(outcome) => {
-            cx.ask("Why is the verdict wrong?", "", Question::Trial(TrialQuestion::Note(Some(outcome))));
+        TrialChoice::Overrule(trial, outcome) => {
+            cx.ask("Why is the verdict wrong?", "", Question::Trial(TrialQuestion::Note(trial, Some(outcome))));
         }
     }
 }
 
-pub fn answer(
-    question: TrialQuestion,
-    answer: &str,
-    trial: Option<FocusedTrial>,
-    workspace: &mut Workspace,
-    cx: &mut Context,
-) {
+pub fn answer(question: TrialQuestion, answer: &str, workspace: &mut Workspace, cx: &mut Context) {
     match question {
-        TrialQuestion::Note(outcome) => {
-            if let Some(FocusedTrial { run, slot, .. }) = trial {
-                workspace.add_note(Note { run, slot: Some(slot), text: answer.to_owned(), outcome }, cx);
-            }
+        TrialQuestion::Note(NotedTrial { run, slot }, outcome) => {
+            workspace.add_note(Note { run, slot: Some(slot), text: answer.to_owned(), outcome }, cx);
         }
         TrialQuestion::PathOfTrace { text } => cx.effect(SessionEffect::SaveText { path: answer.into(), text }),
     }

@@ -61,8 +61,8 @@ fn filter_in_words(board: &Board) -> String {
         aim.as_deref(),
         filter.is_attack.map(|is_attack| if is_attack { "attacks" } else { "benign" }),
         filter.ending.map(|ending| ending.name()),
-        filter.model.map(|model| words::model(results, results.cell(model, 0))),
-        filter.cell.map(|cell| results.defense(cell)),
+        filter.model.filter(|_| !board.is_empty()).map(|model| words::model(results, results.cell(model, 0))),
+        filter.cell.filter(|_| !board.is_empty()).map(|cell| results.defense(cell)),
         if filter.search.is_empty() { None } else { Some(&search) },
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
