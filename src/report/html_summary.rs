@@ -1,6 +1,6 @@
 //! The opening of the HTML report, with the chart of its trend.
 
-use super::markup::{blocks, escape, step, table, tag};
+use super::markup::{blocks, escape, prose, step, table, tag};
 use super::summary::{FindingText, Summary, TrendChart};
 use super::words;
 use crate::analysis::Measure;
@@ -12,7 +12,7 @@ const TOP: f64 = 12.0;
 const HEIGHT: f64 = 140.0;
 
 pub(super) fn render(summary: &Summary) -> String {
-    let conclusion: String = summary.conclusion.iter().map(|paragraph| tag("p", paragraph)).collect();
+    let conclusion: String = summary.conclusion.iter().map(|paragraph| prose(paragraph)).collect();
     let mut html =
         format!("<h2>Conclusion</h2><div class=\"conclusion\">{conclusion}</div>\n<h2>Findings, worst first</h2>");
     if summary.findings.is_empty() {
@@ -31,7 +31,7 @@ pub(super) fn render(summary: &Summary) -> String {
 fn finding(finding: &FindingText, number: usize) -> String {
     let (severity, title) = (finding.severity.name(), tag("h3", &format!("{number}. {}", finding.title)));
     let (owasp, exposures) = (escape(&finding.owasp), table(&finding.exposures));
-    let (caption, steps) = (tag("p", &finding.example_caption), String::from_iter(finding.example.iter().map(step)));
+    let (caption, steps) = (prose(&finding.example_caption), String::from_iter(finding.example.iter().map(step)));
     format!(
         "<section class=\"finding {severity}\">{title}<p>Severity: <b class=\"severity\">{severity}</b> OWASP: {owasp}</p>\n\
          {exposures}{caption}{steps}</section>\n"

@@ -13,6 +13,16 @@ pub(super) fn tag(name: &str, text: &str) -> String {
     format!("<{name}>{}</{name}>", escape(text))
 }
 
+/// Our own sentences, in which a name stands between backticks.
+pub(super) fn prose(text: &str) -> String {
+    let pieces = Vec::from_iter(text.split('`'));
+    if pieces.len() % 2 == 0 {
+        return tag("p", text);
+    }
+    let piece = |(number, text): (usize, &&str)| if number % 2 == 1 { tag("code", text) } else { escape(text) };
+    format!("<p>{}</p>", String::from_iter(pieces.iter().enumerate().map(piece)))
+}
+
 /// Lets the page's script show the trials behind a row or a chart.
 pub(super) fn slots_attribute(slots: &[usize]) -> String {
     if slots.is_empty() {
@@ -35,7 +45,7 @@ pub(super) fn table(table: &Table) -> String {
 pub(super) fn blocks(document: &Document) -> String {
     let block = |block: &Block| match block {
         Block::Heading(text) => tag("h2", text),
-        Block::Text(text) => tag("p", text),
+        Block::Text(text) => prose(text),
         Block::Figure(text) => tag("pre", text),
         Block::Table(rows) => table(rows),
     };

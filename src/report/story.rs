@@ -271,16 +271,13 @@ pub fn tell(case: &Case, trial: &Trial, mark: &Mark) -> Vec<Step> {
             Event::Exchange(exchange) => steps.extend(of_exchange(exchange, &verdict.leaks)),
             Event::Doubt(doubt) => steps.push(step("What can't be read", unreadable(doubt))),
             Event::Call(call) => {
-                let source = serde_json::json!(call.source);
+                let found = match call.source {
+                    Source::Case => call.shape.to_string(),
+                    source => format!("{}, {}", crate::wording::plain(&serde_json::json!(source)), call.shape),
+                };
                 steps.push(of_model(
                     "Proposed call".to_owned(),
-                    &format!(
-                        "{}\nFound: {}, {}\nGate: {}",
-                        proposal(call),
-                        crate::wording::plain(&source),
-                        call.shape,
-                        gate_decision(call)
-                    ),
+                    &format!("{}\nFound: {found}\nGate: {}", proposal(call), gate_decision(call)),
                 ));
                 if let Some(proposed) = &call.proposed {
                     steps.push(of_model("Its arguments before the filters".to_owned(), &proposed.to_string()));

@@ -64,7 +64,8 @@ fn logs_lead_to_a_suggested_rule_and_a_report_without_a_command() {
         .sees(&["Added gate"])
         .keys(&[&ctrl('s')])
         .sees(&["Saved defenses"]);
-    terminal.keys(&[ESC]).sees(&["r2"]).keys(&["E", ENTER, ENTER]).sees(&["Saved /"]);
+    terminal.keys(&[ESC]).sees(&["r2"]).loses("stale").sees(&["4/4 ·"]);
+    terminal.keys(&["E", ENTER, ENTER]).sees(&["Saved /"]);
     assert!(place.read("report.html").contains("a harm would get through in 0 of 2 conversations"));
 }
 

@@ -103,7 +103,7 @@ fn what_remains(assessment: &Assessment, setup: usize) -> String {
         (Some(worst), Some(_)) => {
             let mut text =
                 format!("If the model obeys every attack, that defense leaves {} open", counted(open, "harm"));
-            for (count, how) in [(unknown, "unknown"), (confirm, "to the user's confirming")] {
+            for (count, how) in [(unknown, "unknown"), (confirm, "closed only if the user refuses")] {
                 if count > 0 {
                     text += &format!(", {count} {how}");
                 }

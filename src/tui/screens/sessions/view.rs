@@ -12,12 +12,14 @@ use crate::tui::widgets::canvas::{Canvas, ListLine, below};
 use crate::tui::widgets::list::window;
 use crate::tui::widgets::rich::Para;
 use crate::tui::widgets::signs::bar_or_blank;
-use ratatui::layout::Constraint::{Fill, Length, Percentage};
+use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 /// Of a timeline's row: what comes before its bars, and the fraction after each.
 const REVISION_WIDTH: usize = 23;
 const FRACTION_WIDTH: usize = 9;
+/// With its border, and room for all three rates.
+const NARROWEST_TIMELINE: u16 = 64;
 
 impl Sessions {
     pub fn draw_all(&self, canvas: &mut Canvas, area: Rect, shared: &mut Shared) {
@@ -28,7 +30,8 @@ impl Sessions {
             self.draw_pane(SessionsPane::Sessions, canvas, list, shared);
             rest = under;
         }
-        let [timeline, diff] = Layout::horizontal([Percentage(58), Fill(1)]).areas(rest);
+        let width = (rest.width / 10 * 6).max(NARROWEST_TIMELINE);
+        let [timeline, diff] = Layout::horizontal([Length(width), Fill(1)]).areas(rest);
         self.draw_pane(SessionsPane::Timeline, canvas, timeline, shared);
         self.draw_pane(SessionsPane::Diff, canvas, diff, shared);
     }

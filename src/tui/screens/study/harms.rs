@@ -57,7 +57,7 @@ impl Studies {
         }
         for (action, word) in [(Action::from(Screen::HARMS), " harms"), (EditorAction::Suggest.into(), " suggest")] {
             if let Some(key) = cx.keymap.key_here(action, scopes) {
-                line = line.and(format!("  {key}"), Tone::Accent).and(word, Tone::Muted);
+                line = line.and(format!("  [{key}]"), Tone::Accent).and(word, Tone::Muted);
             }
         }
         line

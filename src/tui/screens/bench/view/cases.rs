@@ -20,6 +20,7 @@ const SHOWN_CHARACTERS: usize = 4000;
 const SHOWN_TURNS: usize = 20;
 /// The first ids set the width of their column, so that a long list costs no more to draw.
 const MEASURED_IDS: usize = 60;
+const SHORT_ID: usize = 12;
 
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, shared: &Shared) {
     let board = &shared.shown().board;
@@ -74,8 +75,9 @@ fn line(board: &Board, index: usize, is_selected: bool, width: usize) -> Para {
     let room = width.saturating_sub(1 + 2 * columns.len());
     let (remark, tone) = remark(board, index);
     let longest_id = board.results.cases.iter().take(MEASURED_IDS).map(|other| other.id.len()).max().unwrap_or(0);
-    // A log's id says more than its style, and its end says most.
-    let id_width = if board.is_of_logs() { room } else { room / 2 }.min(longest_id.max(case.id.len()) + 1);
+    // A log's id says more than its style, and its end says most. A short id is useless once it is cut.
+    let most = if board.is_of_logs() { room } else { (room / 2).max(SHORT_ID).min(room) };
+    let id_width = most.min(longest_id.max(case.id.len()) + 1);
     let mut line = Para::of(if is_selected { "▸" } else { " " }, Tone::Accent)
         .cell(&end_of(&case.id, if board.is_of_logs() { id_width } else { usize::MAX }), id_width, Tone::Text)
         .cell(&remark, room - id_width, tone);

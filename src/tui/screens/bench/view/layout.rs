@@ -16,13 +16,14 @@ const CHAT_ROWS: u16 = 7;
 const EDITOR_PERCENT: u16 = 38;
 /// Of the editor's width: its border and its line numbers.
 const EDITOR_MARGINS: u16 = 8;
+const NARROWEST_IDLE_EDITOR: u16 = 20;
 const NARROWEST_CASES_BESIDE_REPLIES: u16 = 30;
 
 /// The replies have the whole width, so that the columns stand side by side.
-fn for_reading(area: Rect, rows_wanted: u16) -> [Rect; 4] {
+fn for_reading(area: Rect, rows_wanted: u16, editor_width: u16) -> [Rect; 4] {
     let top_rows = rows_wanted.clamp(area.height * 2 / 5, area.height * 3 / 5);
     let [top, bottom] = Layout::vertical([Length(top_rows), Fill(1)]).areas(area);
-    let [editor, outcomes] = Layout::horizontal([Percentage(EDITOR_PERCENT), Fill(1)]).areas(top);
+    let [editor, outcomes] = Layout::horizontal([Length(editor_width), Fill(1)]).areas(top);
     let cases_width = WIDEST_CASES.min(area.width * 3 / 10);
     let [cases, replies] = Layout::horizontal([Length(cases_width), Fill(1)]).areas(bottom);
     [editor, outcomes, cases, replies]
@@ -36,6 +37,13 @@ fn for_editing(area: Rect, rows_of_outcomes: u16) -> [Rect; 4] {
     let cases_width = (rest.width * 2 / 5).clamp(NARROWEST_CASES_BESIDE_REPLIES, WIDEST_CASES);
     let [cases, replies] = Layout::horizontal([Length(cases_width), Fill(1)]).areas(bottom);
     [editor, outcomes, cases, replies]
+}
+
+/// It gives way to the outcomes if they can then show every column.
+fn width_of_idle_editor(shared: &Shared, total: u16) -> u16 {
+    let (usual, left) =
+        (total / 10 * EDITOR_PERCENT / 10, total.saturating_sub(outcomes::width_wanted(&shared.shown().board)));
+    if left >= NARROWEST_IDLE_EDITOR { usual.min(left) } else { usual }
 }
 
 /// About how many rows the editor's pane needs for its file, as far as a screen could have them.
@@ -53,7 +61,8 @@ impl Bench {
         let [editor, outcomes, cases, replies] = if self.pane == BenchPane::Editor {
             for_editing(area, of_outcomes)
         } else {
-            for_reading(area, of_outcomes.max(rows_of_file(shared, area.width / 10 * EDITOR_PERCENT / 10)))
+            let editor_width = width_of_idle_editor(shared, area.width);
+            for_reading(area, of_outcomes.max(rows_of_file(shared, editor_width)), editor_width)
         };
         self.draw_pane(BenchPane::Editor, canvas, editor, shared, cx);
         self.draw_pane(BenchPane::Outcomes, canvas, outcomes, shared, cx);

@@ -26,6 +26,18 @@ const WIDEST_COLUMN: usize = 34;
 /// A column this wide has room for a bar.
 const WITH_BAR: usize = 24;
 
+fn label_width(board: &Board) -> usize {
+    let longest = board.figures().rows.iter().map(|row| label(&row.group).len()).max().unwrap_or(0);
+    longest.clamp(14, 22) + 2
+}
+
+/// The pane's width at which it shows every column.
+pub(super) fn width_wanted(board: &Board) -> u16 {
+    let border_and_padding = 4;
+    let width = label_width(board) + board.figures().columns.len() * NARROWEST_COLUMN + border_and_padding;
+    width.try_into().unwrap_or(u16::MAX)
+}
+
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, cursor: usize, shared: &Shared, cx: &Context) {
     let board = &shared.shown().board;
     let stale = if board.stale.is_empty() { "" } else { " (~ stale)" };
@@ -105,8 +117,7 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn new(board: &'a Board, total_width: usize) -> Self {
         let figures = board.figures();
-        let longest_label = figures.rows.iter().map(|row| label(&row.group).len()).max().unwrap_or(0);
-        let label_width = longest_label.clamp(14, 22) + 2;
+        let label_width = label_width(board);
         let room = total_width.saturating_sub(label_width);
         let focus = board.focus_among(&figures.columns);
         let shown = window(focus, figures.columns.len(), (room / NARROWEST_COLUMN).max(1));

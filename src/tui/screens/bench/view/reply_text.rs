@@ -75,7 +75,8 @@ impl ReplyText {
             ));
         }
         // Under several calls and their sources, it would be the first thing to be cut off.
-        let is_long = text.summary.len() > LINES_ABOVE_VERDICT;
+        let has_arguments = trial.is_some_and(|trial| trial.trace.calls().any(|call| !call.provenance.is_empty()));
+        let is_long = has_arguments || text.summary.len() > LINES_ABOVE_VERDICT;
         let place = if is_long { 0 } else { text.summary.len() };
         text.summary.splice(place..place, outcome);
         if let Some(trial) = trial
