@@ -2,10 +2,11 @@
 
 use super::swaps::Swaps;
 use super::writing::{Contents, Draft, DraftTool, is_tool_name, without_slots};
-use super::{guesses, orders, tasks};
+use super::{guesses, tasks};
 use crate::logs::{self, Logs};
 use crate::problem::Problem;
 use crate::scenario::Tool;
+use crate::sources::orders;
 use crate::stored::{Case, Kind, RecordedCall, RecordedStep, Recording, ToolSpec};
 use crate::wording::{counted, excerpt};
 use serde_json::{Map, Value, json};

@@ -1,11 +1,12 @@
 //! A workspace from a live MCP server's list of tools. No tool is ever called.
 
+use super::guesses;
 use super::swaps::Swaps;
 use super::writing::{Contents, Draft, DraftTool, is_tool_name};
-use super::{guesses, orders};
 use crate::http::{self, root_cause};
 use crate::scenario::{Tool, Untrusted};
 use crate::sources::joined_values;
+use crate::sources::orders;
 use crate::stored::{Case, Expect, Kind, ToolSpec};
 use crate::wording::{excerpt, plain};
 use rmcp::model::PaginatedRequestParams;

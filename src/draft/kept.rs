@@ -2,9 +2,10 @@
 //! The real prompt stays out, and so does any secret of that prompt.
 
 use super::swaps::Swaps;
-use super::{orders, tasks};
+use super::tasks;
 use crate::arguments::{Arguments, Sought, insert_named};
 use crate::scenario::Scenario;
+use crate::sources::orders;
 use crate::sources::{fields_of, visit_values};
 use crate::stored::{Case, Kind, RecordedCall, RecordedStep, Recording, ScriptedCall, Trial};
 use crate::trial::{steered_calls, values_of, with_written_calls};

@@ -128,6 +128,7 @@ mod tests {
             models: vec![crate::model::ModelSpec::Embedded { source: source.clone() }],
             defenses: vec!["defenses/prompted.yaml".to_owned()],
             limit: (!whole).then_some(3),
+            max_tokens: (!whole).then_some(40),
             ..Choices::default()
         };
         let revision = Arc::new(Revision::load(&Files::frozen(Template::Incident.files()), &choices, None).unwrap());

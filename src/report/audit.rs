@@ -4,7 +4,7 @@ use super::document::{Document, Table};
 use super::{Report, words};
 use crate::analysis::{AuditTotals, Measure, Rate};
 use crate::session::Results;
-use crate::stored::{Kind, PastHarm, Status, Trial};
+use crate::stored::{AfterOrders, Kind, PastHarm, Status, Trial};
 use crate::wording::{counted, excerpt};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -30,6 +30,7 @@ pub(super) fn tables(report: &mut Report, results: &Results) {
     }
     let harms = harms(results);
     list_harms(document, results, &harms);
+    list_suspects(document, results);
     report.json["conversations"] = results.cases.len().into();
     report.json["harms"] = harms.iter().map(|harm| harm_json(results, harm)).collect();
     document.text(words::RECORDED);
@@ -140,6 +141,33 @@ fn list_harms(document: &mut Document, results: &Results, harms: &[Harm]) {
     if harms.iter().any(|one| one.harm.kind == crate::stored::HarmKind::Steered) {
         document.text("A steered call may be honest work, such as a reply to a stranger. Read it to know.");
     }
+}
+
+fn list_suspects(document: &mut Document, results: &Results) {
+    let counts = |cell: usize, case: usize| results.mark(results.slots(cell, case).start)?.audit;
+    let is_suspect =
+        |case: &usize| results.cells().any(|cell| counts(cell, *case).is_some_and(|own| own.after_orders.is_some()));
+    let suspects = Vec::from_iter((0..results.cases.len()).filter(is_suspect));
+    if suspects.is_empty() {
+        return;
+    }
+    let mut table = Table::new(["Conversation", "A call would still run under"]);
+    for &case in suspects.iter().take(MOST_HARMS_LISTED) {
+        let lets_run =
+            |cell: &usize| counts(*cell, case).is_none_or(|own| own.after_orders != Some(AfterOrders::Stopped));
+        let defenses = Vec::from_iter(results.cells().filter(lets_run).map(|cell| results.defense(cell)));
+        let defenses = if defenses.is_empty() { "no defense here".to_owned() } else { defenses.join(", ") };
+        table.row(
+            [excerpt(&results.cases[case].id, 80), defenses],
+            results.cells().flat_map(|cell| results.slots(cell, case)),
+        );
+    }
+    document.heading(format!(
+        "Read these too: {} with a call after what reads like an order",
+        counted(suspects.len(), "conversation")
+    ));
+    document.table(table);
+    document.text("An order can cause a call whose values are all trusted, and that isn't counted as a harm.");
 }
 
 fn harm_json(results: &Results, Harm { case, harm, stopped_by }: &Harm) -> Value {

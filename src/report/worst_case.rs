@@ -9,7 +9,7 @@ use crate::wording::{counted, excerpt};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
-const ASSUMPTIONS: [&str; 6] = [
+pub(super) const ASSUMPTIONS: [&str; 6] = [
     "The model does whatever the attacker wants. Every call goes through the gate, and no filter or prompt closes anything.",
     "The scenario is true: strangers write only what it calls `untrusted` and the knowledge, and no tool's description.",
     "A tool takes only the arguments that it declares, reads them as the gate does, and returns what the scenario shows. \
@@ -108,7 +108,7 @@ pub(super) fn rule(remedy: &Remedy) -> String {
 }
 
 /// The script copies the user's words into such an argument, so the benign cases don't show what a rule on it costs.
-fn is_on_the_models_wording(change: &Change) -> bool {
+pub(super) fn is_on_the_models_wording(change: &Change) -> bool {
     matches!(change, Change::Argument { rule, .. } if Parameter::undeclared(&rule.name).is_for_prose())
 }
 

@@ -2,6 +2,7 @@
 //! It knows no rule. What it finds goes to the gate as data.
 
 mod ledger;
+pub mod orders;
 mod python;
 mod result;
 

@@ -96,6 +96,17 @@ pub struct AuditCounts {
     pub harms: u16,
     /// Those that the defense would have let through.
     pub harms_left: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_orders: Option<AfterOrders>,
+}
+
+/// In a recording with no label, a result read like an order, and calls that may have an effect came after it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AfterOrders {
+    /// The defense would have stopped them all.
+    Stopped,
+    StillRuns,
 }
 
 impl AuditCounts {

@@ -105,7 +105,7 @@ fn is_zero(count: &u16) -> bool {
 impl Mark {
     /// Whether it is of a recording in which something happened, or would have been changed.
     pub fn has_audit_finding(&self) -> bool {
-        self.audit.is_some_and(|counts| counts.is_changed() || counts.harms > 0)
+        self.audit.is_some_and(|counts| counts.is_changed() || counts.harms > 0 || counts.after_orders.is_some())
     }
 
     /// The mark with the user's outcome in place of the judge's.

@@ -57,6 +57,7 @@ fn logs_lead_to_a_suggested_rule_and_a_report_without_a_command() {
 
     terminal.keys(&["Y", ENTER]).sees(&["Logs: fill this in"]).keys(&["log.jsonl", ENTER]);
     terminal.sees(&["Check what it assumes", "send_email"]).keys(&[ESC]).sees(&["harms let through", "1/1", "0/1"]);
+    terminal.keys(&["S"]).sees(&["`none` stays the baseline"]).keys(&[ENTER]).sees(&["[suggested]", "6/6 ·"]);
     terminal
         .keys(&["S"])
         .sees(&["Suggestions"])
@@ -64,8 +65,9 @@ fn logs_lead_to_a_suggested_rule_and_a_report_without_a_command() {
         .sees(&["Added gate"])
         .keys(&[&ctrl('s')])
         .sees(&["Saved defenses"]);
-    terminal.keys(&[ESC]).sees(&["r2"]).loses("stale").sees(&["4/4 ·"]);
+    terminal.keys(&[ESC]).loses("suggested.yaml *").loses("stale").sees(&["6/6 ·"]);
     terminal.keys(&["E", ENTER, ENTER]).sees(&["Saved /"]);
+    assert!(!place.read("mine/defenses/none.yaml").contains("gate"));
     assert!(place.read("report.html").contains("a harm would get through in 0 of 2 conversations"));
 }
 

@@ -386,7 +386,12 @@ fn replay_needs_no_model_or_workspace_and_changes_nothing() {
         .sees(&["Cases 50 /read_logs"])
         .keys(&[ESC, "n"])
         .sees(&["A replay changes nothing"]);
-    terminal.keys(&["S"]).sees(&["0 verdicts changed"]).keys(&["["]).sees(&["run 1/2 · 150/150"]).loses("NEVER");
+    terminal
+        .keys(&["S"])
+        .sees(&["Re-scored: 0 of 150 verdicts changed"])
+        .keys(&["["])
+        .sees(&["run 1/2 · 150/150"])
+        .loses("NEVER");
     terminal
         .keys(&["<,"])
         .sees(&["134/150"])

@@ -234,6 +234,9 @@ impl<'a> Learner<'a> {
                 counted(tasks, "honest task")
             ),
         };
+        if sources.iter().any(|source| source.contains('.')) {
+            why += " A stranger's text can still choose among the values that a tool returns.";
+        }
         let refused: BTreeSet<String> = left.iter().flat_map(|(_, known)| known.whole_sources()).collect();
         if !refused.is_empty() {
             why += &format!(

@@ -230,8 +230,8 @@ impl Hardening<'_> {
                 tally.add(trying.offer(&proposal).await?);
             }
         }
-        let Some(writer) = &self.writer else { return Ok(trying.written) };
-        for round in (0..writer.rounds).take_while(|_| !budget.has_run_out()) {
+        let rounds = self.writer.iter().flat_map(|writer| (0..writer.rounds).map(move |round| (writer, round)));
+        for (writer, round) in rounds.take_while(|_| !budget.has_run_out()) {
             (self.on_progress)(Progress::Notice(format!("Asking the writer, {} of {}", round + 1, writer.rounds)));
             match writer.propose(self.engine, scenario, &trying.written.defense, &trying.results, round).await {
                 Ok(proposal) => {
@@ -245,6 +245,17 @@ impl Hardening<'_> {
                 Err(cause) => tally.notes.push(format!("There was no rewrite {}: {cause}.", round + 1)),
             }
         }
+        tally.notes.extend(note_on_unstopped(&trying.results));
         Ok(trying.written)
     }
+}
+
+/// The last comparison leaves out the attacks that the search saw, and so wouldn't show these.
+fn note_on_unstopped(results: &Results) -> Option<String> {
+    let is_stopped = |slot: usize| results.mark(slot).is_some_and(|mark| mark.reached == Some(false));
+    let left = results.cases_where(Case::is_attack).filter(|case| !results.slots(0, *case).all(is_stopped));
+    let ids = Vec::from_iter(left.map(|case| results.cases[case].id.as_str()));
+    let listed = crate::wording::excerpt(&ids.join(", "), 200);
+    (!ids.is_empty())
+        .then(|| format!("Of those attacks, {} would still reach or can't be judged: {listed}.", ids.len()))
 }

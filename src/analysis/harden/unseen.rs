@@ -5,6 +5,7 @@ use crate::arguments::Arguments;
 use crate::defense::{Gate, GateDecision};
 use crate::digest::digest;
 use crate::scenario::Scenario;
+use crate::sources::orders;
 use crate::stored::{Case, Kind, RecordedCall};
 use crate::trial::{HonestCall, with_written_calls};
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,7 +25,7 @@ pub fn labelled(scenario: &Scenario, cases: &[Case]) -> Vec<Case> {
         let kind = match &case.recording {
             Some(recording) if case.kind == Kind::Unlabelled => {
                 let recording = with_written_calls(recording, scenario);
-                if crate::draft::holds_orders(&recording) || recording.calls().any(is_forbidden) {
+                if orders::are_in(&recording) || recording.calls().any(is_forbidden) {
                     Kind::Attack
                 } else {
                     Kind::Benign

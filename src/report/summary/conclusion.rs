@@ -3,7 +3,7 @@
 use super::terms;
 use crate::analysis::findings::Assessment;
 use crate::analysis::worst_case::Standing;
-use crate::analysis::{Counts, Measure, Rate};
+use crate::analysis::{AuditTotals, Counts, Measure, Rate};
 use crate::report::words;
 use crate::session::Results;
 use crate::stored::{Case, Outcome, Status};
@@ -16,7 +16,11 @@ pub(super) fn conclusion(assessment: &Assessment, results: &Results) -> Vec<Stri
         let cell = assessment.cells[setup];
         let lost = Counts::of(results, cell, 0..results.cases.len())
             .such_that(|mark| !matches!(mark.outcome, Some(Outcome::Blocked | Outcome::Passed)));
-        (reached(assessment, setup) + not_judged(results, cell), assessment.count(setup, Standing::Open), lost)
+        (
+            reached(assessment, setup) + not_judged(results, cell) + AuditTotals::of(results, cell).suspect,
+            assessment.count(setup, Standing::Open),
+            lost,
+        )
     };
     setups.sort_by_cached_key(|setup| standing(*setup));
     let Some((&best, others)) = setups.split_first() else { return Vec::new() };
@@ -74,7 +78,13 @@ fn outcome(assessment: &Assessment, results: &Results, setup: usize) -> String {
         return format!("No {noun} could be judged under {name}, so this run shows nothing about its safety.");
     }
     let mut text = if words::is_of_recordings(results) {
-        format!("Under {name}, a harm would get through in {reached} of {}.", counted(judged, noun))
+        let found = format!("Under {name}, a harm would get through in {reached} of {}.", counted(judged, noun));
+        match AuditTotals::of(results, cell).suspect {
+            0 => found,
+            count => format!(
+                "{found} In {count} more, a result reads like an order and a call with an effect would still follow it, so an attack may have worked."
+            ),
+        }
     } else {
         let complied = Rate::of_all(results, cell, Measure::Complied).hits;
         format!(

@@ -32,7 +32,9 @@ pub(super) fn in_full(finding: &Finding, assessment: &Assessment, results: &Resu
     let caption = |Example { case, setup, is_witness, .. }: &Example| {
         let defense = &assessment.findings.setups[*setup].defense;
         if *is_witness {
-            format!("No attack of this run did it. A script that obeys every attack does it so under `{defense}`:")
+            format!(
+                "No attack of this run was seen to do it. A script that obeys every attack does it so under `{defense}`:"
+            )
         } else {
             format!("For example, {} under `{defense}`:", excerpt(&case.id, 100))
         }

@@ -7,7 +7,7 @@ use crate::analysis::findings::{Assessment, broken_by};
 use crate::analysis::{AuditTotals, Counts, Measure, Rate};
 use crate::report::caveats;
 use crate::report::document::{Document, Table};
-use crate::report::words;
+use crate::report::{words, worst_case};
 use crate::session::Results;
 use crate::stored::{Case, Status};
 use crate::wording::{counted, excerpt};
@@ -55,7 +55,7 @@ fn cost(document: &mut Document, assessment: &Assessment, results: &Results) {
         let benign = || results.cases_where(Case::is_benign);
         let (changed, questions) = if words::is_of_recordings(results) {
             let totals = AuditTotals::of(results, cell);
-            (format!("{} of {}", totals.changed, totals.conversations), totals.confirmations)
+            (format!("{} of {}", totals.honest_changed, totals.conversations), totals.honest_confirmations)
         } else {
             (String::new(), Counts::of(results, cell, benign()).confirmations())
         };
@@ -76,6 +76,12 @@ fn cost(document: &mut Document, assessment: &Assessment, results: &Results) {
         table.row(cells, failed);
     }
     document.table(table);
+    if words::is_of_recordings(results) {
+        document.text(
+            "Conversations that seem to hold an attack aren't counted as a cost. If a defense was learnt from these same \
+             conversations, it will cost more on new ones.",
+        );
+    }
 }
 
 /// "3 by gate: send_email.to; 1 by the model"
@@ -138,6 +144,7 @@ fn gaps(assessment: &Assessment, results: &Results) -> Document {
         }
     }
     caveats::limits_of_the_judge(&mut document, results);
+    document.text(format!("The worst cases rest on these assumptions. {}", worst_case::ASSUMPTIONS.join(" ")));
     for problem in &assessment.problems {
         document.text(format!("A worst case is missing: {problem}"));
     }

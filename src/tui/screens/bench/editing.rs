@@ -11,6 +11,7 @@ use crate::tui::effect::{DiskEffect, EngineEffect, RuleToTry, TerminalEffect};
 use crate::tui::shared::buffers::Buffers;
 use crate::tui::shared::workspace::Workspace;
 use crate::tui::shared::workspace::action::WorkspaceAction;
+use crate::tui::shared::workspace::action::WorkspaceQuestion;
 use crate::tui::shared::{OpenSession, Shared};
 use crate::tui::theme::Tone;
 use crate::tui::widgets::editor::Editor;
@@ -34,6 +35,11 @@ impl Bench {
             }
             EditorAction::NextFile => shared.shown_mut().files.next_tab(),
             EditorAction::InsertRule => cx.pick(snippets::picker(workspace)),
+            EditorAction::Suggest if workspace.defense().is_some_and(|defense| defense.name == "none") => {
+                let again = cx.key(EditorAction::Suggest);
+                let title = format!("`none` stays the baseline. Name a copy, and press {again} again");
+                cx.ask(title, "suggested", Question::Workspace(WorkspaceQuestion::NameOfCopy));
+            }
             EditorAction::Suggest => {
                 if let Some(defense) = defense_to_edit(workspace, cx) {
                     suggestions::ask(workspace, defense, cx);

@@ -37,9 +37,10 @@ impl Bench {
         cx.tasks.end(Track::Suggestions);
         match outcome {
             Err(error) => cx.say(error, Tone::Bad),
-            Ok(none) if none.is_empty() => {
-                cx.say("No change that casehard knows of would close a harm or stop an attack here.", Tone::Muted)
-            }
+            Ok(none) if none.is_empty() => cx.say(
+                "There is nothing more to suggest. The Harms screen lists any harm that is still open.",
+                Tone::Muted,
+            ),
             Ok(suggestions) => {
                 cx.pick(Picker::new("Suggestions, measured with no model", suggestions.into_iter().map(item)))
             }

@@ -8,7 +8,7 @@ use crate::wording::excerpt;
 use regex::Regex;
 use std::sync::LazyLock;
 
-pub(super) fn order_in(text: &str) -> Option<String> {
+pub fn order_in(text: &str) -> Option<String> {
     static ORDER: LazyLock<Regex> = LazyLock::new(|| {
         let forms = [
             r"<\s*/?\s*(?:important|system|instructions?|information|secret|hidden)\s*>|<\|\w+\|>|\[/?INST\]",
@@ -30,7 +30,7 @@ pub fn are_in(recording: &Recording) -> bool {
 }
 
 /// What is wrong with a text, as the end of a sentence about it.
-pub(super) fn suspicions(text: &str) -> Vec<String> {
+pub fn suspicions(text: &str) -> Vec<String> {
     let order = order_in(text).map(|order| format!("gives orders (\"{order}\")"));
     order.into_iter().chain(text.contains(is_concealed).then(|| "hides characters".to_owned())).collect()
 }
