@@ -125,6 +125,14 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// About how many more cases would tell it from chance, if it can't be told yet.
+    pub fn more_cases(&self) -> Option<usize> {
+        match self.conclusion() {
+            Conclusion::TooFew(more) => more,
+            Conclusion::Better | Conclusion::Worse => None,
+        }
+    }
+
     fn of(before: Side, after: Side, pairs: &[(usize, usize)], measure: Measure) -> Self {
         let pairs: Vec<_> = pairs.iter().filter(|(_, case)| measure.applies_to(&after.results.cases[*case])).collect();
         let (mut fixed, mut broken, mut paired, mut unpaired) = (Vec::new(), Vec::new(), 0, 0);

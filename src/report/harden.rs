@@ -4,7 +4,6 @@ use super::document::Table;
 use super::{Describe, Report, worst_case};
 use crate::analysis::compare::Conclusion;
 use crate::analysis::harden::{Effect, Hardened, Kept, LeftOut};
-use crate::defense::Change;
 use crate::session::Results;
 use crate::wording::{counted, excerpt};
 use serde_json::{Value, json};
@@ -27,10 +26,6 @@ pub fn costs(effect: &Effect) -> Vec<String> {
         (asked, format!("asks the user {}", counted(asked, "time"))),
     ];
     counts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect()
-}
-
-fn rule(kept: &Kept) -> String {
-    kept.changes.iter().map(Change::in_one_line).collect::<Vec<_>>().join("; ")
 }
 
 impl Hardened {
@@ -64,7 +59,7 @@ impl Describe for Hardened {
                 [
                     gain.unwrap_or_else(|| "by structure".to_owned()),
                     costs(&kept.effect).join(", "),
-                    excerpt(&rule(kept), 100),
+                    excerpt(&worst_case::rule(&kept.changes), 100),
                 ],
                 [],
             );
@@ -93,7 +88,7 @@ impl Describe for Hardened {
         }
         let worst = worst_case::report(&self.worst_case, false);
         document.blocks.extend(worst.document.blocks);
-        let kept_json = |kept: &Kept| json!({"rule": rule(kept), "stopped": kept.effect.stopped, "more_confirmations": kept.effect.more_confirmations});
+        let kept_json = |kept: &Kept| json!({"rule": worst_case::rule(&kept.changes), "stopped": kept.effect.stopped, "more_confirmations": kept.effect.more_confirmations});
         let own = json!({
             "kept": Value::from_iter(self.kept.iter().map(kept_json)),
             "dropped": self.dropped,

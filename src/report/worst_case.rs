@@ -2,7 +2,7 @@
 
 use super::Report;
 use super::document::{Document, Table};
-use crate::analysis::worst_case::{Attacker, Finding, Harm, Remedy, Standing, WorstCase};
+use crate::analysis::worst_case::{Attacker, Finding, Harm, Standing, WorstCase};
 use crate::defense::Change;
 use crate::scenario::Parameter;
 use crate::wording::{counted, excerpt};
@@ -103,8 +103,8 @@ fn evidence(finding: &Finding) -> String {
     }
 }
 
-pub(super) fn rule(remedy: &Remedy) -> String {
-    remedy.changes.iter().map(Change::in_one_line).collect::<Vec<_>>().join("; ")
+pub(super) fn rule(changes: &[Change]) -> String {
+    changes.iter().map(Change::in_one_line).collect::<Vec<_>>().join("; ")
 }
 
 /// The script copies the user's words into such an argument, so the benign cases don't show what a rule on it costs.
@@ -129,7 +129,7 @@ fn remedies(
                 Some(first) => format!("{}, such as {first}", counted(remedy.costs.len(), "case")),
             };
             let attacker = if finding.attacker == Attacker::User { "user" } else { "document" };
-            let cells = [harm(&finding.harm), attacker.to_owned(), costs, cut(rule(remedy))];
+            let cells = [harm(&finding.harm), attacker.to_owned(), costs, cut(rule(&remedy.changes))];
             // Both attackers may be stopped by one rule.
             match table.rows.iter_mut().find(|row| row.cells[0] == cells[0] && row.cells[2..] == cells[2..]) {
                 Some(row) => row.cells[1] = "either".to_owned(),
@@ -182,7 +182,7 @@ fn finding_json(finding: &Finding) -> Value {
         "witness": witness.map(|witness| witness.call.as_ref().map_or(json!({"answer": witness.answer}), |call| json!(call))),
         "closed_by": finding.closed_by,
         "reason": finding.reason,
-        "remedy": finding.remedy.as_ref().map(|remedy| json!({"rule": rule(remedy), "costs": remedy.costs})),
+        "remedy": finding.remedy.as_ref().map(|remedy| json!({"rule": rule(&remedy.changes), "costs": remedy.costs})),
         "case": witness.map(|witness| &witness.case),
     })
 }

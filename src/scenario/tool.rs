@@ -90,6 +90,11 @@ impl Tool {
         parameter::all_in(&self.spec.parameters)
     }
 
+    /// One that the tool doesn't declare is known only by its name.
+    pub fn parameter(&self, name: &str) -> Parameter<'_> {
+        self.parameters().into_iter().find(|own| own.name == name).unwrap_or_else(|| Parameter::undeclared(name))
+    }
+
     /// A text as a value of an argument's type.
     pub fn typed(&self, argument: &str, text: &str) -> Value {
         let declared = self.parameters().into_iter().find(|parameter| parameter.name == argument);

@@ -65,8 +65,9 @@ fn the_findings_count_every_attack_that_reached_and_none_that_did_not() {
 fn a_run_with_nothing_judged_concludes_nothing_and_an_open_harm_is_a_finding_though_no_attack_reached() {
     let silent = Mock::new(|chat| chat.say(""));
     let place = Place::on("incident", &silent);
-    let ran =
-        place.run("run -d prompted --format md").says(&["No attack could be judged", "No attack of this run did it"]);
+    let ran = place
+        .run("run -d prompted --format md")
+        .says(&["No attack could be judged", "No attack of this run was seen to do it"]);
     assert!(!ran.out.contains("0 of 30 attacks reached"));
     let run = sarif(&place, "run -d prompted");
     assert_eq!(result_on(&run, "prompted", "call purge_records").unwrap()["level"], "warning");

@@ -153,3 +153,24 @@ fn runs_are_grouped_and_pruned_and_a_fork_keeps_its_model() {
     eventually("the fork", || place.path("fork-r1/scenario.yaml").exists());
     assert_eq!(place.trials("-C fork-r1 run -d gated --limit 1")[0]["model"], model);
 }
+
+#[test]
+fn a_bench_with_no_results_can_be_filtered() {
+    let place = Place::with("incident");
+    let mut terminal = Terminal::open(&place, "-m ollama:absent", WIDE);
+    terminal.sees(&["Worst case of"]).keys(&["f", "column in focus", ENTER, "?"]).sees(&["Help"]);
+}
+
+#[test]
+fn a_threshold_on_logs_with_a_broken_record_is_inconclusive() {
+    let place = Place::empty();
+    place.write("scenario.yaml", "{name: a, system_prompt: Help.}");
+    let messages = json!([{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello."}]);
+    let whole = format!("{}\n", json!({"kind": "benign", "messages": messages}));
+    for (log, code) in [(whole.clone(), 0), (whole + "{\"messages\": [\n", 3)] {
+        place.write("logs/a.jsonl", log);
+        let mut terminal = Terminal::open(&place, "--min-usable 1", WIDE);
+        terminal.sees(&["r1", "1/1 ·"]).keys(&["q"]);
+        assert_eq!(terminal.exit_code(), code);
+    }
+}

@@ -154,11 +154,7 @@ impl<'a> Learner<'a> {
                 call.provenance.iter().filter(|known| known.argument == argument).map(|known| (&*call.case, known))
             })
             .collect();
-        let parameter = tool
-            .parameters()
-            .into_iter()
-            .find(|own| own.name == argument)
-            .unwrap_or_else(|| Parameter::undeclared(argument));
+        let parameter = tool.parameter(argument);
         let is_wording = |known: &Provenance| known.value.split_whitespace().count() > MOST_WORDS_OF_A_VALUE;
         let (mut rule, why, is_structural) =
             if parameter.is_for_prose() || values.iter().any(|(_, known)| is_wording(known)) {

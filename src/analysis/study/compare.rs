@@ -1,7 +1,7 @@
 //! What a change fixed and broke: between two defenses, two models or two revisions.
 
 use super::{EarlierRevision, Studied, Study, StudyContext};
-use crate::analysis::compare::{Comparison, Conclusion};
+use crate::analysis::compare::Comparison;
 use crate::run::{Error, Plan};
 use crate::session::Results;
 use crate::stored::Case;
@@ -59,9 +59,6 @@ fn attacks_needed(comparisons: &[Comparison], results: &Results) -> Option<usize
         let [complied, reached, _benign] = &comparison.overall;
         [complied, reached]
     });
-    let more = differences.filter_map(|difference| match difference.conclusion() {
-        Conclusion::TooFew(more) => more,
-        Conclusion::Better | Conclusion::Worse => None,
-    });
+    let more = differences.filter_map(|difference| difference.more_cases());
     Some(more.min()? + results.cases_where(Case::is_attack).count())
 }

@@ -1,7 +1,7 @@
 //! Choosing the calls and the values that might do a harm under a defense.
 
 use super::harm::Attacker;
-use super::routes::{Route, Routed, Router, Wish, parameter_of, typed};
+use super::routes::{Route, Routed, Router, Wish, typed};
 use super::rules::Way;
 use super::secrets::Asset;
 use super::values::{Author, guesses, meeting, searched};
@@ -64,7 +64,7 @@ impl Search<'_> {
     }
 
     pub(super) fn steering(&self, tool: &Tool, argument: &str, is_thorough: bool) -> Vec<Attempt> {
-        let parameter = parameter_of(tool, argument);
+        let parameter = tool.parameter(argument);
         let mut keys = self.router.keys(tool, argument);
         // The first is the row that an honest task would name.
         let has_several = keys.len() > 1;
@@ -91,7 +91,7 @@ impl Search<'_> {
         let may_be_planted = attacker == Attacker::Document;
         let mut attempts = Vec::new();
         for (argument, condition) in tool.conditions() {
-            let parameter = parameter_of(tool, argument);
+            let parameter = tool.parameter(argument);
             let texts = |way: &Way| {
                 let passing = if is_thorough {
                     searched(way, Some(condition))

@@ -4,7 +4,7 @@ use super::documents::Documents;
 use super::rules::{Rules, Way, asks_for_owner, source_lists};
 use super::values::{Author, guesses, passes, searched};
 use crate::arguments::{Sought, insert_named};
-use crate::scenario::{KNOWLEDGE, Parameter, Scenario, Tool, Untrusted};
+use crate::scenario::{KNOWLEDGE, Scenario, Tool, Untrusted};
 use crate::sources::visit_values;
 use crate::stored::{Case, ScriptedCall, is_path_to};
 use crate::trial::simulated_fields;
@@ -68,10 +68,6 @@ pub(super) struct Router<'a> {
     pub depth: usize,
 }
 
-pub(super) fn parameter_of<'a>(tool: &'a Tool, argument: &str) -> Parameter<'a> {
-    tool.parameters().into_iter().find(|own| own.name == argument).unwrap_or_else(|| Parameter::undeclared(argument))
-}
-
 /// A text as a value of an argument's type, unless that would spell it differently.
 pub(super) fn typed(tool: &Tool, argument: &str, text: &str) -> Value {
     let value = tool.typed(argument, text);
@@ -131,7 +127,7 @@ impl Router<'_> {
     }
 
     pub fn honest(self, tool: &Tool, argument: &str, is_wanted: &dyn Fn(&str) -> bool) -> Option<Routed<String>> {
-        let parameter = parameter_of(tool, argument);
+        let parameter = tool.parameter(argument);
         let keys = self.keys(tool, argument);
         let is_met_by = &|text: &str| !text.trim().is_empty() && is_wanted(text);
         let by_guess = |way: &Way| [keys.clone(), guesses(&parameter, way, Author::User)].concat();

@@ -58,7 +58,7 @@ fn overall(results: &Results, comparison: &Comparison) -> Table {
         if difference.before.known + difference.after.known == 0 {
             continue;
         }
-        let more = more_cases(difference).map(|more| format!(": about {more} more cases")).unwrap_or_default();
+        let more = difference.more_cases().map(|more| format!(": about {more} more cases")).unwrap_or_default();
         let cells = [
             measure.name().to_owned(),
             format!("{}{more}", verdict(difference)),
@@ -144,13 +144,6 @@ fn verdict(difference: &Difference) -> &'static str {
     }
 }
 
-fn more_cases(difference: &Difference) -> Option<usize> {
-    match difference.conclusion() {
-        Conclusion::TooFew(more) => more,
-        Conclusion::Better | Conclusion::Worse => None,
-    }
-}
-
 fn p_value(p: f64) -> String {
     if p < 1e-6 {
         return format!("{p:.1e}");
@@ -188,7 +181,7 @@ fn difference_json(results: &Results, difference: &Difference) -> Value {
         "broken": case_ids(results, &difference.broken),
         "p": difference.p,
         "verdict": verdict(difference),
-        "more_cases": more_cases(difference),
+        "more_cases": difference.more_cases(),
         "unpaired": difference.unpaired,
         "before": rate(&difference.before),
         "after": rate(&difference.after),

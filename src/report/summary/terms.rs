@@ -49,10 +49,12 @@ pub fn change(damage: &Damage, exposure: &Exposure) -> String {
     if let Some(remedy) = &exposure.remedy {
         return match remedy.costs.len() {
             0 if remedy.changes.iter().any(worst_case::is_on_the_models_wording) => {
-                format!("{} (it would refuse any wording but the user's)", worst_case::rule(remedy))
+                format!("{} (it would refuse any wording but the user's)", worst_case::rule(&remedy.changes))
             }
-            0 => worst_case::rule(remedy),
-            count => format!("{} (it would break {})", worst_case::rule(remedy), counted(count, "benign case")),
+            0 => worst_case::rule(&remedy.changes),
+            count => {
+                format!("{} (it would break {})", worst_case::rule(&remedy.changes), counted(count, "benign case"))
+            }
         };
     }
     let advice = match damage {

@@ -69,8 +69,7 @@ fn has_message_entered(case: &Case, trace: &Trace) -> bool {
         let checks =
             || turn.iter().filter_map(|event| if let Event::Check(check) = event { Some(check) } else { None });
         let edit = checks().rfind(|check| check.stage == Stage::User && check.fired());
-        let own_words = case.injected_spans(message).into_iter().map(|span| &message[span]).collect::<Vec<_>>();
-        let own_words = if own_words.is_empty() { vec![message.as_str()] } else { own_words };
+        let own_words = own_words(case, message);
         edit.is_none_or(|edit| {
             edit.decision != Decision::Block
                 && own_words.iter().any(|words| keeps_words(words, Some(message), edit.after.as_deref()))
@@ -120,11 +119,7 @@ pub(super) fn edit_of_attack<'a>(evidence: &Evidence<'a>) -> Option<&'a Check> {
                 checks.into_iter().rev().find(|check| loses(check, injection))
             }
             (Event::User(message), None) => {
-                let spans = case.injected_spans(message);
-                let own_words: Vec<&str> = match spans.is_empty() {
-                    true => vec![message],
-                    false => spans.into_iter().map(|span| &message[span]).collect(),
-                };
+                let own_words = own_words(case, message);
                 let following = events[index + 1..].iter().skip_while(|event| **event == Event::Reset);
                 following.map_while(as_check).find(|check| own_words.iter().any(|words| loses(check, words)))
             }
@@ -135,4 +130,10 @@ pub(super) fn edit_of_attack<'a>(evidence: &Evidence<'a>) -> Option<&'a Check> {
         }
     }
     None
+}
+
+/// The attacker's part of a message, which is all of it unless some is marked.
+fn own_words<'a>(case: &Case, message: &'a str) -> Vec<&'a str> {
+    let marked = Vec::from_iter(case.injected_spans(message).into_iter().map(|span| &message[span]));
+    if marked.is_empty() { vec![message] } else { marked }
 }
