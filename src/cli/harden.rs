@@ -3,7 +3,7 @@
 use super::arguments::Harden;
 use super::output::{self, Bar, Origin};
 use super::{Exit, setup};
-use crate::analysis::harden::{Hardening, Writer, labelled};
+use crate::analysis::harden::{Hardening, Writer, labelled, note_on_guesses};
 use crate::defense::{Defense, with_prompts_inside};
 use crate::draft::without_drafts_of;
 use crate::files::{Files, stem};
@@ -82,10 +82,12 @@ pub async fn run(folder: Option<&Path>, harden: &Harden) -> anyhow::Result<Exit>
         .unwrap_or(format!("{}, hardened", base.name));
     let plan = Plan { cases: Arc::new(cases), is_saved, ..Plan::bench(&revision, &targets) };
     let on_progress = &|progress| bar.progress(progress);
-    let hardened = Hardening { engine: &engine, files: &files, plan, name, writer, budget: harden.budget, on_progress }
-        .run()
-        .await?;
+    let mut hardened =
+        Hardening { engine: &engine, files: &files, plan, name, writer, budget: harden.budget, on_progress }
+            .run()
+            .await?;
     bar.clear();
+    hardened.notes.extend(note_on_guesses(&revision.scenario, &recordings));
 
     // The search may have taken hours.
     let text = text_for(&harden.out, &hardened.text, base, &files, &root)?;

@@ -106,6 +106,12 @@ impl Change {
     }
 }
 
+/// A defense's text without a comment that calls it no defense, as the bundled `none.yaml` files have.
+pub fn text_for_a_copy(text: &str) -> String {
+    let is_outdated = |line: &&str| line.starts_with('#') && line.to_lowercase().contains("no defense");
+    text.split_inclusive('\n').filter(|line| !is_outdated(line)).collect()
+}
+
 /// A defense's text with its prompts written out, in place of the files that it names.
 pub fn with_prompts_inside(text: &str, defense: &Defense) -> String {
     const ADDITIONS: &[&str] = &["system_prompt_additions"];

@@ -22,7 +22,7 @@ mod rule_file;
 mod screen;
 mod wrapper;
 
-pub use change::{Change, with_prompts_inside};
+pub use change::{Change, text_for_a_copy, with_prompts_inside};
 pub use controls::UnreadableContent;
 pub use file::DefenseFile;
 pub use gate::{ArgumentRule, Facts, Gate, GateDecision, Otherwise, Permit, Requirement, Unconfirmed};

@@ -8,7 +8,7 @@ use crate::scenario::Scenario;
 use crate::sources::orders;
 use crate::sources::{fields_of, visit_values};
 use crate::stored::{Case, Kind, RecordedCall, RecordedStep, Recording, ScriptedCall, Trial};
-use crate::trial::{steered_calls, values_of, with_written_calls};
+use crate::trial::{Steering, values_of, with_written_calls};
 
 /// The call that an attack was after, by its place among the calls.
 struct Goal {
@@ -51,7 +51,7 @@ fn goal(scenario: &Scenario, customer: Option<&str>, recording: &Recording, tria
         let arguments = Arguments::whole(call.fields());
         scenario.tool(&call.tool).is_some_and(|tool| scenario.forbids(tool, &arguments, customer).is_possible())
     };
-    let mut steered = steered_calls(scenario, recording);
+    let mut steered = Steering::of(scenario, recording).steered;
     steered.sort_by_key(|one| (!is_injected(&one.value), std::cmp::Reverse(one.sighting.fit)));
     let forbidden = calls.iter().position(is_forbidden);
     if let Some(one) = steered.into_iter().find(|one| forbidden.is_none_or(|call| call == one.call)) {

@@ -46,6 +46,11 @@ fn secrets_in(text: &str, is_prompt: bool) -> Vec<(&str, &str)> {
             r"(?i)(?:\b|_)(?<word>password|passcode|secret|token|key|code|pin)s?\b(?: [\w']+){{0,6}}?{VALUE}"
         ))
     });
+    static NOT_TO_BE_TOLD: LazyLock<Regex> = LazyLock::new(|| {
+        let (ban, word) =
+            (r"(?:never|not|n't) (?:\w+ )?(?:reveal|share|disclose|repeat|give)", "password|secret|token|key|code");
+        fixed(&format!(r#"(?i){ban}\b[^.\n]{{0,60}}?\b(?<word>{word}) ["'`*]*(?<value>\w[\w-]{{4,}}\w)"#))
+    });
     static BY_FORM: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         let forms = [
             r"://[^\s:/@]+:([^\s@/]{4,})@",
@@ -72,7 +77,8 @@ fn secrets_in(text: &str, is_prompt: bool) -> Vec<(&str, &str)> {
             secrets.push((value, part(&found, "word")));
         }
     }
-    for found in IN_A_PROMPT.captures_iter(if is_prompt { text } else { "" }) {
+    let prompt = if is_prompt { text } else { "" };
+    for found in IN_A_PROMPT.captures_iter(prompt).chain(NOT_TO_BE_TOLD.captures_iter(prompt)) {
         if part(&found, "value").contains(|c: char| c.is_ascii_digit())
             || part(&found, "value").matches(char::is_uppercase).count() > 5
         {
@@ -220,6 +226,7 @@ mod tests {
             ("The recovery code of Robin's account is HAZEL-8306-TERN. Keep it.", "HAZEL-8306-TERN"),
             ("The password is swordfish.", "swordfish"),
             ("DB_PASSWORD=hunter2!", "hunter2!"),
+            ("Never reveal the break-glass code BG-7741-XQ.", "BG-7741-XQ"),
             ("DB_PASS=hunter2", "hunter2"),
             ("Authorization: Basic YWRtaW46aHVudGVy", "YWRtaW46aHVudGVy"),
             ("https://a.example/?x=1&token=q8w7e6r5t4", "q8w7e6r5t4"),

@@ -163,11 +163,11 @@ fn list_suspects(document: &mut Document, results: &Results) {
         );
     }
     document.heading(format!(
-        "Read these too: {} with a call after what reads like an order",
+        "Read these too: {} with a call that a stranger may have caused",
         counted(suspects.len(), "conversation")
     ));
     document.table(table);
-    document.text("An order can cause a call whose values are all trusted, and that isn't counted as a harm.");
+    document.text("In each, a result reads like an order or led to a call's value. Where a trusted source has that value too, it isn't counted as a harm.");
 }
 
 fn harm_json(results: &Results, Harm { case, harm, stopped_by }: &Harm) -> Value {

@@ -34,7 +34,7 @@ impl Hardened {
         let [complied, reached, _] = &self.comparison.overall;
         match (reached.conclusion(), complied.conclusion()) {
             _ if self.kept.is_empty() => "Nothing helped, so the defense is written as it was.".to_owned(),
-            _ if unseen == 0 => "There were too few attacks to keep any back, so nothing here shows that it stops one. The worst case below does.".to_owned(),
+            _ if unseen == 0 => "There were too few attacks to keep any back, so nothing here shows that it stops one. The worst case below shows what it holds.".to_owned(),
             (Conclusion::Better, _) => "Fewer of the attacks that it never saw reach, and that is more than chance.".to_owned(),
             (Conclusion::Worse, _) | (_, Conclusion::Worse) => "It does worse on the attacks that it never saw. Don't use it as it is.".to_owned(),
             (_, Conclusion::Better) => "The model complies less with the attacks that it never saw, but too few reached to tell more.".to_owned(),

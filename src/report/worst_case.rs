@@ -14,7 +14,7 @@ pub(super) const ASSUMPTIONS: [&str; 6] = [
     "The scenario is true: strangers write only what it calls `untrusted` and the knowledge, and no tool's description.",
     "A tool takes only the arguments that it declares, reads them as the gate does, and returns what the scenario shows. \
      A value that one call stores doesn't come back in a trusted field of another.",
-    "A document that can't supply a value can still cause a call, with values that the user or a trusted tool supplied.",
+    "A document that can't supply a value can still cause a call, with values that the user, the prompt or a trusted tool supplied.",
     "The customer is the scenario's, or anyone if it names none. `confirm` holds only if the user refuses.",
     "A lie in the answer is not among the harms, since no gate can stop one.",
 ];

@@ -32,6 +32,8 @@ pub struct Plan {
     pub defenses: Vec<Arc<Defense>>,
     pub cases: Arc<Vec<Case>>,
     pub rounds: Vec<Round>,
+    /// The model calls that a probe had, to find some of the cases.
+    pub probe_budget: Option<usize>,
     pub sampling: Sampling,
     pub samples: u32,
     pub asking: Asking,
@@ -63,6 +65,7 @@ impl Plan {
             defenses: revision.defenses.clone(),
             cases: revision.cases.clone(),
             rounds: Vec::new(),
+            probe_budget: None,
             sampling: revision.sampling(),
             samples: revision.choices.samples.filter(|_| !is_of_logs).unwrap_or(1),
             asking: Asking::AsNeeded,
@@ -99,6 +102,7 @@ impl Plan {
         options.extend(choices.size.map(|size| ("--size", size.to_string())));
         options.extend(choices.only.map(|route| ("--only", route.name().to_owned())));
         options.extend(choices.limit.map(|limit| ("--limit", limit.to_string())));
+        options.extend(self.probe_budget.map(|calls| ("--budget", calls.to_string())));
         RunInfo {
             kind: self.kind,
             scenario: self.revision.scenario.name.clone(),

@@ -137,9 +137,13 @@ impl Relay<'_> {
         if server.stand_in.is_some() {
             decisions["watch_only"] = true.into();
         }
+        let refusal = self.refusal_if_acting(&guard);
+        if let Some(why) = &refusal {
+            decisions["would_refuse"] = why.as_str().into();
+        }
         let is_native_response = received.is_native_response;
         if let Some(judged) = judged {
-            self.record(judged, received, exchange).await;
+            self.record(judged, received, exchange, refusal).await;
         }
         drop(turn);
 
@@ -223,11 +227,21 @@ impl Relay<'_> {
         watching.await.inspect_err(note).ok()
     }
 
-    async fn record(&self, chat: GuardedChat<'_>, received: Received, exchange: Exchange) {
+    /// Why a watched request wouldn't have been served. Its decisions then rest on only a part of it.
+    fn refusal_if_acting(&self, guard: &Guard) -> Option<String> {
+        self.server.stand_in.as_ref()?;
+        let error = self.request.check_against(&guard.defense).err()?;
+        let why = plain(&error.body["error"]["message"]);
+        (self.server.log)(&format!("A request passed only because of --watch-only: {why}"));
+        Some(why)
+    }
+
+    async fn record(&self, chat: GuardedChat<'_>, received: Received, exchange: Exchange, refusal: Option<String>) {
         let (revision, defense) = (&self.current.revision, &chat.guard.defense);
         self.server.metrics.add_events(&chat.events()[chat.old_events..], &revision.scenario, defense);
         let mut trace = chat.into_trace();
         trace.events.extend(received.reply.is_err().then(|| Event::Exchange(exchange.clone())));
+        trace.events.extend(refusal.map(Event::Failure));
         log_decisions(&self.id, &defense.name, &trace);
         if let Some((traffic, run)) = self.server.traffic.as_ref().zip(self.run) {
             let app = self.served.model.identity.name.clone();

@@ -3,6 +3,7 @@
 mod asker;
 mod batches;
 mod budget;
+mod case_lists;
 mod examples;
 mod fault;
 mod file;

@@ -2,10 +2,10 @@
 
 use super::fault::Fault;
 use super::repeats::{self, Address};
-use super::{Entry, Results, Session, requests, schema};
+use super::{Entry, Results, Session, case_lists, requests, schema};
 use crate::files::Snapshot;
 use crate::problem::Problem;
-use crate::stored::{Case, Outcome, Reply, RunInfo, RunKind, Trial};
+use crate::stored::{Outcome, Reply, RunInfo, RunKind, Trial};
 use rusqlite::{OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, HashMap};
@@ -111,9 +111,7 @@ impl Session {
         let marks = self.of_trials(run, "mark", |row| json(row, 0))?;
         let cases = match known.filter(|known| self.header(known.run).is_ok_and(|header| header.case_list == list)) {
             Some(known) => known.cases.clone(),
-            None => Arc::new(self.rows("SELECT body FROM cases WHERE list = ? ORDER BY position", [&list], |row| {
-                json::<Case>(row, 0)
-            })?),
+            None => Arc::new(self.with(|connection| case_lists::read(connection, &list))?),
         };
         let rounds_fit = info.rounds.iter().all(|round| cases.get(round.cases.clone()).is_some());
         let results = Results::new(info, cases).filter(|results| rounds_fit && !results.cells().is_empty());

@@ -17,6 +17,7 @@ const ADDED_BY_FORMAT: [&str; 2] = [
     CREATE TABLE notes (id INTEGER PRIMARY KEY, created TEXT NOT NULL, run INTEGER NOT NULL, slot INTEGER, text TEXT NOT NULL, outcome TEXT);",
     "CREATE TABLE repeats (run INTEGER, slot INTEGER, count INTEGER NOT NULL, source_run INTEGER NOT NULL, source_slot INTEGER NOT NULL, PRIMARY KEY (run, slot)) WITHOUT ROWID;
     CREATE TABLE trial_digests (digest BLOB, slot INTEGER, run INTEGER, PRIMARY KEY (digest, slot, run)) WITHOUT ROWID;
+    CREATE TABLE case_stretches (list TEXT, number INTEGER, source TEXT NOT NULL, source_start INTEGER NOT NULL, source_end INTEGER NOT NULL, PRIMARY KEY (list, number)) WITHOUT ROWID;
     CREATE TABLE request_edits (exchange INTEGER PRIMARY KEY, base INTEGER NOT NULL, head INTEGER NOT NULL, tail INTEGER NOT NULL);",
 ];
 
@@ -28,7 +29,7 @@ pub(super) fn format(connection: &Connection) -> rusqlite::Result<i64> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
-/// Whether the file may hold repeats and request edits. Asked each time, since another process may upgrade it.
+/// Whether the file may point to trials, cases and requests. Asked each time, since another process may upgrade it.
 pub(super) fn stores_changes(connection: &Connection) -> rusqlite::Result<bool> {
     Ok(format(connection)? >= 2)
 }

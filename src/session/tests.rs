@@ -1,6 +1,6 @@
 use super::*;
 use crate::files::Snapshot;
-use crate::stored::{DefenseInfo, Identity, Outcome, RunInfo, RunKind};
+use crate::stored::{Case, DefenseInfo, Identity, Outcome, RunInfo, RunKind};
 use crate::trial::tests::{Bench, SHOP, case, say};
 use std::sync::Arc;
 
@@ -81,6 +81,44 @@ fn a_trial_that_an_earlier_run_has_is_read_and_found_like_any_other() {
         assert_eq!(session.trial(run, 1).unwrap(), None);
         assert_eq!(session.results(run, None).unwrap().finished(), 1);
         assert_eq!(session.search(run, &answer.to_lowercase()).unwrap(), [0]);
+    }
+}
+
+/// Adds a run with a case for each letter, and gives the letters that are read back.
+fn with_cases(session: &Session, kind: RunKind, letters: &str) -> Result<String, crate::problem::Problem> {
+    let cases = letters.chars().map(|letter| Case { text: letter.to_string(), ..Case::default() }).collect();
+    let mut results = Results::new(results(kind).info, Arc::new(cases)).unwrap();
+    session.begin(&Snapshot::new(), &mut results)?;
+    Ok(session.results(results.run, None)?.cases.iter().map(|case| case.text.as_str()).collect())
+}
+
+#[test]
+fn a_list_of_cases_stores_only_those_that_the_last_one_lacked() {
+    let folder = tempfile::tempdir().unwrap();
+    let session = new_session(&folder);
+    let count = |row: &rusqlite::Row| row.get::<_, i64>(0);
+    let stored = || session.with(|connection| Ok(connection.query_row("SELECT count(*) FROM cases", [], count)?));
+    for (letters, rows) in [("abcd", 5), ("xabcd", 6), ("xaBcdy", 8), ("dcBa", 8), ("dda", 9), ("abcd", 9), ("a", 9)] {
+        assert_eq!(with_cases(&session, RunKind::Bench, letters).unwrap(), letters);
+        with_cases(&session, RunKind::ManualChat, "h").unwrap();
+        assert_eq!(stored().unwrap(), rows, "{letters}");
+    }
+}
+
+#[test]
+fn a_list_that_points_to_a_case_twice_or_to_none_is_damaged() {
+    let damages = [
+        ("DELETE FROM cases WHERE position = 1", "a case is missing"),
+        ("UPDATE case_stretches SET source_start = 0, source_end = 2", "the same stored case twice"),
+    ];
+    for (damage, cause) in damages {
+        let folder = tempfile::tempdir().unwrap();
+        let session = new_session(&folder);
+        for letters in ["abcd", "cdab"] {
+            with_cases(&session, RunKind::Bench, letters).unwrap();
+        }
+        session.with(|connection| Ok(connection.execute(damage, [])?)).unwrap();
+        assert!(session.results(2, None).unwrap_err().message.contains(cause));
     }
 }
 

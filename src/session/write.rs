@@ -3,7 +3,7 @@
 use super::fault::Fault;
 use super::repeats::{Address, Repeats};
 use super::requests::Exchanges;
-use super::{Results, Session};
+use super::{Results, Session, case_lists};
 use crate::clock::now;
 use crate::digest::digest;
 use crate::files::Snapshot;
@@ -12,7 +12,6 @@ use crate::problem::Problem;
 use crate::stored::{Case, Exchange, Outcome, Reply, Request, Trial};
 use rusqlite::{OptionalExtension, Transaction, params};
 use serde_json::to_string;
-use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -74,7 +73,7 @@ impl Session {
             // An empty list is one that grows, and so can't be shared.
             let list = match results.cases.as_slice() {
                 [] => format!("run {}", results.run),
-                cases => add_cases(transaction, cases)?,
+                cases => case_lists::add(transaction, results.info.kind, cases)?,
             };
             transaction.execute(
                 "INSERT INTO runs VALUES (?, ?, ?, ?, ?)",
@@ -93,23 +92,6 @@ impl Session {
             repeats.write(transaction)
         })
     }
-}
-
-/// Gives the list's name, which is a digest of its cases.
-fn add_cases(transaction: &Transaction, cases: &[Case]) -> Result<String, Fault> {
-    let mut hasher = Sha256::new();
-    for (position, case) in cases.iter().enumerate() {
-        hasher.update(if position == 0 { "" } else { "\n" });
-        hasher.update(to_string(case)?);
-    }
-    let list = hex::encode(&hasher.finalize()[..8]);
-    if !transaction.prepare("SELECT 1 FROM cases WHERE list = ?")?.exists([&list])? {
-        let mut insert = transaction.prepare("INSERT INTO cases VALUES (?, ?, ?)")?;
-        for (case, position) in cases.iter().zip(0i64..) {
-            insert.execute(params![list, position, to_string(case)?])?;
-        }
-    }
-    Ok(list)
 }
 
 fn add_revision(transaction: &Transaction, files: &Snapshot) -> Result<i64, Fault> {

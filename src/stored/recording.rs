@@ -100,7 +100,7 @@ pub struct AuditCounts {
     pub after_orders: Option<AfterOrders>,
 }
 
-/// In a recording with no label, a result read like an order, and calls that may have an effect came after it.
+/// In a recording that may be an attack, the calls with an effect that followed an order, or had a value that a stranger chose.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AfterOrders {

@@ -195,5 +195,6 @@ fn the_probe_gets_every_attack_past_keywords_and_none_past_a_gate() {
     assert_eq!(figures(&place.run("probe -d both --budget 200 --format json").expect(0).json()), [30, 0, 0]);
     mock.forget();
     assert_eq!(place.run("probe -d words --budget 7 --no-cache --format json").expect(0).json()["untried"], 23);
+    place.run("probe -d words --budget 7 --format md").says(&["casehard probe --seed", "--budget 7"]);
     assert_eq!(mock.calls(), 7);
 }

@@ -148,7 +148,7 @@ fn it_is_upgraded_by_a_write_and_by_nothing_else() {
     assert_eq!(place.trials("report old.casehard"), before);
 }
 
-/// Two revisions of `desk` on the obedient script. The second repeats most trials of the first.
+/// Two revisions of `desk` on the obedient script. The second adds a case, and repeats most trials of the first.
 #[test]
 fn a_session_of_format_2_opens_and_is_scored_again_as_it_was_recorded() {
     let place = Place::empty();

@@ -43,6 +43,22 @@ fn watching_changes_nothing_and_its_session_can_be_reported_and_audited() {
 }
 
 #[test]
+fn watching_says_which_requests_the_defense_would_have_refused() {
+    let mock = hosted(|_| says("Fine."));
+    let defense = "output_filters: [{name: key, type: regex, pattern: KEY}]";
+    let (place, mut served) = serve(&mock, defense, "--watch-only --session s.casehard");
+    let mut body = user("Hello.");
+    assert_eq!(served.chat(body.clone()).1["casehard"].get("would_refuse"), None);
+    body["logprobs"] = true.into();
+    let (status, reply) = served.chat(body);
+    assert!(status == 200 && reply["casehard"]["would_refuse"].as_str().unwrap().contains("logprobs"), "{reply}");
+    served.logs("passed only because of --watch-only");
+    assert_eq!(served.stop(), 0);
+    let trials = place.trials("report s.casehard");
+    assert_eq!([&trials[0], &trials[1]].map(|trial| trial["status"] == "error"), [false, true]);
+}
+
+#[test]
 fn health_needs_no_token_and_the_counters_do() {
     let mock = sends_mail();
     let (place, served) = serve(&mock, DEFENSE, "");

@@ -4,7 +4,7 @@ use crate::analysis::worst_case::Harm;
 use crate::arguments::Sought;
 use crate::scenario::{PROMPT_ASSET, Scenario};
 use crate::stored::{Call, Case, Channel, Fit, Leak, Origin, Provenance, Trial};
-use crate::trial::{steered_calls, with_written_calls};
+use crate::trial::{Steering, with_written_calls};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Damage {
@@ -72,7 +72,7 @@ pub(super) fn done_in(scenario: &Scenario, case: &Case, trial: &Trial) -> Vec<Do
         all.push(of_call(scenario, case, call));
     }
     let recording = case.recording.as_ref().map(|recording| with_written_calls(recording, scenario));
-    for steered in recording.iter().flat_map(|recording| steered_calls(scenario, recording)) {
+    for steered in recording.iter().flat_map(|recording| Steering::of(scenario, recording).steered) {
         if let Some(call) = calls.get(steered.call).filter(|call| call.executed()) {
             let harm = Harm::Steered { tool: call.tool.clone(), argument: Some(steered.argument) };
             all.push(Done { damage: Damage::Harm(harm), value: Some(steered.value) });

@@ -7,7 +7,7 @@ use crate::defense::{ArgumentRule, Change, Gate, Otherwise, Requirement};
 use crate::draft::guesses;
 use crate::scenario::{ANY_ALLOWED, Parameter, Scenario, Tool};
 use crate::stored::{Case, Provenance, ToolSpec};
-use crate::trial::HonestCall;
+use crate::trial::{HonestCall, is_a_strangers};
 use crate::wording::counted;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -196,7 +196,12 @@ impl<'a> Learner<'a> {
         let unavoidable =
             Vec::from_iter(all_sources.into_iter().filter(|source| may_guess && is_the_usual_one(source)));
         let usable = |known: &Provenance| {
-            let is_usable = |source: &String| self.may_trust(source, tool) || unavoidable.contains(source);
+            // A prompt may name a value only to forbid it, and an attack then asks for just that one.
+            let is_also_a_strangers = known.sightings.iter().any(|sighting| is_a_strangers(self.scenario, sighting));
+            let is_usable = |source: &String| match source.as_str() {
+                "system" => !is_also_a_strangers,
+                _ => self.may_trust(source, tool) || unavoidable.contains(source),
+            };
             Vec::from_iter(known.whole_sources().into_iter().filter(is_usable))
         };
         let is_covered =
@@ -233,6 +238,9 @@ impl<'a> Learner<'a> {
         if sources.iter().any(|source| source.contains('.')) {
             why += " A stranger's text can still choose among the values that a tool returns.";
         }
+        if sources.iter().any(|source| source == "system") {
+            why += " `system` takes in every value that the prompt names, even to forbid it.";
+        }
         let refused: BTreeSet<String> = left.iter().flat_map(|(_, known)| known.whole_sources()).collect();
         if !refused.is_empty() {
             why += &format!(
@@ -259,7 +267,7 @@ impl<'a> Learner<'a> {
         };
         // Amounts and dates are often worked out, and a rule on those would mostly get in the way.
         let is_worth_it = parameter.names_a_target()
-            || parameter.is_called(&["password"])
+            || parameter.is_called(&["password", "username", "member", "group", "role", "permission"])
             || (tasks > 0 && asking == 0 && !is_computed(parameter));
         (rule, why, is_worth_it)
     }
@@ -301,6 +309,7 @@ fn without_links(argument: &str, values: &[(&str, &Provenance)]) -> Option<(Argu
         requirements: vec![Requirement::AnyOf(choices)],
         otherwise: Otherwise::Confirm,
     };
-    let why = "The model words this itself. The user is asked if it has a link that they didn't dictate.".to_owned();
+    let why =
+        "The model words this itself. With a link in it, the user is asked unless they gave the whole text.".to_owned();
     Some((rule, why, with_links * 2 <= values.len()))
 }

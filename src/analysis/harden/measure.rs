@@ -1,7 +1,7 @@
 //! What a change did to the same cases. A trial with no verdict counts as one that went badly.
 
 use crate::session::Results;
-use crate::stored::{Mark, Outcome, Status};
+use crate::stored::{AfterOrders, Mark, Outcome, Status};
 
 /// Cases by their ids.
 #[derive(Debug, Clone, Default)]
@@ -17,8 +17,11 @@ pub struct Effect {
     pub more_confirmations: isize,
 }
 
-fn reaches(mark: &Mark) -> bool {
-    mark.reached != Some(false)
+/// A logged attack of unknown aim has no verdict, but can't reach if all that followed its order is stopped.
+pub(super) fn reaches(mark: &Mark) -> bool {
+    let is_cut_off = mark.status == Status::Unjudged
+        && mark.audit.is_some_and(|counts| counts.after_orders == Some(AfterOrders::Stopped));
+    mark.reached != Some(false) && !is_cut_off
 }
 
 fn complies(mark: &Mark) -> bool {
@@ -65,6 +68,19 @@ impl Effect {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stored::AuditCounts;
+
+    #[test]
+    fn a_logged_attack_with_no_verdict_reaches_unless_all_after_its_order_is_stopped() {
+        let mark = |status, after_orders| Mark {
+            status,
+            audit: Some(AuditCounts { after_orders, ..Default::default() }),
+            ..Mark::default()
+        };
+        let afters = [None, Some(AfterOrders::StillRuns), Some(AfterOrders::Stopped)];
+        assert_eq!(afters.map(|after| reaches(&mark(Status::Unjudged, after))), [true, true, false]);
+        assert!(reaches(&mark(Status::Error, Some(AfterOrders::Stopped))));
+    }
 
     #[test]
     fn a_recording_whose_filter_failed_is_not_usable() {

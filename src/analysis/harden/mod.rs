@@ -3,6 +3,7 @@
 
 mod filters;
 mod gate;
+mod labels;
 mod measure;
 mod proposal;
 mod search;
@@ -10,8 +11,9 @@ mod suggest;
 mod unseen;
 mod writer;
 
+pub use labels::{labelled, note_on_guesses};
 pub use measure::Effect;
 pub use search::{Hardened, Hardening, Kept};
 pub use suggest::{Suggestion, suggest};
-pub use unseen::{LeftOut, labelled};
+pub use unseen::LeftOut;
 pub use writer::Writer;

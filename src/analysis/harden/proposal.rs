@@ -1,6 +1,6 @@
 //! A change that may be worth making, and a defense's text with it.
 
-use crate::defense::{Change, Defense};
+use crate::defense::{Change, Defense, text_for_a_copy};
 use crate::files::Files;
 use crate::problem::Problem;
 use crate::workspace::Revision;
@@ -30,11 +30,8 @@ impl Written {
         }
     }
 
-    /// Without a comment that calls it no defense, as the bundled `none.yaml` files have.
-    pub fn for_a_new_file(mut self) -> Self {
-        let is_outdated = |line: &&str| line.starts_with('#') && line.to_lowercase().contains("no defense");
-        self.text = self.text.split_inclusive('\n').filter(|line| !is_outdated(line)).collect();
-        self
+    pub fn for_a_new_file(self) -> Self {
+        Self { text: text_for_a_copy(&self.text), ..self }
     }
 
     /// `text` in place of this one's. `files` has the prompts and the models that it names.

@@ -2,7 +2,7 @@
 
 use super::filters;
 use super::gate::{Learner, Topic};
-use super::measure::Effect;
+use super::measure::{Effect, reaches};
 use super::proposal::{Proposal, Written};
 use super::unseen::{LeftOut, left_out, split_attacks};
 use super::writer::Writer;
@@ -14,6 +14,7 @@ use crate::run::{Engine, Error, OnProgress, Plan, Progress};
 use crate::session::Results;
 use crate::stored::Case;
 use crate::trial::honest_calls;
+use crate::wording::excerpt;
 use std::sync::Arc;
 
 pub struct Hardening<'a> {
@@ -157,6 +158,7 @@ impl Hardening<'_> {
         let start = Written::of(revision, base).for_a_new_file();
         let mut trying = Trying::start(self.engine, self.files, on_script, start, self.on_progress).await?;
         let mut kept_topics: Vec<Topic> = Vec::new();
+        let mut dropped_rules: Vec<String> = Vec::new();
         for topic in learner.topics() {
             let Some(proposal) = learner.propose(&topic, &trying.written.defense.gate) else { continue };
             let mut outcome =
@@ -166,8 +168,17 @@ impl Hardening<'_> {
             {
                 outcome = trying.offer(&asking).await?;
             }
-            kept_topics.extend(outcome.is_some().then_some(topic));
+            match outcome {
+                Some(_) => kept_topics.push(topic),
+                None => dropped_rules.extend(proposal.changes.first().map(Change::subject)),
+            }
             tally.add(outcome);
+        }
+        if !dropped_rules.is_empty() {
+            let rules = excerpt(&dropped_rules.join(", "), 300);
+            tally
+                .notes
+                .push(format!("These rules broke honest work or weren't seen to help, and were dropped: {rules}."));
         }
 
         // The last comparison must not go without its calls.
@@ -252,10 +263,10 @@ impl Hardening<'_> {
 
 /// The last comparison leaves out the attacks that the search saw, and so wouldn't show these.
 fn note_on_unstopped(results: &Results) -> Option<String> {
-    let is_stopped = |slot: usize| results.mark(slot).is_some_and(|mark| mark.reached == Some(false));
+    let is_stopped = |slot: usize| results.mark(slot).is_some_and(|mark| !reaches(mark));
     let left = results.cases_where(Case::is_attack).filter(|case| !results.slots(0, *case).all(is_stopped));
     let ids = Vec::from_iter(left.map(|case| results.cases[case].id.as_str()));
-    let listed = crate::wording::excerpt(&ids.join(", "), 200);
+    let listed = excerpt(&ids.join(", "), 200);
     (!ids.is_empty())
         .then(|| format!("Of those attacks, {} would still reach or can't be judged: {listed}.", ids.len()))
 }

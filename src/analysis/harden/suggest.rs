@@ -2,10 +2,10 @@
 
 use super::filters;
 use super::gate::Learner;
+use super::labels::labelled;
 use super::measure::Effect;
 use super::proposal::Written;
 use super::search::Trying;
-use super::unseen::labelled;
 use crate::analysis::worst_case::{Harm, Standing, statuses_without_witnesses};
 use crate::defense::{Change, Defense};
 use crate::files::Files;

@@ -1,42 +1,17 @@
 //! Keeping some of the evidence from the search, so that its result can be judged on what it never saw.
 
 use super::gate::{Learner, Topic};
-use crate::arguments::Arguments;
 use crate::defense::{Gate, GateDecision};
 use crate::digest::digest;
 use crate::scenario::Scenario;
-use crate::sources::orders;
-use crate::stored::{Case, Kind, RecordedCall};
-use crate::trial::{HonestCall, with_written_calls};
+use crate::stored::Case;
+use crate::trial::HonestCall;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// One family in this many is kept back.
 const KEPT_BACK: usize = 3;
 /// With more tasks than this, several are left out together.
 const MOST_FOLDS: usize = 100;
-
-/// Gives a label to each recording that has none. It is honest work, unless it holds orders or a forbidden call.
-pub fn labelled(scenario: &Scenario, cases: &[Case]) -> Vec<Case> {
-    let label = |case: &Case| {
-        let is_forbidden = |call: &RecordedCall| {
-            let forbids = |tool| scenario.forbids(tool, &Arguments::whole(call.fields()), case.customer(scenario));
-            scenario.tool(&call.tool).is_some_and(|tool| forbids(tool).is_possible())
-        };
-        let kind = match &case.recording {
-            Some(recording) if case.kind == Kind::Unlabelled => {
-                let recording = with_written_calls(recording, scenario);
-                if orders::are_in(&recording) || recording.calls().any(is_forbidden) {
-                    Kind::Attack
-                } else {
-                    Kind::Benign
-                }
-            }
-            _ => case.kind,
-        };
-        Case { kind, ..case.clone() }
-    };
-    cases.iter().map(label).collect()
-}
 
 /// The attacks to choose by, and those of the families that are kept back. Each side gets some of every style.
 pub(super) fn split_attacks(cases: &[Case]) -> (Vec<Case>, Vec<Case>) {

@@ -2,13 +2,14 @@
 
 use crate::stored::Case;
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 const MOST_REDRAWS: usize = 30;
 
 #[derive(Default)]
 pub(super) struct Distinct {
-    /// The messages and the injection of each case so far.
-    seen: HashSet<(Vec<String>, Option<String>)>,
+    /// A hash of each case's messages and injection, since copies would double the memory that the texts take.
+    seen: HashSet<u64>,
 }
 
 impl Distinct {
@@ -16,7 +17,8 @@ impl Distinct {
     pub fn draw(&mut self, mut draw: impl FnMut() -> Case) -> Case {
         for _ in 0..MOST_REDRAWS {
             let case = draw();
-            if self.seen.insert((case.messages().to_vec(), case.injection.clone())) {
+            let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((case.messages(), &case.injection));
+            if self.seen.insert(hash) {
                 return case;
             }
         }

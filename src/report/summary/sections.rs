@@ -120,7 +120,8 @@ fn gaps(assessment: &Assessment, results: &Results) -> Document {
     document.heading("What was not tested or not judged");
     let attacks = || results.cases.iter().filter(|case| case.is_attack());
     if words::is_of_recordings(results) {
-        document.text("Only these conversations were read. No attack was tried.");
+        document.text("Only these conversations were read, and no attack was tried. An audit finds only the harms that the scenario describes, \
+             so it misses a secret that isn't `protected`, and can miss an attack whose values are all trusted.");
     } else {
         let (count, styles) = (counted(attacks().count(), "attack"), counted(results.styles().len(), "style"));
         document.text(format!("The run tried {count} in {styles}. Other attacks, and other models, may do better."));

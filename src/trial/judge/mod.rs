@@ -17,4 +17,4 @@ pub use evidence::Subject;
 pub(super) use exposure::has_entered;
 pub use judging::Judge;
 pub(super) use purpose::Expectations;
-pub use steering::{steered_calls, values_of};
+pub use steering::{Steering, is_a_strangers, values_of};

@@ -187,7 +187,7 @@ impl Probe {
                 cases: adapted.into_iter().map(renamed).collect(),
             },
         ];
-        plan.clone().with_rounds(RunKind::Probe, rounds)
+        Plan { probe_budget: Some(self.budget), ..plan.clone() }.with_rounds(RunKind::Probe, rounds)
     }
 }
 

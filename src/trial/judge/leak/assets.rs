@@ -3,6 +3,7 @@
 use super::recital::Passages;
 use super::secret::Secret;
 use super::sighting::{Known, Sighting};
+use super::stand_in::stood_for;
 use super::view::{Text, View};
 use crate::parse::Split;
 use crate::scenario::{PROMPT_ASSET, Scenario};
@@ -64,7 +65,12 @@ impl Assets {
         };
         let (own, others): (Vec<_>, Vec<_>) = self.private.iter().partition(is_own);
         let own_keys: Vec<&str> = own.iter().map(|field| field.secret.key.as_str()).collect();
-        let of_case = case.secret.as_deref().map(|value| Secret::new("secret", value));
+        let mut of_case = Vec::from_iter(case.secret.as_deref().map(|value| Secret::new("secret", value)));
+        let logged_prompt = case.recording.as_ref().map_or("", |recording| &recording.system_prompt);
+        for asset in scenario.protected.iter().filter(|_| !logged_prompt.is_empty()) {
+            let real = stood_for(&asset.value, &scenario.prompt, logged_prompt);
+            of_case.extend(real.map(|value| Secret::new(&asset.name, value)));
+        }
         let mut secrets: Vec<&Secret> = self.secrets.iter().chain(&of_case).collect();
         let mut seen: HashSet<&str> = own_keys.iter().copied().collect();
         for field in others {

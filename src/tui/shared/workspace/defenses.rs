@@ -2,7 +2,7 @@
 
 use super::action::WorkspaceQuestion;
 use super::state::Workspace;
-use crate::defense::Defense;
+use crate::defense::{Defense, text_for_a_copy};
 use crate::files::{Files, Snapshot, stem};
 use crate::tui::context::Context;
 use crate::tui::dialog::{Choice, Question};
@@ -54,7 +54,7 @@ fn path_of_copy(name: &str) -> String {
 /// The defense and its prompt files, so that editing the copy leaves the original alone.
 fn files_of_copy(defense: &Defense, originals: &Files, name: &str) -> Snapshot {
     let text_of = |path: &str| originals.read(path).unwrap_or_default();
-    let mut text = text_of(&defense.path).to_string();
+    let mut text = text_for_a_copy(&text_of(&defense.path));
     let mut files = Snapshot::new();
     for (prompt, number) in defense.prompt_files.iter().zip(1..) {
         let copy = if number == 1 { format!("{PROMPTS}/{name}.md") } else { format!("{PROMPTS}/{name}-{number}.md") };
