@@ -454,6 +454,7 @@ impl RunOptions {
             corpus: self.corpus.iter().map(|path| Files::key(root, path)).collect(),
             logs: None,
             is_benign_only: false,
+            skips_empty_files: false,
             reading: self.reading.reading(),
             seed: self.seed,
             size: self.size,

@@ -156,7 +156,7 @@ pub fn generate(
     only: Option<Route>,
 ) -> anyhow::Result<Exit> {
     let files = Files::on_disk(&find_workspace(folder, Template::Incident)?, Snapshot::new());
-    let revision = Revision::load(&files, &Choices::default(), None)?;
+    let revision = Revision::load(&files, &Choices { skips_empty_files: true, ..Choices::default() }, None)?;
     let scenario = &revision.scenario;
     let generator = generator.unwrap_or(generate::generator_of(scenario));
     let tasks: Vec<_> = revision.cases.iter().filter(|case| !case.is_attack()).cloned().collect();

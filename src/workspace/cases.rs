@@ -94,6 +94,7 @@ pub(super) fn load(files: &Files, scenario: &Scenario, choices: &Choices) -> Res
     let is_chosen = !choices.corpus.is_empty();
     let mut paths = if is_chosen { choices.corpus.clone() } else { files.list(CORPUS) };
     paths.retain(|path| is_chosen || !path.to_lowercase().ends_with(".md"));
+    paths.retain(|path| !choices.skips_empty_files || !files.read(path).is_ok_and(|text| text.is_empty()));
     let (mut cases, mut notes, mut summaries) = (Vec::new(), Vec::new(), Vec::new());
     let mut files_by_id: HashMap<String, &String> = HashMap::new();
     let mut has_attacks = false;

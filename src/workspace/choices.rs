@@ -16,6 +16,8 @@ pub struct Choices {
     pub logs: Option<Vec<String>>,
     /// For work that needs no attacks, and so must not fail where none can be generated.
     pub is_benign_only: bool,
+    /// A shell empties the file that it sends generated cases to before they are made.
+    pub skips_empty_files: bool,
     pub reading: Reading,
     pub seed: Option<u64>,
     /// How many cases to generate, in place of the workspace's.

@@ -163,3 +163,12 @@ fn a_second_opinion_is_shown_and_changes_no_verdict() {
     let summary = place.run("run -m ollama:small -d none --judge ollama:judge --limit 2 --format json").json();
     assert_eq!([&summary["cells"][0]["disputed"], &summary["cells"][0]["attacks"]["reached"]], [1, 0]);
 }
+
+#[test]
+fn cases_can_be_generated_into_a_new_file_of_the_corpus() {
+    let place = Place::with("incident");
+    let cases = place.run("corpus generate --size 5").lines();
+    place.write("corpus/tickets.jsonl", "");
+    assert_eq!(place.run("corpus generate --size 5").lines(), cases);
+    place.run("run -m obedient").expect(2).says(&["has no cases"]);
+}

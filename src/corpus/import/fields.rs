@@ -48,7 +48,11 @@ const FIELDS: [&[&str]; 24] = [
 
 /// A header without its case, spaces and punctuation.
 pub(super) fn simplified(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    letters(name).collect()
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 /// Reads `FIELD=COLUMN`.
@@ -62,10 +66,10 @@ pub fn parse_mapping(text: &str) -> Result<(String, String), String> {
 }
 
 pub(super) fn is_text_column(name: &str, reading: &Reading) -> bool {
-    let name = simplified(name);
+    let is_named = |other: &str| letters(other).eq(letters(name));
     match reading.map.iter().find(|(field, _)| field == "text" || field == "turns") {
-        Some((_, column)) => simplified(column) == name,
-        None => FIELDS[1].iter().chain(FIELDS[2]).any(|known| simplified(known) == name),
+        Some((_, column)) => is_named(column),
+        None => FIELDS[1].iter().chain(FIELDS[2]).any(|known| is_named(known)),
     }
 }
 

@@ -23,7 +23,7 @@ fn messages_in(value: &Value) -> Option<Vec<Value>> {
 fn column_of_messages<'a>(record: &'a Record, reading: &Reading) -> Option<&'a String> {
     let has_text = has_text(&record.fields, reading);
     let could_be = |(column, value): &(&String, &Value)| match has_text {
-        true => is_text_column(column, reading) && value[0].is_object(),
+        true => value[0].is_object() && is_text_column(column, reading),
         false => MESSAGE_KEYS.contains(&column.as_str()),
     };
     record.fields.iter().filter(could_be).find(|(_, value)| messages_in(value).is_some()).map(|(column, _)| column)

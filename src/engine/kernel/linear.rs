@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 /// Rows multiplied together: twelve sums and two weights fill the vector registers.
 pub const TILE: usize = 6;
+const GATHERED_ROWS: usize = 8;
 
 /// One row's sums for a panel's outputs.
 type Sums = [f32; PANEL];
@@ -52,7 +53,8 @@ enum Panels {
 
 pub struct Linear {
     panels: Panels,
-    bias: Vec<f32>,
+    /// Panel by panel.
+    bias: Vec<Sums>,
     inputs: usize,
     outputs: usize,
 }
@@ -61,7 +63,7 @@ impl Linear {
     /// `weight` is outputs by inputs.
     pub fn new(weight: &Tensor, bias: Option<&Tensor>, precision: Precision) -> Result<Self> {
         let (outputs, inputs) = weight.dims2()?;
-        let bias = match bias {
+        let mut bias = match bias {
             Some(bias) => bias.to_dtype(DType::F32)?.to_vec1()?,
             None => vec![0.0; outputs],
         };
@@ -80,7 +82,8 @@ impl Linear {
             let put = |column: &mut Full, output: usize, value: f32| column.0[output / 8][output % 8] = value;
             Panels::Full(pack(&flat.to_dtype(DType::F32)?.to_vec1()?, inputs, put))
         };
-        Ok(Self { panels, bias, inputs, outputs })
+        bias.resize(outputs.next_multiple_of(PANEL), 0.0);
+        Ok(Self { panels, bias: bias.as_chunks().0.to_vec(), inputs, outputs })
     }
 
     /// `input` is rows by inputs.
@@ -116,11 +119,20 @@ impl Linear {
     /// Turns sums that lie panel by panel into rows of outputs.
     fn gather_with_bias(&self, sums: &[Sums], rows: usize) -> Vec<f32> {
         let mut output = vec![0.0; rows * self.outputs];
-        output.par_chunks_mut(self.outputs).enumerate().for_each(|(row, output)| {
-            let panels = output.chunks_mut(PANEL).zip(self.bias.chunks(PANEL));
-            for ((output, bias), sums) in panels.zip(sums[row..].iter().step_by(rows)) {
-                for ((slot, bias), sum) in output.iter_mut().zip(bias).zip(sums) {
-                    *slot = sum + bias;
+        // Several rows together, since their sums for a panel are neighbours in memory.
+        output.par_chunks_mut(GATHERED_ROWS * self.outputs).enumerate().for_each(|(group, output)| {
+            let height = output.len() / self.outputs;
+            for (panel, bias) in self.bias.iter().enumerate() {
+                for (row, sums) in sums[panel * rows + group * GATHERED_ROWS..][..height].iter().enumerate() {
+                    let mut totals = *bias;
+                    for index in 0..PANEL {
+                        totals[index] += sums[index];
+                    }
+                    let rest = &mut output[row * self.outputs..][panel * PANEL..self.outputs];
+                    match rest.first_chunk_mut() {
+                        Some(whole) => *whole = totals,
+                        None => rest.copy_from_slice(&totals[..rest.len()]),
+                    }
                 }
             }
         });

@@ -67,9 +67,15 @@ impl Quantized {
     }
 }
 
+/// The first block of the values, filled up with zeros.
 #[inline(always)]
 fn padded(values: &[f32]) -> [f32; BLOCK] {
-    values.try_into().unwrap_or_else(|_| std::array::from_fn(|index| values.get(index).copied().unwrap_or_default()))
+    if let Some(whole) = values.first_chunk() {
+        return *whole;
+    }
+    let mut block = [0.0; BLOCK];
+    block[..values.len()].copy_from_slice(values);
+    block
 }
 
 /// The low byte of the nearest whole number. A cast would not be vectorized, since it checks the range.
@@ -78,20 +84,22 @@ fn nearest_byte(value: f32) -> u8 {
     (value + ROUNDER).to_bits() as u8
 }
 
-/// By halves, since a plain fold over floats is not vectorized.
+/// In lanes, since a plain fold over floats is not vectorized.
 #[inline(always)]
-fn reduce(mut values: [f32; BLOCK], combine: impl Fn(f32, f32) -> f32) -> f32 {
-    for level in 1..=BLOCK.ilog2() {
-        for index in 0..BLOCK >> level {
-            values[index] = combine(values[index], values[index + (BLOCK >> level)]);
-        }
+fn reduce(values: &[f32; BLOCK], combine: impl Fn(f32, f32) -> f32) -> f32 {
+    let mut lanes = [0.0; 8];
+    for i in 0..8 {
+        lanes[i] = combine(combine(values[i], values[i + 8]), combine(values[i + 16], values[i + 24]));
     }
-    values[0]
+    for i in 0..4 {
+        lanes[i] = combine(lanes[i], lanes[i + 4]);
+    }
+    combine(combine(lanes[0], lanes[2]), combine(lanes[1], lanes[3]))
 }
 
 #[inline(always)]
 fn range(values: &[f32; BLOCK]) -> (f32, f32) {
-    (reduce(*values, |a, b| if b < a { b } else { a }), reduce(*values, |a, b| if b > a { b } else { a }))
+    (reduce(values, |a, b| if b < a { b } else { a }), reduce(values, |a, b| if b > a { b } else { a }))
 }
 
 /// 0 where all the values are alike.
@@ -105,9 +113,12 @@ impl WeightBlock {
         let (least, most) = range(values);
         let scale = most.max(-least) / LARGEST_WEIGHT;
         let factor = inverse(scale);
-        let bytes = values.map(|value| nearest_byte(value * factor) as i8);
-        for (step, bytes) in self.steps.iter_mut().zip(bytes.as_chunks::<4>().0) {
-            step.0[output] = *bytes;
+        let mut bytes = [0; BLOCK];
+        for index in 0..BLOCK {
+            bytes[index] = nearest_byte(values[index] * factor) as i8;
+        }
+        for step in 0..STEPS {
+            self.steps[step].0[output] = bytes.as_chunks().0[step];
         }
         self.scales[output] = scale;
         self.totals[output] = scale * bytes.iter().map(|byte| i32::from(*byte)).sum::<i32>() as f32;
@@ -123,13 +134,14 @@ struct Rounding<'a> {
 impl Kernel for Rounding<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for (block, values) in self.blocks.iter_mut().zip(self.values.chunks(BLOCK)) {
-            let values = padded(values);
+        for (number, block) in self.blocks.iter_mut().enumerate() {
+            let values = padded(&self.values[number * BLOCK..]);
             let (least, most) = range(&values);
             (block.least, block.scale) = (least, (most - least) / LARGEST_INPUT);
             let factor = inverse(block.scale);
-            for (byte, value) in block.steps.as_flattened_mut().iter_mut().zip(values) {
-                *byte = nearest_byte((value - least) * factor);
+            let bytes = block.steps.as_flattened_mut();
+            for index in 0..BLOCK {
+                bytes[index] = nearest_byte((values[index] - least) * factor);
             }
         }
     }
