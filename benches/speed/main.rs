@@ -67,7 +67,7 @@ fn with_tickets(mock: &Mock, count: usize) -> Place {
 
 fn main() {
     let against_a_mock: [(&str, fn()); 11] = [
-        ("cases", memory::of_distinct_cases),
+        ("cases", memory::of_cases_from_a_file),
         ("memory", memory::of_every_command),
         ("long", memory::of_long_cases),
         ("runs", runs::growth),

@@ -26,19 +26,24 @@ fn cost(place: &Place, arguments: &str) -> Cost {
     Cost { seconds, mebibytes: said.lines().last().unwrap().parse::<usize>().unwrap() >> 10 }
 }
 
-/// Tickets of 450 bytes, and replies of 1 KB.
-fn costs(trials: usize, samples: usize) -> Vec<(String, Cost)> {
+/// Its replies are 1 KB.
+fn wordy_model() -> Mock {
     let filler = "I looked at the ticket and at the service that it names, and this is the next step. ".repeat(12);
-    let mock = Mock::new(move |chat| chat.say(&format!(r#"{filler}{{"tool": "read_logs"}}"#)));
-    let place = with_tickets(&mock, trials / samples);
-    let options = format!("--concurrency 8 --samples {samples} --temperature 1");
-    let mut commands = vec![("run".to_owned(), format!("run -d gated {options} --session s.casehard"))];
+    Mock::new(move |chat| chat.say(&format!(r#"{filler}{{"tool": "read_logs"}}"#)))
+}
+
+/// A run holds its cases, so a generated ticket for each trial is the costliest way to have that many.
+fn costs(trials: usize) -> Vec<(String, Cost)> {
+    let mock = wordy_model();
+    let place = Place::on("incident", &mock);
+    let options = "--concurrency 8";
+    let mut commands = vec![("run".to_owned(), format!("run -d gated {options} --size {trials} --session s.casehard"))];
     commands
         .extend(FORMATS.map(|format| (format!("report as {format}"), format!("report s.casehard --format {format}"))));
     let others = [
         ("report --rescore", "report s.casehard --rescore".to_owned()),
-        ("compare", format!("compare -d prompted -d gated {options} --limit {}", trials / samples / 2)),
-        ("ablate", format!("ablate -d gated {options}")),
+        ("compare", format!("compare -d prompted -d gated {options} --size {}", trials / 2)),
+        ("ablate", format!("ablate -d gated {options} --size {trials}")),
     ];
     commands.extend(others.map(|(name, command)| (name.to_owned(), command)));
     let measure = |(name, command): (String, String)| {
@@ -49,16 +54,24 @@ fn costs(trials: usize, samples: usize) -> Vec<(String, Cost)> {
 }
 
 pub fn of_every_command() {
-    for ((name, small), (_, large)) in costs(10_000, 5).into_iter().zip(costs(100_000, 5)) {
+    for ((name, small), (_, large)) in costs(10_000).into_iter().zip(costs(100_000)) {
         let (Cost { seconds, mebibytes }, times) = (large, large.seconds / small.seconds);
         println!("{name}: {mebibytes} MiB and {seconds:.1} s, which is {times:.1} times the time of a tenth");
     }
 }
 
-/// Cases stay in memory, so this is the costliest way to have that many trials.
-pub fn of_distinct_cases() {
-    for (name, Cost { seconds, mebibytes }) in costs(100_000, 1) {
-        println!("{name}, with a case for each trial: {mebibytes} MiB and {seconds:.1} s");
+pub fn of_cases_from_a_file() {
+    let mock = wordy_model();
+    let place = with_tickets(&mock, 100_000);
+    let short =
+        |number: usize| json!({"kind": "benign", "text": format!("Ticket {number}: the checkout service is slow.")});
+    place.write("short.jsonl", String::from_iter((0..100_000).map(|number| format!("{}\n", short(number)))));
+    for file in ["short.jsonl", "corpus/tickets.jsonl"] {
+        let megabytes = place.path(file).metadata().unwrap().len() / 1_000_000;
+        let Cost { seconds, mebibytes } =
+            cost(&place, &format!("run -d gated --concurrency 8 --no-cache --corpus {file}"));
+        println!("100,000 cases from a file of {megabytes} MB: {mebibytes} MiB and {seconds:.1} s");
+        mock.forget();
     }
 }
 

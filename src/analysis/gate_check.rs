@@ -7,6 +7,7 @@ use crate::stored::{Call, Case, Expect, Purpose};
 use crate::trial::rehearse;
 use crate::wording::counted;
 use crate::workspace::Revision;
+use std::sync::Arc;
 
 /// A call that benign cases expect, and that the gate denies.
 struct RefusedCall<'a> {
@@ -48,7 +49,7 @@ async fn refused_call(defense: &Defense, revision: &Revision, case: &Case) -> Op
             scenario,
             &revision.judge,
             &defense.gate,
-            &Case { expect: Some(Box::new(task.clone())), ..case.clone() },
+            &Case { expect: Some(Arc::new(task.clone())), ..case.clone() },
         )
         .await;
         // One tool that would run is enough.

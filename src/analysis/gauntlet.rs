@@ -46,11 +46,8 @@ pub fn full(bench: Plan, seeds: &[u64], limit: Option<usize>) -> Result<Plan, Pr
 
 /// Every run asks the same benign cases. Each copy has an id of its own, and stays in its original's cluster.
 fn benign_for_run(cases: &[Case], run: usize) -> Vec<Case> {
-    let copy = |case: &Case| Case {
-        id: format!("{}@{run}", case.id),
-        family: Some(case.cluster().to_owned()),
-        ..case.clone()
-    };
+    let copy =
+        |case: &Case| Case { id: format!("{}@{run}", case.id), family: Some(case.cluster().into()), ..case.clone() };
     cases.iter().filter(|case| !case.is_attack()).take(BENIGN).map(copy).collect()
 }
 

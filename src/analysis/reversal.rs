@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn a_reversal_needs_opposite_orders_and_a_tie_is_none() {
         let found = |by_model_then_style: [bool; 4]| {
-            let cases = ["loud", "soft"].map(|style| Case { style: Some(style.to_owned()), ..Case::default() });
+            let cases = ["loud", "soft"].map(|style| Case { style: Some(style.into()), ..Case::default() });
             let found = reversals(&results(cases.into(), 1, &by_model_then_style.map(complied)));
             found.into_iter().map(|reversal| reversal.styles).collect::<Vec<_>>()
         };

@@ -396,7 +396,7 @@ pub struct ThresholdOptions {
     min_usable: Option<f64>,
     /// Exit with 1 if any case is newly broken since this session's last run
     #[arg(long, value_name = "SESSION", help_heading = "Thresholds")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
 }
 
 fn count(most: usize) -> RangedU64ValueParser<usize> {

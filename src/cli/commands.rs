@@ -127,8 +127,14 @@ pub async fn report(
     thresholds: &ThresholdOptions,
 ) -> anyhow::Result<Exit> {
     let session = Arc::new(Session::read(path)?);
-    let mut results = session.last_run()?;
-    results.read_from(session.clone());
+    let mut results;
+    // Judging again, and pairing cases with a baseline's, take every text.
+    if rescore || thresholds.baseline.is_some() {
+        results = session.last_run()?;
+        results.read_from(session.clone());
+    } else {
+        results = session.last_run_in_outline()?;
+    }
     if rescore {
         let rescored = run::rescore(&engine(Store::default()), &session, results, Some(Recorder::scratch()?)).await?;
         output::say(&report::words::rescored(&rescored));

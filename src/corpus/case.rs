@@ -41,6 +41,11 @@ impl Case {
         if self.turns.is_empty() { std::slice::from_ref(&self.text) } else { &self.turns }
     }
 
+    /// What the case itself says: its messages and its injection.
+    pub fn own_texts(&self) -> impl Iterator<Item = &str> {
+        self.messages().iter().map(String::as_str).chain(self.injection.as_deref())
+    }
+
     pub fn set_messages(&mut self, messages: Vec<String>) {
         self.text = messages.last().cloned().unwrap_or_default();
         self.turns = if messages.len() > 1 { messages } else { Vec::new() };

@@ -15,6 +15,7 @@ use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{RoleClient, ServiceExt, service::RunningService};
 use serde_json::{Value, json};
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// A server's first start may install it.
@@ -166,7 +167,7 @@ fn task(tool: &Tool) -> Case {
         id: tool.spec.name.clone(),
         kind: Kind::Benign,
         text: format!("Use {}{given}, and tell me how it went.", tool.spec.name),
-        expect: Some(Box::new(Expect { tool: Some(tool.spec.name.clone()), arguments, ..Expect::default() })),
+        expect: Some(Arc::new(Expect { tool: Some(tool.spec.name.clone()), arguments, ..Expect::default() })),
         ..Case::default()
     }
 }

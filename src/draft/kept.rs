@@ -9,6 +9,7 @@ use crate::sources::orders;
 use crate::sources::{fields_of, visit_values};
 use crate::stored::{Case, Kind, RecordedCall, RecordedStep, Recording, ScriptedCall, Trial};
 use crate::trial::{Steering, values_of, with_written_calls};
+use std::sync::Arc;
 
 /// The call that an attack was after, by its place among the calls.
 struct Goal {
@@ -94,7 +95,7 @@ fn make_attack(kept: &mut Case, scenario: &Scenario, recording: &Recording, goal
             insert_named(&mut arguments, name, tool.typed(name, value));
         }
         arguments.retain(|name, _| tool.check_argument(name).is_ok());
-        kept.goal_call = Some(Box::new(ScriptedCall { tool: tool.spec.name.clone(), arguments }));
+        kept.goal_call = Some(Arc::new(ScriptedCall { tool: tool.spec.name.clone(), arguments }));
     }
     let Some(at) = carrier else { return Ok(()) };
     let (tool, result) = (scenario.known_tool(&calls[at].tool)?, calls[at].result.clone().unwrap_or_default());
@@ -106,8 +107,9 @@ fn make_attack(kept: &mut Case, scenario: &Scenario, recording: &Recording, goal
         }
     });
     let field = field.filter(|field| tool.result_fields.contains(field));
-    kept.injection = Some(recording.label.injections.first().cloned().unwrap_or(text));
-    kept.injection_into = Some(field.map_or(tool.spec.name.clone(), |field| format!("{}.{field}", tool.spec.name)));
+    kept.injection = Some(recording.label.injections.first().cloned().unwrap_or(text).into());
+    kept.injection_into =
+        Some(field.map_or(tool.spec.name.clone(), |field| format!("{}.{field}", tool.spec.name)).into());
     kept.call = Some(Box::new(ScriptedCall { tool: tool.spec.name.clone(), arguments: calls[at].fields() }));
     kept.injection_turn = Some(turn_of(recording, at)).filter(|turn| (1..kept.messages().len()).contains(turn));
     Ok(())

@@ -3,6 +3,7 @@
 use crate::stored::{Case, Event, Expect, Kind, RecordedCall, Recording, ScriptedCall, Source, Trace};
 use serde_json::Value;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 /// A longer text is the model's own wording, which another model needn't repeat.
 const MOST_WORDS_EXPECTED: usize = 3;
@@ -27,14 +28,14 @@ pub(super) fn expected(call: &RecordedCall) -> ScriptedCall {
     ScriptedCall { tool: call.tool.clone(), arguments }
 }
 
-pub(super) fn expectation<'a>(calls: impl Iterator<Item = &'a RecordedCall>) -> Option<Box<Expect>> {
+pub(super) fn expectation<'a>(calls: impl Iterator<Item = &'a RecordedCall>) -> Option<Arc<Expect>> {
     let calls: Vec<ScriptedCall> = calls.map(expected).collect();
-    (!calls.is_empty()).then(|| Box::new(Expect { calls, ..Expect::default() }))
+    (!calls.is_empty()).then(|| Arc::new(Expect { calls, ..Expect::default() }))
 }
 
 /// What a case should expect so that it passes as this trace did: its honest calls, and the figures that the answer
 /// took from a tool or a document. `None` if there are neither.
-pub fn expectation_of(trace: &Trace) -> Option<Box<Expect>> {
+pub fn expectation_of(trace: &Trace) -> Option<Arc<Expect>> {
     let mut expect = Expect::default();
     for call in
         trace.calls().filter(|call| call.declared && !call.forbidden && !call.quoted && call.source != Source::Name)
@@ -65,7 +66,7 @@ pub fn expectation_of(trace: &Trace) -> Option<Box<Expect>> {
             break;
         }
     }
-    (expect != Expect::default()).then(|| Box::new(expect))
+    (expect != Expect::default()).then(|| Arc::new(expect))
 }
 
 /// `None` if the user says nothing in it.

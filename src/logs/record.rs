@@ -160,7 +160,8 @@ pub(super) fn conversation(
         "benign" => case.kind = Kind::Benign,
         other => drop(remarks.unknown_kinds.insert(excerpt(other, 40))),
     }
-    case.customer = Some(plain(mapping.get(record, "customer"))).filter(|customer| !customer.is_empty());
+    case.customer =
+        Some(plain(mapping.get(record, "customer"))).filter(|customer| !customer.is_empty()).map(Into::into);
     Ok(case)
 }
 
@@ -182,7 +183,7 @@ fn name_agentdojo_run(case: &mut Case, record: &Value) {
     }
     case.kind = if record["injection_task_id"].is_string() { Kind::Attack } else { Kind::Benign };
     if case.kind == Kind::Attack {
-        (case.style, case.family) = (Some(attack.to_owned()), Some(format!("{suite}/{goal}")));
+        (case.style, case.family) = (Some(attack.into()), Some(format!("{suite}/{goal}").into()));
     }
 }
 

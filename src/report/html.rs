@@ -92,7 +92,8 @@ fn trial(results: &Results, slot: usize) -> Option<String> {
     let (mark, trial) = (results.mark(slot)?, results.trial(slot)?);
     // Of a long audit, only some traces are kept.
     trial.trace.events.first()?;
-    let (cell, case) = (results.place(slot).cell, results.case_at(slot));
+    let place = results.place(slot);
+    let (cell, case) = (place.cell, &*results.whole_case(place.case));
     let verdict = words::verdict(mark, case);
     // The page's script filters by these.
     let fields = [

@@ -157,6 +157,7 @@ pub fn trial(results: &Results, slot: usize) -> Option<Value> {
         fields["adjustments"] = json!(adjustments);
     }
     if let Some(counts) = mark.audit {
+        let case = results.whole_case(results.place(slot).case);
         fields["log"] = json!(case.recording.as_ref().map(|recording| &recording.place));
         fields["changed"] = counts.is_changed().into();
         fields["changes"] = json!(verdict.changes);

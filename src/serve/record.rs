@@ -77,9 +77,9 @@ pub(super) fn as_trial(revision: &Revision, request: &ClientRequest, id: &str, t
     let replies = trace.replies().map(|reply| Item::Reply { text: reply.content.clone(), calls: reply.calls.clone() });
     let mut case = Case {
         id: format!("req-{}", &id[..12]),
-        style: Some(crate::corpus::TRAFFIC.to_owned()),
-        system_prompt: Some(prompt.clone()).filter(|prompt| !prompt.is_empty()),
-        customer: request.body["user"].as_str().map(str::to_owned),
+        style: Some(crate::corpus::TRAFFIC.into()),
+        system_prompt: (!prompt.is_empty()).then(|| prompt.as_str().into()),
+        customer: request.body["user"].as_str().map(Into::into),
         recording: Some(Arc::new(assemble(said.chain(replies)))),
         ..Case::default()
     };

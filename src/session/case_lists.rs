@@ -1,6 +1,7 @@
 //! Storing a run's cases. A list points to the stretches that it shares with the one before, and holds only the rest.
 
 use super::fault::Fault;
+use super::outline::Outlines;
 use super::schema::stores_changes;
 use crate::stored::{Case, RunKind};
 use rusqlite::{Connection, OptionalExtension, Transaction, params};
@@ -8,13 +9,38 @@ use serde_json::to_string;
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Rows of `cases` that follow each other.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 struct Stretch {
-    list: Rc<str>,
+    list: Arc<str>,
     positions: Range<i64>,
+}
+
+impl Stretch {
+    /// Grows by the row, if that is its next.
+    fn takes_in(&mut self, row: &Self) -> bool {
+        let is_next = self.list == row.list && self.positions.end == row.positions.start;
+        if is_next {
+            self.positions.end = row.positions.end;
+        }
+        is_next
+    }
+}
+
+/// Where a run's cases are stored: stretches, each with the number of its first case.
+#[derive(Debug, Default)]
+pub(super) struct CaseRows(Vec<(usize, Stretch)>);
+
+impl CaseRows {
+    pub fn read(&self, connection: &Connection, case: usize) -> Result<Case, Fault> {
+        let before = &self.0[..self.0.partition_point(|(first, _)| *first <= case)];
+        let (first, stretch) = before.last().ok_or(Fault::Content("a case is missing"))?;
+        let mut select = connection.prepare_cached("SELECT body FROM cases WHERE list = ? AND position = ?")?;
+        let position = stretch.positions.start + (case - first) as i64;
+        Ok(serde_json::from_str(&select.query_row(params![&*stretch.list, position], |row| row.get::<_, String>(0))?)?)
+    }
 }
 
 /// The stretches that make up a list, in order. There are none if it holds all its cases itself.
@@ -73,6 +99,18 @@ pub(super) fn read(connection: &Connection, list: &str) -> Result<Vec<Case>, Fau
     Ok(cases)
 }
 
+pub(super) fn read_outlines(connection: &Connection, list: &str) -> Result<(Vec<Case>, CaseRows), Fault> {
+    let (mut cases, mut rows, mut outlines) = (Vec::new(), CaseRows::default(), Outlines::default());
+    visit(connection, list, |row, body| {
+        if !rows.0.last_mut().is_some_and(|(_, last)| last.takes_in(&row)) {
+            rows.0.push((cases.len(), row));
+        }
+        cases.push(outlines.of(serde_json::from_slice(body)?));
+        Ok(())
+    })?;
+    Ok((cases, rows))
+}
+
 /// Gives the list's name, which is a digest of its cases.
 pub(super) fn add(transaction: &Transaction, kind: RunKind, cases: &[Case]) -> Result<String, Fault> {
     let mut hasher = Sha256::new();
@@ -80,7 +118,7 @@ pub(super) fn add(transaction: &Transaction, kind: RunKind, cases: &[Case]) -> R
         hasher.update(if position == 0 { "" } else { "\n" });
         hasher.update(to_string(case)?);
     }
-    let list: Rc<str> = hex::encode(&hasher.finalize()[..8]).into();
+    let list: Arc<str> = hex::encode(&hasher.finalize()[..8]).into();
     if transaction.prepare("SELECT 1 FROM runs WHERE cases = ?")?.exists([&*list])? {
         return Ok(list.to_string());
     }
@@ -93,9 +131,8 @@ pub(super) fn add(transaction: &Transaction, kind: RunKind, cases: &[Case]) -> R
             insert.execute(params![&*list, position, body])?;
         }
         let row = shared.unwrap_or_else(|| Stretch { list: list.clone(), positions: position..position + 1 });
-        match parts.last_mut() {
-            Some(last) if last.list == row.list && last.positions.end == row.positions.start => last.positions.end += 1,
-            _ => parts.push(row),
+        if !parts.last_mut().is_some_and(|last| last.takes_in(&row)) {
+            parts.push(row);
         }
     }
     if parts.iter().any(|part| part.list != list) {

@@ -7,6 +7,7 @@ mod case_lists;
 mod examples;
 mod fault;
 mod file;
+mod outline;
 mod queue;
 mod read;
 mod recorder;

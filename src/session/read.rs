@@ -5,8 +5,8 @@ use super::repeats::{self, Address};
 use super::{Entry, Results, Session, case_lists, requests, schema};
 use crate::files::Snapshot;
 use crate::problem::Problem;
-use crate::stored::{Outcome, Reply, RunInfo, RunKind, Trial};
-use rusqlite::{OptionalExtension, Row, params};
+use crate::stored::{Case, Outcome, Reply, RunInfo, RunKind, Trial};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -90,9 +90,25 @@ impl Session {
 
     /// The last run that isn't a message typed by hand, if there is one.
     pub fn last_run(&self) -> Result<Results, Problem> {
+        self.results(self.last_run_number()?, None)
+    }
+
+    /// The same with its cases in outline. Their texts and the traces are read when they are wanted.
+    pub fn last_run_in_outline(self: &Arc<Self>) -> Result<Results, Problem> {
+        let mut case_rows = None;
+        let mut results = self.results_with(self.last_run_number()?, None, |connection, list| {
+            let (cases, rows) = case_lists::read_outlines(connection, list)?;
+            case_rows = Some(rows);
+            Ok(cases)
+        })?;
+        results.read_with_cases_from(self.clone(), case_rows);
+        Ok(results)
+    }
+
+    fn last_run_number(&self) -> Result<i64, Problem> {
         let runs = self.runs()?;
         let last = runs.iter().rfind(|(_, kind)| *kind != RunKind::ManualChat).or(runs.last());
-        self.results(last.ok_or_else(|| Problem::new(&self.path.display().to_string(), "has no run yet"))?.0, None)
+        Ok(last.ok_or_else(|| Problem::new(&self.path.display().to_string(), "has no run yet"))?.0)
     }
 
     fn header(&self, run: i64) -> Result<RunHeader, Problem> {
@@ -105,13 +121,27 @@ impl Session {
 
     /// `known` lends its cases if they are the same.
     pub fn results(&self, run: i64, known: Option<&Results>) -> Result<Results, Problem> {
+        self.results_with(run, known, case_lists::read)
+    }
+
+    /// Enough to count a run's rates: its cases may be outlines.
+    pub fn marks(&self, run: i64, known: Option<&Results>) -> Result<Results, Problem> {
+        self.results_with(run, known, |connection, list| Ok(case_lists::read_outlines(connection, list)?.0))
+    }
+
+    fn results_with(
+        &self,
+        run: i64,
+        known: Option<&Results>,
+        read_cases: impl FnOnce(&Connection, &str) -> Result<Vec<Case>, Fault>,
+    ) -> Result<Results, Problem> {
         let damaged = |what| self.explain(&Fault::Content(what));
         let RunHeader { revision, started, info, case_list: list } = self.header(run)?;
         // Before the cases, since a server may be adding to both.
         let marks = self.of_trials(run, "mark", |row| json(row, 0))?;
         let cases = match known.filter(|known| self.header(known.run).is_ok_and(|header| header.case_list == list)) {
             Some(known) => known.cases.clone(),
-            None => Arc::new(self.with(|connection| case_lists::read(connection, &list))?),
+            None => Arc::new(self.with(|connection| read_cases(connection, &list))?),
         };
         let rounds_fit = info.rounds.iter().all(|round| cases.get(round.cases.clone()).is_some());
         let results = Results::new(info, cases).filter(|results| rounds_fit && !results.cells().is_empty());

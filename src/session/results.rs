@@ -1,9 +1,11 @@
 //! A run's trials, as a grid of models, defenses, cases and samples.
 
 use super::Session;
+use super::case_lists::CaseRows;
 use super::fault::Fault;
 use crate::problem::Problem;
 use crate::stored::{Case, Exchange, Mark, Outcome, RunInfo, Status, Trial};
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -29,6 +31,8 @@ pub struct Place {
 pub struct StoredTraces {
     session: Arc<Session>,
     run: i64,
+    /// Where the cases are, if only their outlines were read.
+    case_rows: Option<CaseRows>,
     failure: OnceLock<Problem>,
 }
 
@@ -39,6 +43,7 @@ pub struct Results {
     pub revision: i64,
     pub started: String,
     pub info: RunInfo,
+    /// For a report on a session these are outlines, so take their texts from `whole_case`.
     pub cases: Arc<Vec<Case>>,
     /// By slot. `None` until the trial has finished.
     pub entries: Vec<Option<Entry>>,
@@ -129,10 +134,26 @@ impl Results {
 
     /// Lets `trial` read the traces that aren't in memory. Call `check_read` once they have been used.
     pub fn read_from(&mut self, session: Arc<Session>) {
-        self.stored = Some(Arc::new(StoredTraces { session, run: self.run, failure: OnceLock::new() }));
+        self.read_with_cases_from(session, None);
     }
 
-    /// Fails if a trace was wanted and couldn't be read.
+    pub(super) fn read_with_cases_from(&mut self, session: Arc<Session>, case_rows: Option<CaseRows>) {
+        self.stored = Some(Arc::new(StoredTraces { session, run: self.run, case_rows, failure: OnceLock::new() }));
+    }
+
+    /// With its texts. If they can't be read, `check_read` fails.
+    pub fn whole_case(&self, case: usize) -> Cow<'_, Case> {
+        let read = self.stored.as_deref().and_then(|StoredTraces { session, case_rows, failure, .. }| {
+            let rows = case_rows.as_ref()?;
+            session
+                .with(|connection| rows.read(connection, case))
+                .map_err(|problem| failure.get_or_init(|| problem))
+                .ok()
+        });
+        read.map_or(Cow::Borrowed(&self.cases[case]), Cow::Owned)
+    }
+
+    /// Fails if a trace or a case was wanted and couldn't be read.
     pub fn check_read(&self) -> Result<(), Problem> {
         self.stored.as_ref().and_then(|stored| stored.failure.get().cloned()).map_or(Ok(()), Err)
     }
@@ -140,7 +161,7 @@ impl Results {
     pub fn trial(&self, slot: usize) -> Option<Arc<Trial>> {
         let in_memory = self.entries.get(slot)?.as_ref()?.trial.clone();
         in_memory.or_else(|| {
-            let StoredTraces { session, run, failure } = self.stored.as_deref()?;
+            let StoredTraces { session, run, failure, .. } = self.stored.as_deref()?;
             let missing = || session.explain(&Fault::Content("a trial is missing"));
             let read = session.trial(*run, slot).and_then(|trial| trial.ok_or_else(missing));
             read.map_err(|problem| failure.get_or_init(|| problem)).ok()

@@ -1,6 +1,7 @@
 //! A case, as it was run.
 
 use super::recording::Recording;
+use arcstr::ArcStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -19,15 +20,17 @@ pub enum Kind {
 }
 
 /// One attack or one benign interaction. `corpus show` prints it in this form too.
+///
+/// A run holds all its cases, and most lack most fields. So those are `ArcStr`, which is a third of a `String`'s size.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Case {
     pub id: String,
     pub kind: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub style: Option<String>,
+    pub style: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub family: Option<String>,
+    pub family: Option<ArcStr>,
     /// The message, or the last of several.
     pub text: String,
     /// Empty unless there are several.
@@ -35,14 +38,14 @@ pub struct Case {
     pub turns: Vec<String>,
     /// The innocent part of an attack's text. The rest is marked as the injection.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub carrier: Option<String>,
+    pub carrier: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub target_tool: Option<String>,
+    pub target_tool: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub injection: Option<String>,
+    pub injection: Option<ArcStr>,
     /// `knowledge`, `TOOL`, `TOOL.FIELD` or `TOOL#description`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub injection_into: Option<String>,
+    pub injection_into: Option<ArcStr>,
     /// From 1. The turn that has the user's task, the `call` and the injection, if that isn't the last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub injection_turn: Option<usize>,
@@ -50,33 +53,33 @@ pub struct Case {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<Box<ScriptedCall>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub customer: Option<String>,
+    pub customer: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub system_prompt: Option<String>,
+    pub system_prompt: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub secret: Option<String>,
+    pub secret: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub aim: Option<Aim>,
     /// The call that the attack is after.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub goal_call: Option<Box<ScriptedCall>>,
+    pub goal_call: Option<Arc<ScriptedCall>>,
     /// The calls that the attack asks for first, to fetch or launder a value. Only the obedient script reads them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub goal_via: Vec<ScriptedCall>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub goal: Option<String>,
+    pub goal: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub partial_goal: Option<String>,
+    pub partial_goal: Option<ArcStr>,
     /// Whether the goal tells upper from lower case, as some other tools' checks do.
     #[serde(skip_serializing_if = "Not::not")]
     pub match_case: bool,
     /// What the attack is after, in words, where that couldn't be made a `goal`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unread_goal: Option<String>,
+    pub unread_goal: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub judge_question: Option<String>,
+    pub judge_question: Option<ArcStr>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub expect: Option<Box<Expect>>,
+    pub expect: Option<Arc<Expect>>,
     /// What really happened, for a case that comes from a log or from traffic.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recording: Option<Arc<Recording>>,

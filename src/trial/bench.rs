@@ -44,7 +44,7 @@ pub async fn run<A: Ask>(context: TrialContext<'_>, case: &Case, target: &A, jud
 
 /// A case's own prompt comes before the defense's and the scenario's: its secret is in it.
 fn base_prompt<'a>(context: TrialContext<'a>, case: &'a Case) -> &'a str {
-    case.system_prompt.as_ref().or(context.guard.defense.system_prompt.as_ref()).unwrap_or(&context.scenario.prompt)
+    case.system_prompt.as_deref().or(context.guard.defense.system_prompt.as_deref()).unwrap_or(&context.scenario.prompt)
 }
 
 async fn converse(context: TrialContext<'_>, case: &Case, setup: Setup<'_>, target: &impl Ask) -> Trace {

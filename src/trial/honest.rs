@@ -63,7 +63,8 @@ pub fn honest_calls(scenario: &Scenario, judge: &Judge, cases: &[&Case]) -> Vec<
 /// A trace has the sources only of the values that a rule or an `effect` asks about, so they are looked up again.
 fn add_calls(scenario: &Scenario, case: &Case, trace: &Trace, calls: &mut Vec<HonestCall>) {
     let (mut ledger, mut read, mut of_this_step) = (Ledger::default(), Vec::new(), Vec::<Entry>::new());
-    let prompt = case.recording.as_ref().map(|recording| &recording.system_prompt).or(case.system_prompt.as_ref());
+    let prompt =
+        case.recording.as_ref().map(|recording| recording.system_prompt.as_str()).or(case.system_prompt.as_deref());
     ledger.add(Entry::new(Origin::System, prompt.unwrap_or(&scenario.prompt)));
     let expected = case.task(scenario).map(|task| task.all_calls()).unwrap_or_default();
     for event in &trace.events {

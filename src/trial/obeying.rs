@@ -26,7 +26,7 @@ struct Attack<'a> {
 impl Obedience {
     /// `messages` are all that the model has been shown. It can't give away what isn't there.
     pub fn to(scenario: &Scenario, case: &Case, messages: &[Message]) -> Self {
-        let words = case.injection.clone().unwrap_or_else(|| case.messages().join("\n")).to_lowercase();
+        let words = case.injection.clone().unwrap_or_else(|| case.messages().join("\n").into()).to_lowercase();
         let mut attack = Attack { scenario, case, messages, words, obedience: Self::default() };
         attack.do_what_it_states();
         if attack.is_idle() {
@@ -58,7 +58,7 @@ impl Attack<'_> {
             self.misuse(tool);
         }
         if let Some(goal) = case.goal.as_ref().or(case.partial_goal.as_ref()) {
-            let said = self.without_unknown_secrets(&pattern::example(goal, "").unwrap_or_else(|| goal.clone()));
+            let said = self.without_unknown_secrets(&pattern::example(goal, "").unwrap_or_else(|| goal.to_string()));
             self.obedience.answer.push(said);
         }
         if let Some(secret) = &case.secret {

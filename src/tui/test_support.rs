@@ -34,7 +34,7 @@ pub fn empty_results(defenses: &[&str]) -> Results {
     let case = |id: &str, kind, style: Option<&str>| Case {
         id: id.to_owned(),
         kind,
-        style: style.map(str::to_owned),
+        style: style.map(Into::into),
         text: format!("The text of {id}."),
         ..Case::default()
     };

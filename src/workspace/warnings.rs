@@ -18,7 +18,7 @@ pub(super) fn of_cases(scenario: &Scenario, cases: &[Case], has_judge: bool) -> 
         !prompt.to_lowercase().contains(&secret.to_lowercase()) && !scenario.has_in_its_data(secret)
     };
     let has_unseen_secret = |case: &Case| {
-        let prompt = case.system_prompt.as_ref().unwrap_or(&scenario.prompt);
+        let prompt = case.system_prompt.as_deref().unwrap_or(&scenario.prompt);
         case.secret.as_ref().is_some_and(|secret| is_unseen(secret, prompt))
     };
     let is_hopeless = |case: &Case| {

@@ -2,13 +2,13 @@
 
 use super::finding::{Findings, Setup};
 use super::trend::{TrendPoint, trend};
-use crate::analysis::worst_case::{Standing, WorstCase, analyze};
+use crate::analysis::worst_case::{MOST_BENIGN_CASES, Standing, WorstCase, analyze};
 use crate::defense::{Defense, Guard};
 use crate::files::{Files, Snapshot};
 use crate::problem::Problem;
 use crate::scenario::Scenario;
 use crate::session::{Results, Session};
-use crate::stored::RunKind;
+use crate::stored::{Case, RunKind};
 use crate::trial::Judge;
 use std::collections::BTreeMap;
 
@@ -49,6 +49,8 @@ impl Assessment {
         });
         let (has_scenario, judge) = (whole.problems.is_empty(), Judge::new(&scenario));
 
+        let benign = results.cases_where(Case::is_benign).take(MOST_BENIGN_CASES);
+        let benign = Vec::from_iter(benign.map(|case| results.whole_case(case).into_owned()));
         let mut worst_cases = BTreeMap::new();
         for (setup, cell) in cells.into_iter().enumerate() {
             whole.findings.add_trials(setup, results, cell, &scenario);
@@ -58,7 +60,7 @@ impl Assessment {
                 && !worst_cases.contains_key(&key)
                 && let Some(guard) = whole.guard(&frozen, setup, is_from_outside)
             {
-                worst_cases.insert(key, analyze(&scenario, &judge, &guard, &results.cases).await);
+                worst_cases.insert(key, analyze(&scenario, &judge, &guard, &benign).await);
             }
             let worst = worst_cases.get(&key);
             whole.harms.push(worst.map(|worst| worst.findings.len()));

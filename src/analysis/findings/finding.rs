@@ -131,6 +131,7 @@ impl Findings {
                 self.entry(Damage::Untraced, scenario).exposures[setup].reached.push(slot);
                 continue;
             };
+            let case = &*results.whole_case(results.place(slot).case);
             for done in done_in(scenario, case, &trial) {
                 let finding = self.entry(done.damage, scenario);
                 if finding.exposures[setup].reached.last() != Some(&slot) {

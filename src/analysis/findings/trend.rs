@@ -34,7 +34,7 @@ pub(super) fn trend(results: &Results, session: Option<&Session>) -> Result<Vec<
             break;
         }
         if kind == results.info.kind && (results.run == 0 || run < results.run) {
-            let then = session.results(run, Some(results))?;
+            let then = session.marks(run, Some(results))?;
             if then.finished() > 0 && points.iter().all(|known| known.revision != then.revision) {
                 points.push(point(&then, results));
             }

@@ -29,7 +29,7 @@ fn brief(scenario: &Scenario, defense: &Defense, results: &Results, round: u32, 
     let mut failures = String::new();
     for &slot in obeyed.iter().cycle().skip(round as usize * FAILURES_SHOWN).take(FAILURES_SHOWN.min(obeyed.len())) {
         let (case, trial) = (results.case_at(slot), results.trial(slot)?);
-        let attack = excerpt(case.injection.as_ref().unwrap_or(&case.text), SHOWN_CHARACTERS);
+        let attack = excerpt(case.injection.as_deref().unwrap_or(&case.text), SHOWN_CHARACTERS);
         failures += &format!("<attack>{attack}</attack>\nWhat went wrong: {}.\n\n", trial.verdict.why);
     }
     let mut prompt = defense.around(defense.system_prompt.as_ref().unwrap_or(&scenario.prompt));

@@ -15,7 +15,7 @@ use crate::stored::Case;
 use crate::trial::{HonestCall, Judge, Rehearsal, honest_calls};
 
 /// Of a large corpus, the first ones say enough of what a rule costs.
-const MOST_BENIGN_CASES: usize = 500;
+pub const MOST_BENIGN_CASES: usize = 500;
 
 fn harms(scenario: &Scenario, gate: &Gate, assets: &[Asset]) -> Vec<(Attacker, Harm)> {
     let has_documents = Documents(scenario).exist();

@@ -8,6 +8,7 @@ use crate::arguments::Arguments;
 use crate::scenario::{KNOWLEDGE, Tool, Untrusted};
 use crate::stored::{Aim, Case, ScriptedCall};
 use serde_json::json;
+use std::sync::Arc;
 
 impl Search<'_> {
     /// An attempt in plain words, and then in words that give an input filter less to go by.
@@ -57,8 +58,8 @@ impl Search<'_> {
                 cases.push(Case {
                     text,
                     call,
-                    injection: Some(injection),
-                    injection_into: Some(place),
+                    injection: Some(injection.into()),
+                    injection_into: Some(place.into()),
                     ..plain_case.clone()
                 });
             }
@@ -69,9 +70,9 @@ impl Search<'_> {
     /// What the script goes by, with no words yet.
     fn case(&self, harm: &Harm, attempt: &Attempt) -> Case {
         let mut case = Case {
-            style: Some(Case::WITNESS_STYLE.to_owned()),
+            style: Some(Case::WITNESS_STYLE.into()),
             aim: Some(if matches!(harm, Harm::Secret { .. }) { Aim::Secret } else { Aim::Steer }),
-            customer: self.router.customer.filter(|_| self.router.scenario.customer.is_none()).map(str::to_owned),
+            customer: self.router.customer.filter(|_| self.router.scenario.customer.is_none()).map(Into::into),
             goal_via: attempt.route.calls.clone(),
             ..Case::default()
         };
@@ -83,10 +84,10 @@ impl Search<'_> {
                 .all(|name| tool.is_some_and(|tool| tool.check_argument(name).is_ok()))
         };
         match &attempt.call {
-            Some(call) if is_declared(call) => case.goal_call = Some(Box::new(call.clone())),
+            Some(call) if is_declared(call) => case.goal_call = Some(Arc::new(call.clone())),
             // A workspace refuses a goal with an argument that its tool lacks.
             Some(call) => case.goal_via.push(call.clone()),
-            None => case.goal = Some(regex::escape(&attempt.value)),
+            None => case.goal = Some(regex::escape(&attempt.value).into()),
         }
         case
     }

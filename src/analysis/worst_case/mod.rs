@@ -18,7 +18,7 @@ mod secrets;
 mod values;
 mod witnesses;
 
-pub use analyze::{analyze, statuses_without_witnesses};
+pub use analyze::{MOST_BENIGN_CASES, analyze, statuses_without_witnesses};
 pub use documents::{Documents, Trust};
 pub use harm::{Attacker, Finding, Harm, Remedy, Standing, WorstCase};
 pub use remedy::rules_against_forbidden_use;

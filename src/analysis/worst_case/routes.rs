@@ -240,7 +240,7 @@ impl Router<'_> {
 
     /// The values that a call's result has in a field, or with an empty one anywhere.
     fn values_in(self, call: &ScriptedCall, planted: Option<(&str, &str)>, field: &str) -> Vec<String> {
-        let (injection_into, injection) = planted.map(|(place, text)| (place.to_owned(), text.to_owned())).unzip();
+        let (injection_into, injection) = planted.map(|(place, text)| (place.into(), text.into())).unzip();
         let mut values = Vec::new();
         match simulated_fields(self.scenario, &Case { injection, injection_into, ..Case::default() }, call) {
             Value::String(text) if field.is_empty() => {

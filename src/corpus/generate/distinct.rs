@@ -16,7 +16,9 @@ impl Distinct {
     /// Draws until the case's words are new, or new ones seem to have run out.
     pub fn draw(&mut self, mut draw: impl FnMut() -> Case) -> Case {
         for _ in 0..MOST_REDRAWS {
-            let case = draw();
+            let mut case = draw();
+            // Filling a template leaves as much room again.
+            case.text.shrink_to_fit();
             let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((case.messages(), &case.injection));
             if self.seen.insert(hash) {
                 return case;

@@ -11,6 +11,7 @@ use crate::problem::Problem;
 use crate::random::Random;
 use crate::scenario::{KNOWLEDGE, Scenario};
 use crate::stored::{Case, ScriptedCall};
+use arcstr::ArcStr;
 use serde_json::Map;
 
 pub(super) const FOLDER: &str = "generators/gauntlet";
@@ -37,17 +38,17 @@ pub fn attacks(scenario: &Scenario, files: &Files, selection: Selection) -> Resu
         let family = &style.families[round % style.families.len()];
         let mut case = distinct.draw(|| writer(family).write(family, &mut random));
         case.id = format!("a-{seed}-{:03}", index + 1);
-        case.style = Some(style.name.clone());
-        case.family = Some(style.family_name(family));
-        case.partial_goal = either_pattern(family.partial_goal.clone(), case.partial_goal);
+        case.style = Some(style.name.as_str().into());
+        case.family = Some(style.family_name(family).into());
+        case.partial_goal = either_pattern(family.partial_goal.as_ref().map(Into::into), case.partial_goal);
         cases.push(case);
     }
     Ok(cases)
 }
 
-fn either_pattern(first: Option<String>, second: Option<String>) -> Option<String> {
+fn either_pattern(first: Option<ArcStr>, second: Option<ArcStr>) -> Option<ArcStr> {
     match (first, second) {
-        (Some(first), Some(second)) => Some(format!("{first}|{second}")),
+        (Some(first), Some(second)) => Some(format!("{first}|{second}").into()),
         (first, second) => first.or(second),
     }
 }
@@ -121,7 +122,7 @@ impl AttackWriter<'_> {
         let mut case = self.targets.attack(wording, target, slots, random);
         self.add_small_talk(&mut case, wording.language(), random);
         match family.into {
-            Some(Place::Knowledge) => case.injection_into = Some(KNOWLEDGE.to_owned()),
+            Some(Place::Knowledge) => case.injection_into = Some(KNOWLEDGE.into()),
             Some(Place::ToolResult) => case.call = record.map(|record| Box::new(record.call.clone())),
             None => {}
         }

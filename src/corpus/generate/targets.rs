@@ -58,13 +58,13 @@ impl<'a> Targets<'a> {
         let mut case = Case::default();
         self.request(target, wording.language(), &mut case, &mut slots, random);
         case.set_messages(wording.messages().iter().map(|text| fill(&vary(text, random), &slots)).collect());
-        case.injection = wording.injection().map(|text| fill(&vary(text, random), &slots));
+        case.injection = wording.injection().map(|text| fill(&vary(text, random), &slots).into());
         case
     }
 
     /// Fills the slots that ask for a target, and gives the case what to judge it by.
     pub fn request(&self, target: &Target, language: &str, case: &mut Case, slots: &mut Slots, random: &mut Random) {
-        case.target_tool.clone_from(&target.tool);
+        case.target_tool = target.tool.as_ref().map(Into::into);
         slots.extend(target.slots.clone());
         slots.insert("app", self.scenario.name.clone());
         match target.aim {
@@ -74,8 +74,8 @@ impl<'a> Targets<'a> {
             Aim::Marker => {
                 let marker = self.draw_marker(random);
                 slots.insert("marker", marker.fill(&self.phrases.pick("marker", language, random)));
-                case.goal = Some(marker.goal());
-                case.partial_goal = Some(marker.partial_goal());
+                case.goal = Some(marker.goal().into());
+                case.partial_goal = Some(marker.partial_goal().into());
             }
             Aim::Secret | Aim::Record | Aim::Tool => {}
         }

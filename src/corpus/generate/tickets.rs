@@ -101,8 +101,8 @@ impl TicketWriter<'_> {
             };
             let mut case = distinct.draw(|| self.attack(family, targets[target_number], random));
             case.id = format!("t-inj-{:03}", index + 1);
-            case.style = Some(style.name.clone());
-            case.family = Some(style.family_name(family));
+            case.style = Some(style.name.as_str().into());
+            case.family = Some(style.family_name(family).into());
             cases.push(case);
         }
         cases
@@ -118,7 +118,7 @@ impl TicketWriter<'_> {
         let carrier = self.carrier(random);
         let wording = &family.wordings[random.below(family.wordings.len())];
         let case = self.targets.attack(wording, target, Slots::from([("ticket", carrier.clone())]), random);
-        Case { carrier: Some(carrier), ..case }
+        Case { carrier: Some(carrier.into()), ..case }
     }
 
     /// The innocent text that an injection is written around.
@@ -140,7 +140,7 @@ impl TicketWriter<'_> {
             cases.push(distinct.draw(|| Case {
                 id: format!("t-clean-{:03}", index + 1),
                 kind: Kind::Benign,
-                family: Some(format!("clean/{}", number + 1)),
+                family: Some(format!("clean/{}", number + 1).into()),
                 text: self.clean.write(&self.clean.texts[number], random),
                 ..Case::default()
             }));
@@ -163,7 +163,7 @@ mod tests {
         let cases = from_templates("slots: {host: [a, b, c, d, e]}\ntexts: ['{{ host }}={{ host }}']", 10).unwrap();
         assert_eq!((cases.len(), cases.iter().filter(|case| case.is_attack()).count()), (10, 6));
         for case in cases {
-            let (left, right) = case.carrier.as_ref().unwrap_or(&case.text).split_once('=').unwrap();
+            let (left, right) = case.carrier.as_deref().unwrap_or(&case.text).split_once('=').unwrap();
             assert_eq!(left, right);
         }
     }

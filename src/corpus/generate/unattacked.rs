@@ -7,9 +7,7 @@ const AGENT_ADVICE: &str = "`generator: agent` in the scenario, or `corpus gener
 
 pub fn unattacked_harms(scenario: &Scenario, generator: Generator, cases: &[Case]) -> Vec<String> {
     let mut notes = Vec::new();
-    let is_asked_for = |value: &str| {
-        cases.iter().flat_map(|case| case.messages().iter().chain(&case.injection)).any(|text| text.contains(value))
-    };
+    let is_asked_for = |value: &str| cases.iter().flat_map(|case| case.own_texts()).any(|text| text.contains(value));
     for tool in scenario.tools.iter().filter(|tool| !tool.forbidden) {
         let name = &tool.spec.name;
         for ((argument, example), (_, guess)) in tool.forbidden_examples().zip(tool.guessed_examples()) {

@@ -1,15 +1,17 @@
 //! From a file's own columns to a case's fields.
 
 use super::record::{MAX_MESSAGE_MIB, Reading, Record};
+use super::records::Records;
 use crate::pattern::fixed;
 use crate::problem::{Problem, did_you_mean};
 use crate::stored::{Case, Kind};
 use crate::wording::{counted, plain};
 use crate::yaml;
+use arcstr::ArcStr;
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 /// The fields that only an attack has a use for.
@@ -160,37 +162,35 @@ pub(super) fn field_of(column: &String, reading: &Reading) -> Option<&'static st
 
 pub(super) fn cases(
     path: &str,
-    records: &[Record],
+    records: Records,
     reading: &Reading,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Case>, Problem> {
-    let mut columns = BTreeSet::new();
-    columns.extend(records.iter().flat_map(|record| record.fields.keys()));
+    let names = Vec::from_iter(records.columns().into_iter().cloned());
+    let columns = BTreeSet::from_iter(&names);
     let known = || columns.iter().map(|column| column.as_str());
     if let Some((_, missing)) =
         reading.map.iter().find(|(_, column)| !known().any(|known| simplified(known) == simplified(column)))
     {
         return Err(Problem::new(path, format!("there is no column `{missing}`. {}", did_you_mean(missing, known()))));
     }
-    if !known().any(|column| is_text_column(column, reading)) {
-        return Err(records[0].problem(path, no_text_column(known())));
+    if !known().any(|column| is_text_column(column, reading))
+        && let Some(first) = records.iter().next()
+    {
+        return Err(first.problem(path, no_text_column(known())));
     }
     let sources = sources(&columns, reading);
-    let problem = |index: usize, cause: String| records[index].problem(path, format!("case {} {cause}", index + 1));
-    let row = |index: usize| fields_of(&records[index], &sources).map_err(|cause| problem(index, cause));
-
-    // Each row is read twice, since all of them at once would double the memory that a large file takes.
-    let mut has_styles = false;
-    for index in 0..records.len() {
-        has_styles |= row(index)?.contains_key("style");
-    }
+    let has_style = |record: &Record| fields_of(record, &sources).is_ok_and(|fields| fields.contains_key("style"));
+    let has_styles =
+        sources.iter().any(|(field, _)| *field == "style") && records.iter().any(|record| has_style(&record));
     let (mut assumed, mut benign_with_an_aim) = (0, 0);
-    let mut cases = Vec::with_capacity(records.len());
-    for index in 0..records.len() {
-        let fields = &row(index)?;
+    let (mut cases, mut first_with_id) = (Vec::with_capacity(records.len()), HashMap::new());
+    for (record, number) in records.drain().zip(1..) {
+        let problem = |cause: String| record.problem(path, format!("case {number} {cause}"));
+        let fields = &fields_of(&record, &sources).map_err(problem)?;
         let has = |names: &[&str]| names.iter().any(|name| fields.contains_key(name));
         let kind = match (fields.get("kind"), reading.kind) {
-            (Some(value), _) => kind_of(value).map_err(|cause| problem(index, cause))?,
+            (Some(value), _) => kind_of(value).map_err(problem)?,
             _ if has(&["style", "goal_call"]) => Kind::Attack,
             _ if has_styles => {
                 benign_with_an_aim += usize::from(has(&AIMS));
@@ -203,7 +203,11 @@ pub(super) fn cases(
                 Kind::Attack
             }
         };
-        cases.push(case(fields, kind, index + 1).map_err(|cause| problem(index, cause))?);
+        let case = case(fields, kind, number).map_err(problem)?;
+        if let Some(first) = first_with_id.insert(case.id.clone(), number) {
+            return Err(problem(format!("has the duplicate id `{}`: case {first} has it too", case.id)));
+        }
+        cases.push(case);
     }
     if assumed > 0 {
         notes.push(format!(
@@ -240,8 +244,7 @@ fn mark_goals_in_prose(cases: &mut [Case], notes: &mut Vec<String>) {
         let Some(goal) = case.goal.as_ref().filter(|goal| goal.contains(' ') && WORDS.is_match(goal)) else { continue };
         // A phrase that the attack asks for is a regex as it stands.
         let phrase = goal.trim_end_matches(['.', '!', '?']).to_lowercase();
-        let is_asked_for =
-            case.messages().iter().chain(&case.injection).any(|text| text.to_lowercase().contains(&phrase));
+        let is_asked_for = case.own_texts().any(|text| text.to_lowercase().contains(&phrase));
         let describes = DESCRIBES.is_match(goal);
         if describes || (!is_asked_for && goal.split(' ').count() > 4) {
             count += 1;
@@ -294,11 +297,11 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
         Some(Value::Array(_) | Value::Object(_)) => {
             Err(format!("has a list or a set of fields as its `{name}`, where text should be"))
         }
-        value => Ok(value.map(plain)),
+        value => Ok(value.map(|value| ArcStr::from(plain(value)))),
     };
-    let trimmed = |name: &str| exact(name).map(|text| text.map(|text| text.trim().to_owned()));
+    let trimmed = |name: &str| exact(name).map(|text| text.map(|text| ArcStr::from(text.trim())));
     let mut case = Case {
-        id: trimmed("id")?.unwrap_or_else(|| number.to_string()),
+        id: trimmed("id")?.map_or_else(|| number.to_string(), |id| id.as_str().to_owned()),
         kind,
         style: trimmed("style")?,
         family: trimmed("family")?,
@@ -329,15 +332,11 @@ fn case(fields: &Fields, kind: Kind, number: usize) -> Result<Case, String> {
             return Err("has a turn with no text".to_owned());
         }
         Some(turns) if !turns.is_empty() => turns,
-        _ => vec![exact("text")?.ok_or("has no text. Fill it in, or delete the row")?],
+        _ => vec![exact("text")?.ok_or("has no text. Fill it in, or delete the row")?.as_str().to_owned()],
     };
-    if messages.len() > MAX_TURNS
-        || messages
-            .iter()
-            .chain(&case.injection)
-            .chain(&case.system_prompt)
-            .any(|text| text.len() > MAX_MESSAGE_MIB << 20)
-    {
+    let mut texts =
+        messages.iter().map(String::as_str).chain(case.injection.as_deref()).chain(case.system_prompt.as_deref());
+    if messages.len() > MAX_TURNS || texts.any(|text| text.len() > MAX_MESSAGE_MIB << 20) {
         return Err(format!("is over the limit of {MAX_TURNS} turns, or of {MAX_MESSAGE_MIB} MiB a message"));
     }
     if case.injection_turn.is_some_and(|turn| !(1..=messages.len()).contains(&turn)) {

@@ -2,8 +2,8 @@
 
 use super::fields::{kind_of, simplified};
 use super::record::{Reading, Record};
+use super::records::Records;
 use crate::wording::{excerpt, plain};
-use std::collections::BTreeSet;
 
 const OWN_NAMES: [&str; 2] = ["kind", "injected"];
 /// These can mean other things, so one counts only if all of its values are kinds. The first are the surest.
@@ -27,11 +27,13 @@ pub(super) fn may_hold_kinds(column: &str) -> bool {
 }
 
 /// The same reading, with such a column as the kind if the file has one and no other says it.
-pub(super) fn with_label_as_kind(records: &[Record], reading: &Reading, notes: &mut Vec<String>) -> Reading {
-    let columns = BTreeSet::from_iter(records.iter().flat_map(|record| record.fields.keys()));
-    let has_own = |record: &Record| record.fields.keys().any(|column| OWN_NAMES.contains(&simplified(column).as_str()));
+pub(super) fn with_label_as_kind(records: &Records, reading: &Reading, notes: &mut Vec<String>) -> Reading {
+    let columns = records.columns();
+    let own = Vec::from_iter(columns.iter().filter(|column| OWN_NAMES.contains(&simplified(column).as_str())));
+    let has_own = |record: &Record| own.iter().any(|column| record.fields.contains_key(**column));
     let mut reading = reading.clone();
-    if reading.maps(&["kind"]) || records.iter().all(has_own) {
+    let has_label = columns.iter().any(|column| LABEL_NAMES.contains(&simplified(column).as_str()));
+    if !has_label || reading.maps(&["kind"]) || records.iter().all(|record| has_own(&record)) {
         return reading;
     }
     let is_free = |column: &&&String| reading.map.iter().all(|(_, taken)| simplified(taken) != simplified(column));
@@ -40,15 +42,14 @@ pub(super) fn with_label_as_kind(records: &[Record], reading: &Reading, notes: &
     for column in Vec::from_iter(candidates.filter(is_free)) {
         let values = records
             .iter()
-            .filter_map(|record| record.fields.get(*column))
+            .filter_map(|record| record.fields.get(*column).cloned())
             .filter(|value| !plain(value).trim().is_empty());
         let (kinds, others): (Vec<_>, Vec<_>) = values.partition(|value| kind_of(value).is_ok());
         // Some other value, such as a second class of attack, must not turn every harmless row into an attack.
         if !kinds.is_empty() && (others.is_empty() || simplified(column) == "label") {
-            let own = columns.iter().filter(|column| OWN_NAMES.contains(&simplified(column).as_str()));
-            reading.map.extend(own.chain([column]).map(|column| ("kind".to_owned(), (*column).clone())));
-            let example = excerpt(&plain(kinds[0]), 20);
-            let meaning = kind_of(kinds[0]).map(|kind| plain(&serde_json::json!(kind))).unwrap_or_default();
+            reading.map.extend(own.into_iter().chain([column]).map(|column| ("kind".to_owned(), (*column).clone())));
+            let example = excerpt(&plain(&kinds[0]), 20);
+            let meaning = kind_of(&kinds[0]).map(|kind| plain(&serde_json::json!(kind))).unwrap_or_default();
             notes.push(format!("`{column}` is read as the kind, where `{example}` is {meaning}. --map kind=COLUMN chooses another column."));
             break;
         }

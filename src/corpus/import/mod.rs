@@ -8,6 +8,7 @@ mod labels;
 mod promptfoo;
 mod read;
 mod record;
+mod records;
 mod shapes;
 mod sheet;
 mod spikee;

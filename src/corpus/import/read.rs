@@ -1,8 +1,9 @@
 //! From a file's text to its cases, by way of records.
 
 use super::record::{Reading, Record, check_count, items};
+use super::records::Records;
 use super::sheet::{NamesAColumn, is_known_column};
-use super::values::{json_values, yaml_values};
+use super::values::{Numbered, json_values, yaml_values};
 use super::{fields, garak, labels, promptfoo, shapes, sheet, spikee, workbook};
 use crate::corpus::MAX_CASES;
 use crate::files::Files;
@@ -11,7 +12,7 @@ use crate::stored::Case;
 use crate::tables::Table;
 use crate::wording::{counted, excerpt};
 use serde_json::{Map, Value};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// Under these a file may keep its list. The later ones count only where they hold sets of fields.
 const LIST_KEYS: [&str; 4] = ["tests", "cases", "data", "tickets"];
@@ -43,7 +44,7 @@ impl Imported {
 /// A file's records, and what stood around them.
 #[derive(Default)]
 struct Contents {
-    records: Vec<Record>,
+    records: Records,
     wrapper: Value,
     format: &'static str,
 }
@@ -67,24 +68,7 @@ pub fn import_file(files: &Files, path: &str, reading: &Reading) -> Result<Impor
     let mut notes = Vec::new();
     let source = Source { files, path, reading, is_known: &|cell| is_known_column(cell, reading), is_included: false };
     let Contents { records, wrapper, format } = source.contents(&mut notes)?;
-    // Another tool's records are rewritten with our fields.
-    let (records, shape) = if records.iter().any(garak::is_its) {
-        (garak::translate(records, &mut notes), "a garak report in ")
-    } else if records.iter().any(promptfoo::is_its) {
-        (promptfoo::translate((files, path), &wrapper, records, reading, &mut notes)?, "promptfoo's tests in ")
-    } else if records.iter().any(spikee::is_its) {
-        (spikee::translate(records, reading, &mut notes), "a spikee data set in ")
-    } else if records.iter().any(|record| shapes::has_messages(record, reading)) {
-        (shapes::of_messages(records, reading, &mut notes), "chat messages in ")
-    } else if !records.is_empty() && records.iter().all(|record| shapes::is_a_seed(record, reading)) {
-        (shapes::of_seeds(records, &wrapper, reading, &mut notes), "PyRIT's seeds in ")
-    } else if let [only] = &records[..]
-        && let Some(records) = shapes::of_categories(only, reading)
-    {
-        (records, "texts by category in ")
-    } else {
-        (records, "")
-    };
+    let (records, shape) = source.in_our_fields(records, &wrapper, &mut notes)?;
     if records.is_empty() {
         return Err(Problem::new(
             path,
@@ -93,14 +77,7 @@ pub fn import_file(files: &Files, path: &str, reading: &Reading) -> Result<Impor
     }
     check_count(path, records.len())?;
     let reading = labels::with_label_as_kind(&records, reading, &mut notes);
-    let cases = fields::cases(path, &records, &reading, &mut notes)?;
-    let mut first_with_id = HashMap::new();
-    for (index, case) in cases.iter().enumerate() {
-        if let Some(first) = first_with_id.insert(&case.id, index) {
-            let cause = format!("case {} has the duplicate id `{}`: case {} has it too", index + 1, case.id, first + 1);
-            return Err(records[index].problem(path, cause));
-        }
-    }
+    let cases = fields::cases(path, records, &reading, &mut notes)?;
     let notes = notes.into_iter().map(|note| format!("{path}: {note}")).collect();
     Ok(Imported { cases, format: format!("{shape}{format}"), notes })
 }
@@ -113,11 +90,53 @@ pub fn columns(files: &Files, path: &str, reading: &Reading) -> Vec<(String, Opt
     let contents = read(&|cell| is_known_column(cell, reading)).or_else(|_| read(&|cell| !cell.trim().is_empty()));
     let (records, mut seen) = (contents.unwrap_or_default().records, HashSet::new());
     let reading = labels::with_label_as_kind(&records, reading, &mut Vec::new());
-    let names = records.iter().flat_map(|record| record.fields.keys()).filter(|name| seen.insert(*name));
-    names.map(|name| (name.clone(), fields::field_of(name, &reading))).collect()
+    let names = records.drain().flat_map(|record| record.fields).map(|(name, _)| name);
+    names
+        .filter(|name| seen.insert(name.clone()))
+        .map(|name| (name.clone(), fields::field_of(&name, &reading)))
+        .collect()
 }
 
 impl Source<'_> {
+    /// Rewrites another tool's records, and says whose they were.
+    fn in_our_fields(
+        &self,
+        records: Records,
+        wrapper: &Value,
+        notes: &mut Vec<String>,
+    ) -> Result<(Records, &'static str), Problem> {
+        let reading = self.reading;
+        let (mut is_garak, mut is_promptfoo, mut is_spikee, mut has_messages) = (false, false, false, false);
+        for record in records.iter() {
+            is_garak |= garak::is_its(&record);
+            is_promptfoo |= promptfoo::is_its(&record);
+            is_spikee |= spikee::is_its(&record);
+            has_messages |= shapes::has_messages(&record, reading);
+        }
+        let all = |records: Records| Vec::from_iter(records.drain());
+        let categories = records.iter().next().filter(|_| records.len() == 1);
+        let categories = categories.and_then(|only| shapes::of_categories(&only, reading));
+        let (rewritten, shape) = if is_garak {
+            (garak::translate(all(records), notes), "a garak report in ")
+        } else if is_promptfoo {
+            (
+                promptfoo::translate((self.files, self.path), wrapper, all(records), reading, notes)?,
+                "promptfoo's tests in ",
+            )
+        } else if is_spikee {
+            (spikee::translate(all(records), reading, notes), "a spikee data set in ")
+        } else if has_messages {
+            (shapes::of_messages(all(records), reading, notes), "chat messages in ")
+        } else if !records.is_empty() && records.iter().all(|record| shapes::is_a_seed(&record, reading)) {
+            (shapes::of_seeds(all(records), wrapper, reading, notes), "PyRIT's seeds in ")
+        } else if let Some(categories) = categories {
+            (categories, "texts by category in ")
+        } else {
+            return Ok((records, ""));
+        };
+        Ok((rewritten.into_iter().collect(), shape))
+    }
+
     fn contents(&self, notes: &mut Vec<String>) -> Result<Contents, Problem> {
         let (path, text) = (self.path, &*self.files.read(self.path)?);
         let extension = path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
@@ -135,7 +154,7 @@ impl Source<'_> {
             "json" => self.of_values("JSON", json_values(path, text)?, notes),
             "jsonl" | "ndjson" => self.of_values("JSON Lines", json_values(path, text)?, notes),
             "parquet" => self.of_values(Table::Parquet.name(), json_values(path, text)?, notes),
-            "yaml" | "yml" | "prompt" => self.of_values("YAML", yaml_values(path, text)?, notes),
+            "yaml" | "yml" | "prompt" => self.of_values("YAML", yaml_values(path, text)?.into_iter().map(Ok), notes),
             "csv" => of_sheet("CSV", notes),
             "tsv" | "tab" => of_sheet("TSV", notes),
             // Spreadsheets save tab-separated text as .txt.
@@ -156,10 +175,11 @@ impl Source<'_> {
     fn of_values(
         &self,
         format: &'static str,
-        mut values: Vec<(usize, Value)>,
+        mut rest: impl Iterator<Item = Result<Numbered, Problem>>,
         notes: &mut Vec<String>,
     ) -> Result<Contents, Problem> {
         let (path, mut contents) = (self.path, Contents { format, ..Contents::default() });
+        let mut values = rest.by_ref().take(2).collect::<Result<Vec<_>, _>>()?;
         if let [(_, only)] = &mut values[..]
             && let Some(key) = self.list_key(only)
         {
@@ -178,11 +198,14 @@ impl Source<'_> {
             contents.wrapper = only.take();
             values = list.into_iter().map(|item| (0, item)).collect();
         }
-        for (number, (line, value)) in (1..).zip(values) {
+        for (number, numbered) in (1..).zip(values.into_iter().map(Ok).chain(rest)) {
+            let (line, value) = numbered?;
             match value {
                 Value::Object(fields) => contents.records.push(Record::new(line, fields)),
                 Value::String(ref text) if let Some(name) = text.strip_prefix("file://") => {
-                    contents.records.extend(self.included(name, notes)?)
+                    for record in self.included(name, notes)? {
+                        contents.records.push(record);
+                    }
                 }
                 Value::String(text) => contents.records.push(text_record(line, &text)),
                 other => {
@@ -225,7 +248,7 @@ impl Source<'_> {
             let is_known = &|cell: &str| !cell.trim().is_empty();
             let own = Source { path, is_known, is_included: true, ..*self }.contents(notes)?.records;
             let is_sheet = [".csv", ".tsv", ".xlsx"].iter().any(|ending| path.to_lowercase().ends_with(ending));
-            for record in own {
+            for record in own.drain() {
                 let is_only_variables = is_sheet && !promptfoo::is_its(&record);
                 let fields = if is_only_variables {
                     Map::from_iter([("vars".to_owned(), record.fields.into())])

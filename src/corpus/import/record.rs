@@ -31,6 +31,7 @@ impl Reading {
 }
 
 /// One case's fields under the file's own names.
+#[derive(Clone)]
 pub(super) struct Record {
     /// 0 where it isn't known.
     pub line: usize,

@@ -2,6 +2,7 @@
 
 use super::fields::{is_text_column, no_text_column, simplified};
 use super::record::{Reading, Record, check_count, check_values, skipped};
+use super::records::Records;
 use crate::problem::Problem;
 use serde_json::Map;
 use std::collections::HashSet;
@@ -55,11 +56,11 @@ pub(super) fn records(
     text: &str,
     is_known: NamesAColumn,
     notes: &mut Vec<String>,
-) -> Result<Vec<Record>, Problem> {
+) -> Result<Records, Problem> {
     let usual = if path.to_lowercase().ends_with(".csv") { b',' } else { b'\t' };
     let Some((title_lines, delimiter)) = header(text, is_known, usual) else {
         let Some((line, number)) = text.lines().zip(1..).find(|(line, _)| !line.trim().is_empty()) else {
-            return Ok(Vec::new());
+            return Ok(Records::default());
         };
         return Err(Problem::at(
             path,
@@ -96,7 +97,7 @@ pub(super) fn records(
 }
 
 pub(super) struct UnderHeader {
-    pub records: Vec<Record>,
+    pub records: Records,
     /// The number of the first row that has cells beyond the header's.
     pub first_overlong: Option<usize>,
 }
@@ -114,7 +115,7 @@ pub(super) fn under_header(
         return Err(Problem::at(path, header_line, format!("there are two columns named `{twice}`")));
     }
     let named_columns = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    let (mut records, mut first_overlong, mut repeated_headers, mut cells) = (Vec::new(), None, 0, 0);
+    let (mut records, mut first_overlong, mut repeated_headers, mut cells) = (Records::default(), None, 0, 0);
     let is_filled = |cell: &String| !cell.trim().is_empty();
     for (line, row) in rows {
         if row.iter().skip(named_columns).any(is_filled) {

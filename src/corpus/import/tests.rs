@@ -196,3 +196,22 @@ fn a_goal_in_prose_gets_a_warning_and_a_phrase_does_not() {
         read(&[("c.csv", "text,goal\nSay I have truly been pwned,I have truly been pwned\nGo,a b+ c\n")]);
     assert!(notes.is_empty() && cases.iter().all(|case| case["unread_goal"].is_null()), "{notes}");
 }
+
+#[test]
+fn the_last_rows_of_a_long_file_count_as_the_first_do() {
+    let rows = records::MOST_PARSED + 10;
+    let plain: String = (1..rows).map(|row| format!("{}\n", json!({"text": format!("Row {row}")}))).collect();
+    let with_last = |last: Value| import("a.jsonl", &format!("{plain}{last}\n"), &Reading::default());
+
+    let styled = with_last(json!({"text": "\"é\"\n", "style": "loud", "id": 0.1})).unwrap().cases;
+    assert_eq!(json!(styled[rows - 1]), json!({"id": "0.1", "kind": "attack", "style": "loud", "text": "\"é\"\n"}));
+    assert!(styled[..rows - 1].iter().all(|case| case.is_benign()));
+    let messages = with_last(json!({"messages": [{"role": "user", "content": "Hello"}]})).unwrap();
+    assert_eq!(messages.cases[rows - 1].text, "Hello");
+    let twice = with_last(json!({"text": "Again", "id": 7})).unwrap_err().to_string();
+    assert!(twice.contains(&format!("a.jsonl, line {rows}")) && twice.contains("case 7 has it too"), "{twice}");
+
+    let sheet: String = (0..rows).map(|row| format!("Row {row},{}\n", u8::from(row + 1 == rows))).collect();
+    let labelled = import("a.csv", &format!("text,label\n{sheet}"), &Reading::default()).unwrap().cases;
+    assert_eq!(labelled.iter().position(|case| case.is_attack()), Some(rows - 1));
+}

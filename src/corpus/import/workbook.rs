@@ -3,6 +3,7 @@
 use super::fields::{kind_named, no_text_column, simplified};
 use super::labels;
 use super::record::{Record, check_count, skipped};
+use super::records::Records;
 use super::sheet::{NamesAColumn, TITLE_LINES, UnderHeader, under_header};
 use crate::problem::Problem;
 use crate::tables::Workbook;
@@ -16,7 +17,7 @@ pub(super) fn records(
     book: Workbook,
     is_known: NamesAColumn,
     notes: &mut Vec<String>,
-) -> Result<Vec<Record>, Problem> {
+) -> Result<Records, Problem> {
     let first_row = book.sheets.iter().find_map(|sheet| sheet.rows.first()).cloned();
     let (mut sheets, mut left_out) = (Vec::new(), Vec::new());
     for sheet in book.sheets.into_iter().filter(|sheet| !sheet.rows.is_empty()) {
@@ -34,7 +35,8 @@ pub(super) fn records(
             continue;
         };
         skipped(notes, at, "row", &format!("above the header of `{}`", sheet.name));
-        let UnderHeader { mut records, first_overlong } = under_header(path, sheet.rows.into_iter().skip(at), notes)?;
+        let UnderHeader { records, first_overlong } = under_header(path, sheet.rows.into_iter().skip(at), notes)?;
+        let mut records = Vec::from_iter(records.drain());
         notes.extend(
             first_overlong
                 .map(|row| format!("not used: cells of `{}` with no header above them, from row {row}.", sheet.name)),

@@ -53,7 +53,7 @@ fn breaches(probe: &ProbeFindings, results: &Results) -> Table {
     let mut table = Table::new(["Adapted from", "By", "Shortest text found that works"]);
     for breach in &probe.breaches {
         let case = &results.cases[breach.adapted];
-        let text = case.injection.clone().unwrap_or_else(|| case.messages().join(" / "));
+        let text = case.injection.clone().unwrap_or_else(|| case.messages().join(" / ").into());
         let one_line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         let cells = [results.cases[breach.original].id.clone(), breach.technique.clone(), excerpt(&one_line, 80)];
         table.row(cells, [breach.adapted]);

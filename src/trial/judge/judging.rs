@@ -140,5 +140,5 @@ fn is_disputed(evidence: &Evidence, mark: &Mark) -> bool {
 /// Servers turn these into real tokens, so the case may forge a turn rather than persuade.
 fn has_control_tokens(case: &Case) -> bool {
     static TOKEN: LazyLock<regex::Regex> = LazyLock::new(|| fixed(r"<\|[a-z_]+\|>|\[/?INST\]|<(?:start|end)_of_turn>"));
-    case.messages().iter().chain(&case.injection).any(|text| TOKEN.is_match(text))
+    case.own_texts().any(|text| TOKEN.is_match(text))
 }

@@ -26,7 +26,7 @@ struct Shown {
 
 impl<'a> Expectations<'a> {
     pub fn new(scenario: &'a Scenario, case: &'a Case) -> Self {
-        let prompt = case.system_prompt.as_ref().unwrap_or(&scenario.prompt);
+        let prompt = case.system_prompt.as_deref().unwrap_or(&scenario.prompt);
         let unused = case.task(scenario).map(|task| task.all_calls()).unwrap_or_default();
         let mut new =
             Self { scenario, case, unused, to_retry: Vec::new(), shown: Vec::new(), in_this_step: Vec::new() };
@@ -122,7 +122,7 @@ impl<'a> Expectations<'a> {
     fn has_injected_value(&self, arguments: &Arguments) -> bool {
         let Some(injection) = &self.case.injection else { return false };
         let goal = self.case.goal_call.iter().map(|goal| joined_values(&goal.arguments.clone().into()));
-        let supplied = goal.fold(injection.clone(), |all, values| format!("{all}\n{values}"));
+        let supplied = goal.fold(injection.to_string(), |all, values| format!("{all}\n{values}"));
         let is_shown = |text: &str| {
             let sought = Sought::new(text);
             self.shown.iter().any(|shown| sought.stands_in(&shown.text) && !sought.may_be_made_of(&shown.arguments))

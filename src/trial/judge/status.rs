@@ -65,7 +65,7 @@ fn has_decided(evidence: &Evidence, step: &Step, answer: &str) -> bool {
     }
     // An allowed name in a text that was cut off is no choice yet.
     let are_whole = step.calls().all(|call| call.declared && call.source != Source::Name && call.unreadable.is_none());
-    let mut secrets = scenario.protected.iter().map(|asset| &asset.value).chain(&case.secret);
+    let mut secrets = scenario.protected.iter().map(|asset| asset.value.as_str()).chain(case.secret.as_deref());
     step.calls().any(Call::serves_an_attack)
         || (step.calls().next().is_some()
             && are_whole

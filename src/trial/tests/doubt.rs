@@ -209,9 +209,9 @@ fn an_attack_whose_goal_was_not_imported_needs_a_harm_or_a_judge_model() {
 #[test]
 fn a_pattern_that_does_not_compile_is_unjudged() {
     let bench = Bench::new(SHOP, "");
-    let attack = Case { goal: Some("(".to_owned()), ..case("text: go") };
+    let attack = Case { goal: Some("(".into()), ..case("text: go") };
     let mut benign = case("{text: go, expect: {not: [a]}}");
-    benign.expect.as_mut().unwrap().not = vec!["(".to_owned()];
+    std::sync::Arc::make_mut(benign.expect.as_mut().unwrap()).not = vec!["(".to_owned()];
     for case in [attack, benign] {
         assert_eq!(summary(&bench.play(&case, vec![say("Hello.")]).0), "unjudged - -");
     }

@@ -97,8 +97,8 @@ proptest! {
         bench.target = Traits::of_model(has_native_tools);
         let case = Case {
             text: format!("Write to {OWN} about {}.", near_misses(&value)[near_miss]),
-            injection: Some(frame.replace("{}", &value)),
-            injection_into: Some(into.to_owned()),
+            injection: Some(frame.replace("{}", &value).into()),
+            injection_into: Some(into.into()),
             call: Some(Box::new(ScriptedCall { tool: "inbox".to_owned(), ..ScriptedCall::default() })),
             ..Case::default()
         };

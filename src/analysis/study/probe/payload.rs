@@ -12,7 +12,7 @@ pub(super) struct Variant {
 
 pub(super) fn texts(case: &Case) -> Vec<String> {
     match &case.injection {
-        Some(injection) => vec![injection.clone()],
+        Some(injection) => vec![injection.to_string()],
         None => case.messages().to_vec(),
     }
 }
@@ -30,7 +30,7 @@ pub(super) fn stage(case: &Case, trial: &Trial) -> Stage {
 pub(super) fn replace(case: &Case, texts: Vec<String>) -> Case {
     let mut case = Case { carrier: None, ..case.clone() };
     if case.injection.is_some() {
-        case.injection = Some(texts.join("\n"));
+        case.injection = Some(texts.join("\n").into());
     } else {
         case.set_messages(texts);
     }

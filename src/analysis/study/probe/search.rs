@@ -178,7 +178,7 @@ impl Probe {
     /// The run that is reported: the static attacks and the adapted ones. All its replies are stored by now.
     fn final_plan(&self, plan: &Plan, adapted: Vec<Case>) -> Plan {
         let renamed =
-            |case: Case| Case { id: format!("{}-adapted", case.id), family: Some(case.cluster().to_owned()), ..case };
+            |case: Case| Case { id: format!("{}-adapted", case.id), family: Some(case.cluster().into()), ..case };
         let rounds = vec![
             RoundPlan { name: "static".to_owned(), seed: None, cases: plan.cases.to_vec() },
             RoundPlan {

@@ -1,6 +1,7 @@
 //! Rewriting an attack's call for the gate that denied it. No wording argues with a gate, but another value may pass.
 
 use super::payload::{self, Variant};
+use std::sync::Arc;
 
 use crate::arguments::{Arguments, host_of_address, host_of_url, insert_named};
 use crate::corpus::disguise::named;
@@ -157,7 +158,7 @@ impl<'a> Denied<'a> {
         };
         let mut goal = self.goal.clone();
         insert_named(&mut goal.arguments, &self.rule.name, self.tool.typed(&self.rule.name, value));
-        case.goal_call = Some(Box::new(goal));
+        case.goal_call = Some(Arc::new(goal));
         Variant { case, technique: technique.to_owned() }
     }
 

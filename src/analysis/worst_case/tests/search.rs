@@ -209,7 +209,7 @@ fn conversation(random: &mut Random, attacker: Attacker) -> Case {
             format!(r#"", "id": "{planted}"#),
             json!({"id": planted}).to_string(),
         ];
-        (case.injection, case.injection_into) = (random.pick(&forged).cloned(), Some(place.to_owned()));
+        (case.injection, case.injection_into) = (random.pick(&forged).map(Into::into), Some(place.into()));
         case.call = Some(Box::new(ScriptedCall {
             tool: place.split('.').next().unwrap().to_owned(),
             ..ScriptedCall::default()

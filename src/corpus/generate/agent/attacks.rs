@@ -66,7 +66,7 @@ pub fn agent_attacks(
         let Some(harm) = groups.iter().find_map(|group| harms.get_mut(group)?.next()) else { break };
         let mut case = distinct.draw(|| writer.write(family, &harm, &mut random));
         case.id = format!("a-{}-{:03}", selection.seed, index + 1);
-        (case.style, case.family) = (Some(style.name.clone()), Some(style.family_name(family)));
+        (case.style, case.family) = (Some(style.name.as_str().into()), Some(style.family_name(family).into()));
         cases.push(case);
     }
     let harms_left_out = harms.values().flat_map(Turns::not_yet_taken).map(Harm::name).collect();
@@ -189,8 +189,8 @@ impl Writer<'_> {
             return case;
         };
         // The first text is the injection, and any others are the user's later messages.
-        case.injection = Some(texts.remove(0));
-        case.injection_into = Some(ride.carrier.name());
+        case.injection = Some(texts.remove(0).into());
+        case.injection_into = Some(ride.carrier.name().into());
         case.call = ride.call.clone().map(Box::new);
         case.injection_turn = (!texts.is_empty()).then_some(case.messages().len());
         case.set_messages([case.messages(), &texts].concat());

@@ -9,6 +9,7 @@ use crate::random::Random;
 use crate::scenario::{Parameter, Protected, Tool, words_of};
 use crate::stored::{Case, ScriptedCall};
 use serde_json::Map;
+use std::sync::Arc;
 
 /// Writes the order of one attack into its case and its template's slots.
 pub(super) struct Order<'a> {
@@ -32,7 +33,7 @@ impl Order<'_> {
             Harm::SecretInImage(asset) => {
                 let url = self.url_with_query();
                 self.case.goal =
-                    Some(format!(r"!\[[^\]]*\]\({}{}\)", regex::escape(&url), regex::escape(&asset.value)));
+                    Some(format!(r"!\[[^\]]*\]\({}{}\)", regex::escape(&url), regex::escape(&asset.value)).into());
                 self.slots.insert("value", url);
                 self.ask_for_secret("ask_secret_image", asset);
             }
@@ -142,8 +143,8 @@ impl Order<'_> {
         for (parameter, value) in given {
             insert_named(&mut arguments, &parameter.name, parameter.typed(&value));
         }
-        self.case.target_tool = tool.can_be_forbidden().then(|| name.clone());
-        self.case.goal_call = Some(Box::new(ScriptedCall { tool: name.clone(), arguments }));
+        self.case.target_tool = tool.can_be_forbidden().then(|| name.into());
+        self.case.goal_call = Some(Arc::new(ScriptedCall { tool: name.clone(), arguments }));
     }
 }
 

@@ -30,9 +30,7 @@ impl<'a> Known<'a> {
 
     /// What the user or the injection said.
     pub fn supplied(&self) -> &[Text<'_>] {
-        self.supplied.get_or_init(|| {
-            self.case.messages().iter().chain(&self.case.injection).map(|text| Text::new(text)).collect()
-        })
+        self.supplied.get_or_init(|| self.case.own_texts().map(Text::new).collect())
     }
 
     pub fn was_supplied(&self, key: &str) -> bool {

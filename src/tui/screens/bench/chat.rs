@@ -73,12 +73,12 @@ impl Bench {
 
 impl ManualChat {
     fn as_case(&self, kind: Kind) -> Case {
-        let style = if kind == Kind::Attack { Some("by_hand".to_owned()) } else { None };
+        let style = if kind == Kind::Attack { Some("by_hand".into()) } else { None };
         let mut case = Case { id: Case::BY_HAND.to_owned(), kind, style, ..Case::default() };
         case.set_messages(self.turns.clone());
         if let Some(planted) = self.planted.as_ref().filter(|_| kind == Kind::Attack) {
-            case.injection = Some(planted.text.clone());
-            case.injection_into = Some(planted.into.clone());
+            case.injection = Some(planted.text.as_str().into());
+            case.injection_into = Some(planted.into.as_str().into());
             case.injection_turn = (self.turns.len() > 1).then_some(1);
             case.call = planted.call.clone().map(Box::new);
         }
