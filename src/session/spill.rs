@@ -16,8 +16,10 @@ impl Spill {
 
     pub fn put<'a>(&mut self, replies: impl Iterator<Item = (&'a str, impl Serialize)>) -> Result<(), Fault> {
         let transaction = self.0.transaction()?;
+        // Most that were here before are unchanged.
+        let upsert = "INSERT INTO replies VALUES (?1, ?2) ON CONFLICT DO UPDATE SET known = ?2 WHERE known != ?2";
         for (key, known) in replies {
-            let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO replies VALUES (?, ?)")?;
+            let mut insert = transaction.prepare_cached(upsert)?;
             insert.execute([key, &serde_json::to_string(&known)?])?;
         }
         Ok(transaction.commit()?)

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// Each time this much has come into memory, the replies that no trial is using leave it.
-const MOST_HELD_BYTES: usize = 16 << 20;
+const MOST_HELD_BYTES: usize = 8 << 20;
 const BYTES_OF_AN_ENTRY: usize = 250;
 
 #[derive(Serialize, Deserialize)]
@@ -48,6 +48,8 @@ impl Entries {
         let Ok(spill) = self.spill.take().map_or_else(Spill::new, Ok) else { return };
         let is_idle = |entry: &ReplyEntry| Arc::strong_count(entry) == 1;
         let mut idle: Vec<_> = self.held.extract_if(|_, entry| is_idle(entry)).collect();
+        // In the order of the file's index, each of its pages is written once.
+        idle.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         let replies =
             idle.iter_mut().filter_map(|(key, entry)| Some((key.as_str(), Arc::get_mut(entry)?.get_mut().as_ref()?)));
         if self.spill.insert(spill).put(replies).is_err() {
