@@ -10,6 +10,8 @@ use rayon::prelude::*;
 const BLOCK: usize = 32;
 const STEPS: usize = BLOCK / 4;
 const LARGEST_WEIGHT: f32 = 127.0;
+/// Fewer blocks are not worth handing to another thread.
+const ROUNDED_TOGETHER: usize = 256;
 /// Adding this leaves the nearest whole number in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
 
@@ -54,9 +56,12 @@ impl Quantized {
     /// Each row's sums, panel by panel.
     pub fn multiply(&self, input: &[f32], instructions: Instructions) -> Vec<[f32; PANEL]> {
         let (rows, width) = (input.len() / self.inputs, self.inputs.div_ceil(BLOCK));
+        // Each row's first block, then each row's second: a tile then reads its rows from one place.
         let mut rounded = vec![InputBlock::default(); rows * width];
-        let by_row = rounded.par_chunks_mut(width).zip(input.par_chunks(self.inputs));
-        by_row.with_min_len(8).for_each(|(blocks, values)| dispatch(Rounding { values, blocks }));
+        let by_place = rounded.par_chunks_mut(rows).enumerate().with_min_len(ROUNDED_TOGETHER.div_ceil(rows));
+        by_place.for_each(|(place, blocks)| {
+            dispatch(Rounding { rows: input.chunks(self.inputs), start: place * BLOCK, blocks })
+        });
 
         let mut totals = vec![[0.0; PANEL]; self.blocks.len() / width * rows];
         totals
@@ -125,17 +130,18 @@ impl WeightBlock {
     }
 }
 
-/// Rounds one row of inputs.
+/// Rounds the block that is at `start` in each row of inputs.
 struct Rounding<'a> {
-    values: &'a [f32],
+    rows: std::slice::Chunks<'a, f32>,
+    start: usize,
     blocks: &'a mut [InputBlock],
 }
 
 impl Kernel for Rounding<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        for (number, block) in self.blocks.iter_mut().enumerate() {
-            let values = padded(&self.values[number * BLOCK..]);
+        for (row, block) in self.rows.zip(self.blocks) {
+            let values = padded(&row[self.start..]);
             let (least, most) = range(&values);
             (block.least, block.scale) = (least, (most - least) / LARGEST_INPUT);
             let factor = inverse(block.scale);
@@ -163,7 +169,7 @@ impl ByteKernel for Product<'_> {
         let mut ahead = panel.as_ptr_range().end.cast::<u8>();
         let mut done = 0;
         while done < count {
-            let tile = Tile { panel, rows: &self.rows[done * panel.len()..], ahead, stride };
+            let tile = Tile { panel, rows: &self.rows[done..], row_count: count, ahead, stride };
             let totals = &mut self.totals[done..];
             done += match totals.len().min(S::ROWS) {
                 1 => tile.multiply::<S, 1>(totals),
@@ -178,10 +184,23 @@ impl ByteKernel for Product<'_> {
     }
 }
 
+/// Writes the body out once for each row. Only then do the rows' sums stay in registers, and below its highest level
+/// the optimizer won't do that for twelve.
+macro_rules! for_each_row {
+    ($row:ident < $rows:ident => $body:block) => {
+        for_each_row!($row < $rows => $body, 0 1 2 3 4 5 6 7 8 9 10 11)
+    };
+    ($row:ident < $rows:ident => $body:block, $($number:literal)*) => {
+        $(if let Some($row) = (0..$rows).nth($number) $body)*
+    };
+}
+
 /// One panel times the first few of some rows.
 struct Tile<'a> {
     panel: &'a [WeightBlock],
     rows: &'a [InputBlock],
+    /// Of the whole product, which is how far a row's blocks are apart.
+    row_count: usize,
     ahead: *const u8,
     stride: usize,
 }
@@ -190,26 +209,24 @@ impl Tile<'_> {
     /// Gives the number of rows that it took.
     #[inline(always)]
     fn multiply<S: Sums, const ROWS: usize>(mut self, totals: &mut [[f32; PANEL]]) -> usize {
-        let width = self.panel.len();
-        let rows: [&[InputBlock]; ROWS] = std::array::from_fn(|row| &self.rows[row * width..][..width]);
-        let totals = &mut totals[..ROWS];
+        let mut own = [[0.0; PANEL]; ROWS];
         for (index, weights) in self.panel.iter().enumerate() {
+            let rows = &self.rows[index * self.row_count..][..ROWS];
             let mut sums = [S::zero(); ROWS];
             for step in 0..STEPS {
                 prefetch(self.ahead);
                 self.ahead = self.ahead.wrapping_add(self.stride);
-                for row in 0..ROWS {
-                    sums[row] = sums[row].add_products(rows[row][index].steps[step], &weights.steps[step]);
-                }
+                for_each_row!(row < ROWS => {
+                    sums[row] = sums[row].add_products(rows[row].steps[step], &weights.steps[step]);
+                });
             }
-            for row in 0..ROWS {
-                let InputBlock { scale, least, .. } = rows[row][index];
-                sums[row].add_to(
-                    &mut totals[row],
-                    Scaling { scale, scales: &weights.scales, least, totals: &weights.totals },
-                );
-            }
+            for_each_row!(row < ROWS => {
+                let InputBlock { scale, least, .. } = rows[row];
+                let scaling = Scaling { scale, scales: &weights.scales, least, totals: &weights.totals };
+                sums[row].add_to(&mut own[row], scaling);
+            });
         }
+        totals[..ROWS].copy_from_slice(&own);
         ROWS
     }
 }
