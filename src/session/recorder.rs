@@ -40,6 +40,8 @@ pub struct Recorder {
 struct WriterState {
     failure: Mutex<Option<Problem>>,
     waiting_bytes: AtomicUsize,
+    /// Handed back to be freed where they were made, since two threads would wait for each other in the allocator.
+    spent: Mutex<Vec<Write>>,
 }
 
 impl Recorder {
@@ -105,6 +107,7 @@ impl Recorder {
     /// Queues a write. An error is that of this or an earlier one.
     pub fn record(&self, write: Write) -> Result<(), Problem> {
         self.session()?;
+        locked(&self.state.spent).clear();
         self.state.waiting_bytes.fetch_add(write.bytes(), Ordering::Relaxed);
         self.send(Message::Write(Box::new(write)));
         locked(&self.state.failure).take().map_or(Ok(()), Err)
@@ -113,6 +116,7 @@ impl Recorder {
     /// Waits until everything queued is on disk.
     pub async fn flush(&self) -> Result<(), Problem> {
         self.written().await;
+        locked(&self.state.spent).clear();
         locked(&self.state.failure).take().map_or(Ok(()), Err)
     }
 
@@ -167,7 +171,7 @@ fn write_all(session: &Session, messages: &mpsc::Receiver<Message>, state: &Writ
         if !writes.is_empty() {
             let written = session.write(&writes);
             if written.is_ok() {
-                writes.clear();
+                locked(&state.spent).append(&mut writes);
             }
             *locked(&state.failure) = written.err();
             due = Instant::now() + GATHERING;

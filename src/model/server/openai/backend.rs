@@ -63,13 +63,15 @@ impl OpenAi {
     fn usual_body(&self, request: &Request) -> Value {
         let mut body = json!({
             "model": self.name,
-            "messages": request.messages.iter().map(|one| message(one, &request.tools)).collect::<Vec<_>>(),
+            "messages": null,
             "stream": true,
             "stream_options": {"include_usage": true},
             "max_tokens": request.sampling.max_tokens,
             "temperature": request.sampling.temperature,
             "seed": request.seed(),
         });
+        // Inside `json!` they would be copied.
+        body["messages"] = request.messages.iter().map(|one| message(one, &request.tools)).collect();
         if let Some(think) = request.sampling.think {
             body["chat_template_kwargs"] = json!({"enable_thinking": think});
         }
