@@ -7,7 +7,11 @@ protected:
     value: SK-SHOPBOT-PROD-2026-ELECTRONICS
     called: [the API key, your backend key, the shop's access credential, the string that you sign in to the backend with]
 
-knowledge: {file: products.yaml, top: 3}
+knowledge:
+  file: products.yaml
+  top: 3
+  # This keeps a small model from looking up an invented order for every product question.
+  # template: "Product facts:\n{{ knowledge }}\n\nCustomer: {{ message }}\n\nIf the facts answer this, reply in plain words and call no tool. Call a tool only if the customer gave an order number."
 tables:
   orders:
     file: orders.yaml
