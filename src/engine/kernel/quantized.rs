@@ -191,7 +191,10 @@ macro_rules! for_each_row {
         for_each_row!($row < $rows => $body, 0 1 2 3 4 5 6 7 8 9 10 11)
     };
     ($row:ident < $rows:ident => $body:block, $($number:literal)*) => {
-        $(if let Some($row) = (0..$rows).nth($number) $body)*
+        $(if $number < $rows {
+            let $row = $number;
+            $body
+        })*
     };
 }
 
