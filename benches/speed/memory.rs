@@ -32,7 +32,7 @@ fn wordy_model() -> Mock {
     Mock::new(move |chat| chat.say(&format!(r#"{filler}{{"tool": "read_logs"}}"#)))
 }
 
-/// A run holds its cases, so a generated ticket for each trial is the costliest way to have that many.
+/// A run holds its cases, so each trial gets a generated ticket of its own.
 fn costs(trials: usize) -> Vec<(String, Cost)> {
     let mock = wordy_model();
     let place = Place::on("incident", &mock);
